@@ -1,0 +1,1 @@
+"""What can be told from a sentence alone. Nothing here imports Django."""
