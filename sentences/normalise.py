@@ -1,0 +1,103 @@
+"""Three forms of a text: the one we store, the one we match on, the one reviewers see."""
+
+import re
+import unicodedata
+
+
+class UnreadableText(ValueError):
+    """The text holds a character that no database or encoding can keep."""
+
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_JOINERS = "\u200c\u200d"
+_SELECTORS = "\ufe0e\ufe0f"
+# Unicode files these under letters, marks and symbols, but they draw nothing.
+_BLANK = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2065\u2800\u3164\ufe00-\ufe0f\uffa0"
+    "\ufff0-\ufff8\U000e0000-\U000e0fff]"
+)
+_NOT_PLAIN = re.compile(r"[^\t\n\r\x20-\x7e]")
+_JOINING_SCRIPTS = re.compile("[\u0600-\u0dff\u1000-\u109f\u1780-\u18af]")
+_WORD = re.compile(r"[^\W\d_]+")
+_LATIN_MARKS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_LOOK_ALIKES = str.maketrans(
+    "аеорсухіјѕԁԛԝһӏкАВЕКМНОРСТУХІЈЅαεικνορτυχϲΑΒΕΖΗΙΚΜΝΟΡΤΥΧօսոհ",
+    "aeopcyxijsdqwhlkABEKMHOPCTYXIJSaeikvoptuxcABEZHIKMNOPTYXounh",
+)
+_PLAIN_SHAPES = str.maketrans(
+    "‘’‛ʼ“”„‐‑‒–—−ıɑɡᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘʀꜱᴛᴜᴠᴡʏᴢ",
+    "''''\"\"\"------iagabcdefghijklmnoprstuvwyz",
+)
+
+
+def clean(text: str, *, multiline: bool = False) -> str:
+    """The form we store: composed, with nothing invisible and no spare whitespace."""
+    if found := _UNSTORABLE.search(text):
+        name = "a NUL character" if found[0] == "\x00" else "a lone surrogate"
+        raise UnreadableText(f"The text contains {name} at position {found.start()}.")
+    visible = _NOT_PLAIN.sub(lambda match: "" if _is_hidden(match) else match[0], text)
+    visible = unicodedata.normalize("NFC", visible)
+    if not multiline:
+        return " ".join(visible.split())
+    return "\n".join(" ".join(line.split()) for line in visible.splitlines()).strip()
+
+
+def fold(text: str) -> str:
+    """The form we match on: undisguised, in lower case, with no accents on Latin letters."""
+    lowered = undisguise(text).casefold()
+    if not lowered.isascii():
+        bare = _LATIN_MARKS.sub("", unicodedata.normalize("NFD", lowered))
+        lowered = unicodedata.normalize("NFC", bare)
+    return " ".join(lowered.split())
+
+
+def undisguise(text: str) -> str:
+    """The text as it looks: invisible characters gone and look-alikes made plain, case kept."""
+    text = _NOT_PLAIN.sub(lambda match: _plain_character(match[0]), text)
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFKC", text).translate(_PLAIN_SHAPES)
+    return _WORD.sub(lambda match: _unmix(match[0]), text)
+
+
+def reveal(text: str) -> str:
+    """The text with each invisible character spelt out, as in `[U+200B]`."""
+    return _NOT_PLAIN.sub(
+        lambda match: f"[U+{ord(match[0]):04X}]" if _is_hidden(match) else match[0], text
+    )
+
+
+def _is_invisible(character: str) -> bool:
+    if character.isspace():
+        return False
+    return unicodedata.category(character) in {"Cc", "Cf", "Cs"} or bool(_BLANK.match(character))
+
+
+def _is_hidden(match: re.Match[str]) -> bool:
+    """Whether the matched character is invisible, and shapes no emoji or letter beside it."""
+    character = match[0]
+    before = match.string[max(match.start() - 1, 0) : match.start()]
+    after = match.string[match.end() : match.end() + 1]
+    if character in _SELECTORS:
+        return not (_is_pictorial(before) or after == "\u20e3")
+    if character in _JOINERS:
+        joins_emoji = (before == "\ufe0f" or _is_pictorial(before)) and _is_pictorial(after)
+        return not (joins_emoji or _JOINING_SCRIPTS.match(before))
+    return _is_invisible(character)
+
+
+def _is_pictorial(character: str) -> bool:
+    return character > "\x7f" and unicodedata.category(character) in {"So", "Sk", "Sm", "Cn"}
+
+
+def _plain_character(character: str) -> str:
+    if character.isdecimal():
+        return str(int(character))
+    return "" if _is_invisible(character) else character
+
+
+def _unmix(word: str) -> str:
+    """Read a word as Latin if part of it is Latin already. Russian and Greek stay as they are."""
+    if word.isascii() or not any(letter.isascii() for letter in word):
+        return word
+    return word.translate(_LOOK_ALIKES)
