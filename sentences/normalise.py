@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
 
 
 class UnreadableText(ValueError):
@@ -19,7 +21,7 @@ _BLANK = re.compile(
 _NOT_PLAIN = re.compile(r"[^\t\n\r\x20-\x7e]")
 _JOINING_SCRIPTS = re.compile("[\u0600-\u0dff\u1000-\u109f\u1780-\u18af]")
 _WORD = re.compile(r"[^\W\d_]+")
-_LATIN_MARKS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _LOOK_ALIKES = str.maketrans(
     "аеорсухіјѕԁԛԝһӏкАВЕКМНОРСТУХІЈЅαεικνορτυχϲΑΒΕΖΗΙΚΜΝΟΡΤΥΧօսոհ",
     "aeopcyxijsdqwhlkABEKMHOPCTYXIJSaeikvoptuxcABEZHIKMNOPTYXounh",
@@ -43,21 +45,21 @@ def clean(text: str, *, multiline: bool = False) -> str:
 
 
 def fold(text: str) -> str:
-    """The form we match on: undisguised, in lower case, with no accents on Latin letters."""
-    lowered = undisguise(text).casefold()
-    if not lowered.isascii():
-        bare = _LATIN_MARKS.sub("", unicodedata.normalize("NFD", lowered))
-        lowered = unicodedata.normalize("NFC", bare)
-    return " ".join(lowered.split())
+    """The form we match on: undisguised, in lower case, with single spaces."""
+    plain, _ = undisguise(text)
+    return " ".join(unicodedata.normalize("NFC", plain).casefold().split())
 
 
-def undisguise(text: str) -> str:
-    """The text as it looks: invisible characters gone and look-alikes made plain, case kept."""
-    text = _NOT_PLAIN.sub(lambda match: _plain_character(match[0]), text)
-    if text.isascii():
-        return text
-    text = unicodedata.normalize("NFKC", text).translate(_PLAIN_SHAPES)
-    return _WORD.sub(lambda match: _unmix(match[0]), text)
+def undisguise(text: str) -> tuple[str, Sequence[int]]:
+    """The text as it looks, and the position in the original of each of its characters.
+
+    Invisible characters go, look-alikes become plain and Latin letters lose their accents.
+    """
+    if not _NOT_PLAIN.search(text):
+        return text, range(len(text))
+    pieces = [_plain(character) for character in text]
+    origins = [position for position, piece in enumerate(pieces) for _ in piece]
+    return _WORD.sub(lambda match: _unmix(match[0]), "".join(pieces)), origins
 
 
 def reveal(text: str) -> str:
@@ -90,10 +92,15 @@ def _is_pictorial(character: str) -> bool:
     return character > "\x7f" and unicodedata.category(character) in {"So", "Sk", "Sm", "Cn"}
 
 
-def _plain_character(character: str) -> str:
+@lru_cache(maxsize=8192)
+def _plain(character: str) -> str:
     if character.isdecimal():
         return str(int(character))
-    return "" if _is_invisible(character) else character
+    if _is_invisible(character) or _ACCENTS.match(character):
+        return ""
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", character))
+    plain = bare if bare.isascii() else unicodedata.normalize("NFKC", character)
+    return plain.translate(_PLAIN_SHAPES)
 
 
 def _unmix(word: str) -> str:
