@@ -1,0 +1,44 @@
+"""Whether two facts say the very same thing. A restatement is dropped, so no score decides it."""
+
+from collections.abc import Sequence
+
+from sentences.claims import Claim
+from sentences.wording import Kind, Word, listed
+
+_FILLERS = listed("fillers") | {"also", "still"}
+_COPULAS = frozenset({"is", "are"})
+_PRONOUNS = [{"he", "him", "his"}, {"she", "her"}, {"they", "them", "their"}]
+_OPENING_PREPOSITIONS = frozenset({"on", "in", "at", "for", "during", "when", "after", "before"})
+
+
+def restates(new: Claim, known: Claim) -> bool:
+    """Whether they differ only in spelling, synonyms, filler or a harmless turn of order."""
+    ours, theirs = _pronouns(new), _pronouns(known)
+    if ours and theirs and ours != theirs:
+        return False
+    return not _phrasings(new.words).isdisjoint(_phrasings(known.words))
+
+
+def _pronouns(claim: Claim) -> list[int]:
+    texts = {word.text for word in claim.words}
+    return [index for index, pronouns in enumerate(_PRONOUNS) if texts & pronouns]
+
+
+def _phrasings(words: Sequence[Word]) -> set[tuple[str, ...]]:
+    """The words as they stand, and turned about "is" or about an opening "On Fridays,"."""
+    texts = [word.text for word in words]
+    hinges = [at for at, text in enumerate(texts) if text in _COPULAS][:1]
+    if "," in texts and texts[0] in _OPENING_PREPOSITIONS:
+        hinges.append(texts.index(","))
+    turned = [_skeleton(words[at + 1 :]) + _skeleton(words[:at]) for at in hinges]
+    return {_skeleton(words), *turned}
+
+
+def _skeleton(words: Sequence[Word]) -> tuple[str, ...]:
+    forms: list[str] = []
+    for word in words:
+        if word.text in {"a", "an"} and forms[-1:] == ["has"]:
+            forms.append("1")
+        elif word.kind is Kind.NAME or not (word.kind is Kind.PAUSE or word.text in _FILLERS):
+            forms.append(word.form)
+    return tuple(forms)

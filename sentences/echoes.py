@@ -1,0 +1,165 @@
+"""Finding the other copies of an erased text, in turns, summaries and trace steps."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from math import ceil
+from typing import Self
+
+from Stemmer import Stemmer
+from tokenizers import Tokenizer
+
+from sentences.claims import Claim
+from sentences.normalise import fold, undisguise
+from sentences.wording import DETAILS, LEXICON, MEANINGFUL, UNSPACED, Kind, Word, read
+
+# The share of a text's content words that a rewording keeps, and how far it may spread them.
+KEPT = 0.75
+SPREAD = 2
+# Vocabularies list words by frequency. "London" and "John" come before this place in the default.
+COMMON_NAMES = 4000
+SHORTEST_INSIDE_WORDS = 6
+
+_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\[nrt"/\\])+')
+_LETTER = rf"[^\W_{UNSPACED}]"
+_RUN = re.compile(rf"{_LETTER}+")
+_IDENTIFIER = re.compile(r"[a-z0-9]+(?:[-_.@/+][a-z0-9]+)+")
+_QUANTITY = re.compile(r"\d{1,4}(?:[-./]\d{1,2})?(?:[a-z]{1,2}|-[a-z-]+)?")
+_INTRODUCED = re.compile(
+    rf"\b(?:code ?-?named?|called|named|nicknamed?|alias|dubbed)(?: is|:)? \"?({_LETTER}{{3,}})"
+)
+_UNSPACED_NAME = re.compile(
+    rf"(?:代号|代號|名叫|叫做|名字|名为|コードネーム|名前)[是为為は叫:]?([{UNSPACED}]{{2,4}})"
+    rf"|[「『《\"]([{UNSPACED}]{{2,12}})[」』》\"]|([\u30a1-\u30fa\u30fc]{{4,}})"
+)
+_EVERYDAY = Claim.of(" ".join([*LEXICON["synonyms"], *LEXICON["kin"], *LEXICON["opposites"]])).stems
+
+
+class Echoes:
+    """Tells whether a text repeats any of `texts`, or with `rare_words` holds a rare word of one.
+
+    `vocabulary` is the sentence model's tokenizer, which knows the common words. Without it nearly
+    every word counts as rare, so that too much is erased and not too little.
+    """
+
+    def __init__(
+        self, texts: Iterable[str], *, rare_words: bool, vocabulary: Tokenizer | None = None
+    ) -> None:
+        distinct = {text for text in texts if fold(text)}
+        self._originals = [_Original.of(text) for text in distinct]
+        rare = {word for text in distinct if rare_words for word in _rare_words(text, vocabulary)}
+        self._rare = re.compile("|".join(map(_pattern, rare))) if rare else None
+
+    def found_in(self, text: str) -> bool:
+        # A trace step is JSON, where "é" may be "\u00e9" and a word may follow "\n" directly.
+        unescaped = _ESCAPES.sub(lambda match: json.loads(f'"{match[0]}"'), text)
+        return any(self._found_in(reading) for reading in {text, unescaped})
+
+    def _found_in(self, text: str) -> bool:
+        folded = fold(text)
+        if self._rare and self._rare.search(folded):
+            return True
+        if any(one.verbatim in folded and one.bounded.search(folded) for one in self._originals):
+            return True
+        likely = [original for original in self._originals if original.may_be_in(folded)]
+        if not likely:
+            return False
+        stems = [word.stem for word in read(text.replace("_", " ")) if word.kind in MEANINGFUL]
+        return any(original.is_reworded_in(stems) for original in likely)
+
+
+@dataclass(frozen=True)
+class _Original:
+    verbatim: str
+    bounded: re.Pattern[str]
+    stems: frozenset[str]
+    details: frozenset[str]
+    needed: int
+    clues: tuple[str, ...]
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        claim = Claim.of(text.replace("_", " "))
+        verbatim = fold(text).rstrip(".!?。") or fold(text)
+        return cls(
+            verbatim=verbatim,
+            bounded=re.compile(rf"(?<!{_LETTER}){re.escape(verbatim)}(?!{_LETTER})"),
+            stems=claim.stems,
+            details=claim.details(*DETAILS),
+            needed=ceil(KEPT * len(claim.stems)),
+            clues=tuple({word.stem: _clue(word) for word in claim.content}.values()),
+        )
+
+    def may_be_in(self, folded: str) -> bool:
+        """A quick look that spares most texts from being read word by word."""
+        return bool(self.stems) and sum(clue in folded for clue in self.clues) >= self.needed
+
+    def is_reworded_in(self, stems: list[str]) -> bool:
+        width = SPREAD * len(self.stems) + 1
+        window: Counter[str] = Counter()
+        for at, stem in enumerate(stems):
+            if at >= width:
+                window -= Counter([stems[at - width]])
+            if stem in self.stems:
+                window[stem] += 1
+                # With none of its names or numbers, it is another fact in the same frame.
+                if len(window) >= self.needed and (not self.details or self.details & set(window)):
+                    return True
+        return False
+
+
+_RESPELT = Claim.of(" ".join(LEXICON["synonyms"])).stems
+
+
+def _clue(word: Word) -> str:
+    """Letters that any form of the word contains. A word with other spellings has none."""
+    if word.kind in {Kind.NUMBER, Kind.DATE, Kind.LANGUAGE} or word.stem in _RESPELT:
+        return ""
+    return word.stem[: max(2, len(word.stem) - 1)]
+
+
+def _rare_words(text: str, vocabulary: Tokenizer | None) -> Iterator[str]:
+    folded = fold(text)
+    yield from (name for names in _UNSPACED_NAME.findall(folded) for name in names if name)
+    for identifier in _IDENTIFIER.findall(folded):
+        if re.search(r"[\d_@]", identifier) and not _QUANTITY.fullmatch(identifier):
+            yield identifier
+    introduced = set(_INTRODUCED.findall(folded))
+    for run in _RUN.findall(undisguise(text)[0]):
+        if len(run) > 2 and _is_rare(run, text, vocabulary, introduced=fold(run) in introduced):
+            yield fold(run)
+
+
+def _is_rare(run: str, text: str, vocabulary: Tokenizer | None, *, introduced: bool) -> bool:
+    folded = fold(run)
+    if any(map(str.isdigit, folded)):
+        return not _QUANTITY.fullmatch(folded)
+    words = read(folded)
+    if not words or words[0].kind is not Kind.CONTENT:
+        return False
+    named = not run.islower() and not text.startswith(run)
+    if introduced and named:
+        return True
+    if vocabulary is None:
+        return words[0].stem not in _EVERYDAY
+    if named or introduced:
+        place = _place(folded, vocabulary)
+        return place is None or place > COMMON_NAMES
+    if words[0].stem in _EVERYDAY:
+        return False
+    stem = Stemmer("english", 0).stemWord(folded)
+    return all(_place(form, vocabulary) is None for form in (folded, words[0].form, stem))
+
+
+def _place(word: str, vocabulary: Tokenizer) -> int | None:
+    return vocabulary.token_to_id(word) or vocabulary.token_to_id(f"▁{word}")
+
+
+def _pattern(word: str) -> str:
+    """A long word is found even inside another, as in "projectBluebird"; a short one is not."""
+    if len(word) >= SHORTEST_INSIDE_WORDS or not _RUN.match(word):
+        return re.escape(word)
+    letter = rf"[^\W\d_{UNSPACED}]"
+    return rf"(?<!{letter}){re.escape(word)}(?!(?!s\b){letter})"
