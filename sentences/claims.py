@@ -6,8 +6,11 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
-from sentences.wording import LEXICON, MEANINGFUL, Kind, Word, listed, read, stems
+from sentences.encoder import Encoder
+from sentences.wording import DETAILS, LEXICON, MEANINGFUL, Kind, Word, listed, read, stems
 
+_MULTILINGUAL_VOCABULARY = 100_000
+_FOREIGN = listed("foreign_function_words")
 _AVERSIONS = stems(LEXICON["aversions"])
 _CLAUSE_OPENERS = frozenset({"but", "because", "so", "although", "though", "while", "just"})
 _REJECTING = frozenset({"than", "over", "instead"})
@@ -23,6 +26,10 @@ class Claim:
     @classmethod
     def of(cls, text: str) -> Self:
         return cls(read(text))
+
+    @cached_property
+    def plain(self) -> str:
+        return " ".join(word.text for word in self.words)
 
     @cached_property
     def content(self) -> list[Word]:
@@ -82,6 +89,20 @@ class Claim:
 def idea(word: Word) -> str:
     """A key that words of about the same meaning share."""
     return _KIN.get(word.stem, word.stem)
+
+
+def is_read_by(encoder: Encoder, claim: Claim) -> bool:
+    """Whether the model knows the language. To an English one, all Chinese looks much alike."""
+    if encoder.tokenizer.get_vocab_size(with_added_tokens=False) > _MULTILINGUAL_VOCABULARY:
+        return True
+    words = [word for word in claim.words if word.kind not in DETAILS | {Kind.PAUSE}]
+    foreign = sum(
+        not word.text.isascii()
+        or word.text in _FOREIGN
+        or not any(map(encoder.tokenizer.token_to_id, (word.text, word.form, word.stem)))
+        for word in words
+    )
+    return 2 * foreign <= len(words)
 
 
 def _different_sides(ours: frozenset[str], theirs: frozenset[str]) -> bool:

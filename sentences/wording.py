@@ -131,7 +131,7 @@ def _multiplied(match: re.Match[str]) -> str:
 def _words(text: str) -> Iterator[Word]:
     # A stemmer is not thread-safe, and its cache would keep people's words.
     stemmer = Stemmer("english", 0)
-    capitals_tell = not (text.isupper() or text.istitle() and text.count(" ") > 3)
+    capitals_tell = not (text.isupper() or (text.istitle() and text.count(" ") > 3))
     opening = True
     for token in _TOKEN.findall(text):
         folded = token.lower() if token.isascii() else fold(token)

@@ -1,16 +1,19 @@
 """The signs that two facts are about one thing, or about two."""
 
 import re
+from collections.abc import Set
 from difflib import SequenceMatcher
 
 from sentences.claims import Claim, idea
-from sentences.wording import LEXICON, Kind, listed, stems
+from sentences.wording import DETAILS, LEXICON, Kind, listed, stems
 
 _ADDITIONS = listed("additions")
 _CHANGES = listed("changes")
 _OTHERS = stems(LEXICON["others"])
 _MANY_VALUED = stems(LEXICON["many_valued"])
 _RIVALS = [stems(group) for group in LEXICON["rivals"]]
+_VALUES = stems(" ".join(LEXICON["rivals"] + LEXICON["opposites"]))
+_LIGHT = Claim.of(LEXICON["light_words"]).ideas | Claim.of(LEXICON["changes"]).ideas
 _ATTRIBUTES = [re.compile(pattern) for pattern in LEXICON["attributes"].values()]
 _CHANGE_PHRASES = re.compile(
     r"\b(no longer|any more|these days|from now|going forward|used to|(gave|given) up|back to"
@@ -21,44 +24,62 @@ _SOLE = frozenset({"favourite", "main", "primary", "default", "preferred", "only
 
 def signals(new: Claim, known: Claim, closeness: float) -> dict[str, float]:
     """Each sign's strength from 0 to 1. `closeness` is how alike the two are in meaning."""
-    shared = new.ideas & known.ideas
-    overlap = len(shared) / max(1, min(len(new.ideas), len(known.ideas)))
-    changed = _has(new, _CHANGES) or bool(_CHANGE_PHRASES.search(_plain(new)))
+    overlap = _overlap(new.ideas - _LIGHT, known.ideas - _LIGHT)
+    ours, theirs = _frame(new), _frame(known)
+    kinship = max(closeness, overlap)
+    changed = _has(new, _CHANGES) or bool(_CHANGE_PHRASES.search(new.plain))
+    other_number = _differ(new, known, Kind.NUMBER, Kind.DATE)
+    other_name = _differ(new, known, Kind.NAME, Kind.LANGUAGE)
+    opposite, rivals = new.opposes(known), _name_rivals(new, known)
+    other_value = other_number or other_name or opposite or rivals
+    many_valued = _lists_another(new, known)
     gaps = _gaps(new, known)
-    one_gap = gaps == 1 and bool(shared)
-    many_valued = _is_many_valued(new) and _is_many_valued(known)
     return {
         "closeness": closeness,
         "very_close": max(0.0, closeness - 0.7) / 0.3,
+        "far": max(0.0, 0.35 - closeness) / 0.35,
         "overlap": overlap,
-        "adds_nothing": new.ideas <= known.ideas,
-        "changed": changed,
-        "changed_and_close": changed * closeness,
+        "frame_overlap": _overlap(ours, theirs),
+        "adds_nothing": new.ideas - _LIGHT <= known.ideas,
+        "changed": changed * kinship,
         "added": _has(new, _ADDITIONS),
         "same_attribute": any(
-            pattern.search(_plain(new)) and pattern.search(_plain(known)) for pattern in _ATTRIBUTES
+            pattern.search(new.plain) and pattern.search(known.plain) for pattern in _ATTRIBUTES
         ),
         "denies": bool(new.disputes(known)) * overlap,
-        "opposite": new.opposes(known),
-        "rivals": _name_rivals(new, known),
-        "other_number": _differ(new, known, Kind.NUMBER, Kind.DATE) * overlap,
-        "other_name": _differ(new, known, Kind.NAME, Kind.LANGUAGE) * overlap,
-        "one_gap": one_gap,
-        "one_gap_in_sole_value": one_gap and _states_sole_value(known),
+        "opposite": opposite,
+        "rivals": rivals,
+        "other_number": other_number * kinship,
+        "other_name": other_name * kinship,
+        "only_value_differs": (other_value and not many_valued)
+        * (ours <= theirs or theirs <= ours)
+        * kinship,
+        "same_values": bool(_values(new)) and _values(new) == _values(known),
+        "one_value_only": bool(_values(new)) != bool(_values(known)),
+        "one_gap_in_sole_value": gaps == 1 and bool(overlap) and _states_sole_value(known),
         "several_gaps": gaps > 1,
-        "many_valued": many_valued and not new.ideas <= known.ideas and not new.disputes(known),
+        "many_valued": many_valued,
         "other_subject": _subject(new) != _subject(known),
         "other_occasion": _occasions_differ(new, known),
-        "length": min(1.0, min(len(new.content), len(known.content)) / 12),
+        "words_of_their_own": min(1.0, min(len(ours - theirs), len(theirs - ours)) / 6),
     }
 
 
-def _plain(claim: Claim) -> str:
-    return " ".join(word.text for word in claim.words)
+def _overlap(ours: Set[str], theirs: Set[str]) -> float:
+    return len(ours & theirs) / max(1, min(len(ours), len(theirs)))
 
 
 def _has(claim: Claim, markers: frozenset[str]) -> bool:
     return any(word.text in markers for word in claim.words)
+
+
+def _values(claim: Claim) -> set[str]:
+    return {idea(word) for word in claim.content if word.kind in DETAILS or word.stem in _VALUES}
+
+
+def _frame(claim: Claim) -> frozenset[str]:
+    """What a fact is about, less what it says of it: "stand-up" in "Stand-up is at 9"."""
+    return claim.ideas - _values(claim) - _LIGHT
 
 
 def _gaps(new: Claim, known: Claim) -> int:
@@ -76,8 +97,18 @@ def _name_rivals(new: Claim, known: Claim) -> bool:
     return any(group & ours and group & theirs for group in _RIVALS)
 
 
-def _is_many_valued(claim: Claim) -> bool:
-    return any(word.stem in _MANY_VALUED for word in claim.words[:4])
+def _lists_another(new: Claim, known: Claim) -> bool:
+    """Whether each gives an object of its own to a verb that takes many."""
+    ours, theirs = _objects(new), _objects(known)
+    return bool(ours and theirs and ours[0] not in theirs and theirs[0] not in ours)
+
+
+def _objects(claim: Claim) -> list[str]:
+    for at, word in enumerate(claim.words[:5]):
+        if word.stem in _MANY_VALUED:
+            after = Claim(claim.words[at + 1 :]).content
+            return [idea(word) for word in after if word.kind is not Kind.NUMBER]
+    return []
 
 
 def _states_sole_value(claim: Claim) -> bool:
@@ -99,5 +130,6 @@ def _occasion(claim: Claim) -> frozenset[str]:
     """The words that say what a fact holds for: "for scripts", "when travelling"."""
     for at, word in enumerate(claim.words):
         if word.text in {"for", "when", "during", "while"}:
-            return Claim(claim.words[at + 1 :]).ideas
+            rest = Claim(claim.words[at + 1 :])
+            return rest.ideas - rest.details(*DETAILS)
     return frozenset()
