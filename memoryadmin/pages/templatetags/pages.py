@@ -1,0 +1,213 @@
+"""The tags and filters behind the shared components. All of them escape the text they get."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from difflib import SequenceMatcher
+from typing import Any, Literal
+
+from django import template
+from django.contrib.messages.storage.base import Message
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.timesince import timesince, timeuntil
+from django.utils.translation import gettext as _
+
+register = template.Library()
+
+# Chinese and Japanese put no spaces between words, so they are compared by character.
+_UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])+|.", re.DOTALL)
+
+# Drawn as nothing, although Unicode files them as letters, marks or symbols.
+_BLANK = re.compile(
+    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0"
+    r"\U000e0000-\U000e0fff]"
+)
+_UNPRINTED_CATEGORIES = {"Cc", "Cf", "Co", "Cs", "Zl", "Zp"}
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    """A decorative icon from templates/icons."""
+    return render_to_string(f"icons/{name}.svg")
+
+
+@register.inclusion_tag("components/nav_link.html", takes_context=True)
+def nav_link(
+    context: template.Context,
+    view: str,
+    label: str,
+    *,
+    icon: str = "",
+    count: int = 0,
+    exact: bool = False,
+    also: str = "",
+) -> dict[str, Any]:
+    """A link that is current on its page, below it unless `exact`, and on the views in `also`."""
+    request, url = context["request"], reverse(view)
+    here = request.path == url
+    below = not exact and request.path.startswith(url.rstrip("/") + "/")
+    named = request.resolver_match.view_name in also.split()
+    current = "page" if here else "true" if below or named else ""
+    return {"url": url, "label": label, "icon_name": icon, "count": count, "current": current}
+
+
+@register.filter
+def undo_url(message: Message) -> str:
+    """Where a message's Undo button posts: the URL in its extra tag `undo:URL`."""
+    tag, _colon, url = (message.extra_tags or "").partition(":")
+    return url if tag == "undo" else ""
+
+
+@register.simple_tag
+def when(
+    moment: datetime | None, style: Literal["date", "datetime", "relative"] = "date"
+) -> SafeString:
+    """A <time> element in the current time zone, or nothing when there is no moment."""
+    if not moment:
+        return SafeString()
+    local = timezone.localtime(moment)
+    # Translators: these are Django date formats.
+    formats = {"date": _("j M Y"), "datetime": _("j M Y, H:i")}
+    return format_html(
+        '<time datetime="{}" title="{} {}">{}</time>',
+        local.isoformat(timespec="seconds"),
+        date_format(local, formats["datetime"]),
+        local.tzname(),
+        _relative(local) if style == "relative" else date_format(local, formats[style]),
+    )
+
+
+def _relative(moment: datetime) -> str:
+    now = timezone.now()
+    if abs(now - moment) < timedelta(minutes=1):
+        return _("just now")
+    if moment < now:
+        return _("%(span)s ago") % {"span": timesince(moment, now, depth=1)}
+    return _("in %(span)s") % {"span": timeuntil(moment, now, depth=1)}
+
+
+@register.filter
+def reveal(text: str) -> SafeString:
+    """The text, with each invisible character shown as its code point."""
+    return mark_safe(
+        "".join(
+            f'<mark class="hidden-character">U+{ord(character):04X}</mark>'
+            if _is_invisible(character)
+            else escape(character)
+            for character in text
+        )
+    )
+
+
+def _is_invisible(character: str) -> bool:
+    if character in "\t\r\n":
+        return False
+    return unicodedata.category(character) in _UNPRINTED_CATEGORIES or bool(_BLANK.match(character))
+
+
+@register.simple_tag
+def diff(old: str, new: str, side: Literal["both", "old", "new"] = "both") -> SafeString:
+    """What changed, word by word: as one text, or as either side of a comparison."""
+    before, after = _WORD.findall(old or ""), _WORD.findall(new or "")
+    # As junk, a lone space does not count as common ground and cut a changed phrase in two.
+    matcher = SequenceMatcher(str.isspace, before, after, autojunk=False)
+    parts = []
+    for change, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        removed, added = "".join(before[old_start:old_end]), "".join(after[new_start:new_end])
+        if change == "equal":
+            parts.append(reveal(added))
+            continue
+        if removed and side != "new":
+            parts.append(_changed("del", _("removed:"), removed))
+        if added and side != "old":
+            parts.append(_changed("ins", _("added:"), added))
+    return format_html('<span class="diff" dir="auto">{}</span>', mark_safe("".join(parts)))
+
+
+def _changed(element: str, spoken: str, text: str) -> SafeString:
+    # Most screen readers say nothing for <del> and <ins>.
+    return format_html(
+        '<{0}><span class="visually-hidden"> {1} </span>{2}</{0}>', element, spoken, reveal(text)
+    )
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    count: int
+    width: str
+
+
+@dataclass(frozen=True)
+class Segment:
+    """One series' part of one day's column, in percentages of the plot."""
+
+    label: str
+    count: int
+    y: str
+    height: str
+
+
+@dataclass(frozen=True)
+class Column:
+    day: date
+    x: str
+    segments: list[Segment]
+
+
+@register.inclusion_tag("components/bar_chart.html")
+def bar_chart(title: str, rows: Iterable[tuple[str, int]], colour: int = 1) -> dict[str, Any]:
+    """A horizontal bar for each (label, count), scaled to the largest."""
+    rows = list(rows)
+    largest = max((count for _label, count in rows), default=0)
+    bars = [Bar(label, count, _percent(count, largest)) for label, count in rows if largest]
+    return {"title": title, "bars": bars, "colour": colour}
+
+
+@register.inclusion_tag("components/daily_chart.html")
+def daily_chart(
+    title: str, days: Sequence[date], series: Mapping[str, Sequence[int]]
+) -> dict[str, Any]:
+    """A stacked column for each day. `series` maps up to six labels to a count for each day."""
+    daily = list(zip(*series.values(), strict=True))
+    busiest = max(map(sum, daily), default=0)
+    if not busiest:
+        return {"title": title}
+    top = _axis_top(busiest)
+    columns = []
+    for position, (day, counts) in enumerate(zip(days, daily, strict=True)):
+        segments, stacked = [], 0
+        for label, count in zip(series, counts, strict=True):
+            stacked += count
+            y, height = _percent(top - stacked, top), _percent(count, top)
+            segments.append(Segment(label, count, y, height))
+        columns.append(Column(day, _percent(position + 0.15, len(days)), segments))
+    return {
+        "title": title,
+        "columns": columns,
+        "column_width": _percent(0.7, len(days)),
+        "scale": [top, top // 2, 0],
+        "ends": [days[0], days[-1]],
+        "totals": [(label, sum(counts)) for label, counts in series.items()],
+    }
+
+
+def _axis_top(largest: int) -> int:
+    """The first number from `largest` up whose half is round: 2, 4, ... 20, 40, ... 200."""
+    half = math.ceil(largest / 2)
+    unit = 10 ** (len(str(half)) - 1)
+    return 2 * unit * math.ceil(half / unit)
+
+
+def _percent(part: float, whole: float) -> str:
+    # Formatted here because a template would localise the decimal point, which SVG cannot read.
+    return f"{part / whole:.2%}"
