@@ -3,6 +3,8 @@
 import csv
 import json
 import random
+import re
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +19,11 @@ FOLDS = 10
 # Most facts that meet have nothing to do with each other, so the model sees such pairs too.
 STRANGERS = 1500
 STRANGER_WEIGHT = 0.3
+# Some agents open every fact with who it is about, which makes any two look more alike.
+SUBJECTS = ["The user", "Nadia", "Thomas", "Mei", "Kwame"]
+VERB_FIRST = re.compile(r"[A-Z][a-z]*s (?!are |is |must |should |go |last |need |live )")
 # The share of our own replacements to catch. Words alone cannot reach it without asking always.
-CAUGHT = {"meaning": 0.92, "words": 0.8}
+CAUGHT = {"meaning": 0.9, "words": 0.82}
 
 Floats = NDArray[np.float64]
 
@@ -31,7 +36,17 @@ def labelled_pairs() -> list[tuple[str, str, str]]:
     strangers = [
         ("stranger", chance.choice(pairs)[1], chance.choice(pairs)[2]) for _ in range(STRANGERS)
     ]
-    return pairs + strangers
+    pairs += strangers
+    return pairs + [_about(chance.choice(SUBJECTS), pair) for pair in pairs if _lacks_subject(pair)]
+
+
+def _lacks_subject(pair: tuple[str, str, str]) -> bool:
+    return all(VERB_FIRST.match(text) for text in pair[1:])
+
+
+def _about(subject: str, pair: tuple[str, str, str]) -> tuple[str, str, str]:
+    label, old, new = pair
+    return label, f"{subject} {old[0].lower()}{old[1:]}", f"{subject} {new[0].lower()}{new[1:]}"
 
 
 def regress(rows: Floats, labels: NDArray[np.str_]) -> Floats:
@@ -59,7 +74,8 @@ def fit(name: str, encoder: encoders.Encoder | None) -> dict[str, float]:
     rows = np.array([list(row.values()) for row in signs], dtype=float)
     labels = np.array([label for label, _, _ in pairs])
 
-    folds = np.arange(len(pairs)) % FOLDS
+    # A pair and its copy with a subject end alike, and so are held out together.
+    folds = np.array([crc32(new.split()[-1].lower().encode()) for _, _, new in pairs]) % FOLDS
     unseen = np.zeros(len(pairs))
     for held in (folds == fold for fold in range(FOLDS)):
         unseen[held] = rows[held] @ regress(rows[~held], labels[~held])

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Self
 
 from sentences.encoder import Encoder
@@ -11,12 +10,18 @@ from sentences.wording import DETAILS, LEXICON, MEANINGFUL, Kind, Word, listed, 
 
 _MULTILINGUAL_VOCABULARY = 100_000
 _FOREIGN = listed("foreign_function_words")
+_VERBS = stems(f"{LEXICON['many_valued']} {LEXICON['musing']} {LEXICON['irregular_past']} prefer")
+_AUXILIARIES = frozenset({"is", "was", "has", "had", "does", "recently"})
+_NOT_ACTORS = _VERBS | stems(f"{LEXICON['others']} favourite main default preferred usually often")
+OTHERS = stems(LEXICON["others"])
+RIVALS = [stems(group) for group in LEXICON["rivals"]]
 _AVERSIONS = stems(LEXICON["aversions"])
 _CLAUSE_OPENERS = frozenset({"but", "because", "so", "although", "though", "while", "just"})
 _REJECTING = frozenset({"than", "over", "instead"})
 _ASIDES = listed("additions") | {"longer", "anymore", "instead", "always", "nowadays"}
 _KIN = {stem: f"~{group.split()[0]}" for group in LEXICON["kin"][::-1] for stem in stems(group)}
 _OPPOSITES = [[stems(side) for side in choice.split("|")] for choice in LEXICON["opposites"]]
+LIGHT = frozenset(_KIN.get(stem, stem) for stem in stems(LEXICON["light_words"]))
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,21 @@ class Claim:
     @cached_property
     def plain(self) -> str:
         return " ".join(word.text for word in self.words)
+
+    @cached_property
+    def actor(self) -> str | None:
+        """Who the text opens with, as in "Nadia likes tea" or "The user is vegan"."""
+        if any(word.text == "user" for word in self.words[:2]):
+            return "user"
+        if len(self.words) < 3:
+            return None
+        first, second = self.words[:2]
+        if first.kind is not Kind.CONTENT or not first.text.isascii() or first.stem in _NOT_ACTORS:
+            return None
+        # "James likes" has a subject. "Likes cats" and "Grows herbs" have none.
+        looks_like_verb = first.text.endswith(("s", "ed"))
+        has_verb = second.stem in _VERBS or second.text in _AUXILIARIES
+        return first.text if has_verb or not looks_like_verb else None
 
     @cached_property
     def content(self) -> list[Word]:
@@ -50,6 +70,9 @@ class Claim:
     @cached_property
     def denied(self) -> frozenset[str]:
         return frozenset(word.stem for word, denied in self._stances() if denied) & self.stems
+
+    def without(self, text: str | None) -> Self:
+        return type(self)([word for word in self.words if word.text != text])
 
     def details(self, *kinds: Kind) -> frozenset[str]:
         return frozenset(word.stem for word in self.words if word.kind in kinds)
@@ -72,18 +95,26 @@ class Claim:
 
     def _stances(self) -> Iterator[tuple[Word, bool]]:
         denying = False
-        for word, following in pairwise([*self.words, None]):
-            assert word
+        for at, word in enumerate(self.words):
+            following = "".join(later.text for later in self.words[at + 1 : at + 2])
             if word.kind is Kind.PAUSE or word.text in _CLAUSE_OPENERS:
                 denying = False
             elif word.kind is Kind.NEGATION or word.text in _REJECTING:
-                denying = not (following and following.text in {"only", "forget", "mind"})
+                denying = following not in {"only", "forget", "mind"}
             elif word.stem in _AVERSIONS and word.kind is Kind.CONTENT:
-                denying = not denying
-            elif word.text == "and" and following and following.text in {"i", "is", "now"}:
+                before = self.words[max(0, at - 2) : at]
+                negated = any(earlier.kind is Kind.NEGATION for earlier in before)
+                denying = not negated  # "Does not hate" affirms; "dislikes and avoids" does not.
+            elif (word.text, following) == ("used", "to") and self._is_habit_at(at):
+                denying = True
+            elif word.text == "and" and following in {"i", "is", "now"}:
                 denying = False
             else:
-                yield word, denying or bool(following and following.text == "free")
+                yield word, denying or following == "free"
+
+    def _is_habit_at(self, at: int) -> bool:
+        """True of "I used to", but not of "is used to"."""
+        return at == 0 or self.words[at - 1].text in {"i", "we", "he", "she", "they", self.actor}
 
 
 def idea(word: Word) -> str:

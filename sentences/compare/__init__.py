@@ -14,7 +14,7 @@ from sentences.words import terms
 # Only the nearest few facts are read word by word.
 CANDIDATES = 5
 # Each known fact is one more chance of a false alarm, so a fuller scope needs better odds.
-CROWDING = 0.5
+CROWDING = 0.4
 
 
 class Relation(StrEnum):

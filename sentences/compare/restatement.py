@@ -6,6 +6,8 @@ from sentences.claims import Claim
 from sentences.wording import Kind, Word, listed
 
 _FILLERS = listed("fillers") | {"also", "still"}
+_REPLY = "reply"
+_WISHES = frozenset({"like", "want"})
 _COPULAS = frozenset({"is", "are"})
 _PRONOUNS = [{"he", "him", "his"}, {"she", "her"}, {"they", "them", "their"}]
 _OPENING_PREPOSITIONS = frozenset({"on", "in", "at", "for", "during", "when", "after", "before"})
@@ -25,12 +27,16 @@ def _pronouns(claim: Claim) -> list[int]:
 
 
 def _phrasings(words: Sequence[Word]) -> set[tuple[str, ...]]:
-    """The words as they stand, and turned about "is" or about an opening "On Fridays,"."""
+    """The words as they stand, and turned about "is", "On Fridays," or "in Spanish"."""
+    if words and words[-1].kind is Kind.PAUSE:
+        words = words[:-1]
     texts = [word.text for word in words]
     hinges = [at for at, text in enumerate(texts) if text in _COPULAS][:1]
     if "," in texts and texts[0] in _OPENING_PREPOSITIONS:
         hinges.append(texts.index(","))
     turned = [_skeleton(words[at + 1 :]) + _skeleton(words[:at]) for at in hinges]
+    if len(words) > 3 and texts[-2] == "in" and words[-1].kind is Kind.LANGUAGE:
+        turned.append(_skeleton([*words[:-3], words[-1], words[-3]]))
     return {_skeleton(words), *turned}
 
 
@@ -41,4 +47,6 @@ def _skeleton(words: Sequence[Word]) -> tuple[str, ...]:
             forms.append("1")
         elif word.kind is Kind.NAME or not (word.kind is Kind.PAUSE or word.text in _FILLERS):
             forms.append(word.form)
+    if _REPLY in forms:  # To like short replies, to want them and to prefer them are one wish.
+        return tuple("prefer" if form in _WISHES else form for form in forms)
     return tuple(forms)

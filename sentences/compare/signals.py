@@ -4,65 +4,94 @@ import re
 from collections.abc import Set
 from difflib import SequenceMatcher
 
-from sentences.claims import Claim, idea
+from sentences.claims import LIGHT, OTHERS, RIVALS, Claim, idea
 from sentences.wording import DETAILS, LEXICON, Kind, listed, stems
 
+# About how much of a cosine two facts owe to naming the same person.
+SUBJECT_LIFT = 0.3
+
+_PAST = listed("irregular_past")
+_MUSING = stems(LEXICON["musing"])
 _ADDITIONS = listed("additions")
 _CHANGES = listed("changes")
-_OTHERS = stems(LEXICON["others"])
+_BEGINNINGS = listed("beginnings")
 _MANY_VALUED = stems(LEXICON["many_valued"])
-_RIVALS = [stems(group) for group in LEXICON["rivals"]]
 _VALUES = stems(" ".join(LEXICON["rivals"] + LEXICON["opposites"]))
-_LIGHT = Claim.of(LEXICON["light_words"]).ideas | Claim.of(LEXICON["changes"]).ideas
+_EMPTY = LIGHT | Claim.of(LEXICON["changes"]).ideas
 _ATTRIBUTES = [re.compile(pattern) for pattern in LEXICON["attributes"].values()]
 _CHANGE_PHRASES = re.compile(
     r"\b(no longer|any more|these days|from now|going forward|used to|(gave|given) up|back to"
-    r"|again|ya no|nicht mehr|ne \w+ plus|new|as of)\b"
+    r"|again|ya no|nicht mehr|ne \w+ plus|as of)\b"
 )
 _SOLE = frozenset({"favourite", "main", "primary", "default", "preferred", "only", "current"})
 
 
 def signals(new: Claim, known: Claim, closeness: float) -> dict[str, float]:
     """Each sign's strength from 0 to 1. `closeness` is how alike the two are in meaning."""
-    overlap = _overlap(new.ideas - _LIGHT, known.ideas - _LIGHT)
+    if actor := _shared_actor(new, known):
+        new, known = new.without(actor), known.without(actor)
+        closeness = max(0.0, closeness - SUBJECT_LIFT) / (1 - SUBJECT_LIFT)
+    overlap = _overlap(new.ideas - _EMPTY, known.ideas - _EMPTY)
     ours, theirs = _frame(new), _frame(known)
     kinship = max(closeness, overlap)
     changed = _has(new, _CHANGES) or bool(_CHANGE_PHRASES.search(new.plain))
     other_number = _differ(new, known, Kind.NUMBER, Kind.DATE)
     other_name = _differ(new, known, Kind.NAME, Kind.LANGUAGE)
-    opposite, rivals = new.opposes(known), _name_rivals(new, known)
-    other_value = other_number or other_name or opposite or rivals
-    many_valued = _lists_another(new, known)
+    many_valued = _lists_another(new, known) and not changed
+    opposite, rivals = new.opposes(known), _name_rivals(new, known) and not many_valued
     gaps = _gaps(new, known)
     return {
         "closeness": closeness,
         "very_close": max(0.0, closeness - 0.7) / 0.3,
         "far": max(0.0, 0.35 - closeness) / 0.35,
         "overlap": overlap,
+        "same_actor": bool(actor),
+        "both_past": not changed and _is_past(new) and _is_past(known),
+        "feelings": _is_musing(new) or _is_musing(known),
         "frame_overlap": _overlap(ours, theirs),
-        "adds_nothing": new.ideas - _LIGHT <= known.ideas,
+        "adds_nothing": new.ideas - _EMPTY <= known.ideas,
         "changed": changed * kinship,
-        "added": _has(new, _ADDITIONS),
-        "same_attribute": any(
-            pattern.search(new.plain) and pattern.search(known.plain) for pattern in _ATTRIBUTES
-        ),
+        "began": _has(new, _BEGINNINGS) * kinship,
+        "added": _has(new, _ADDITIONS) or "as well" in new.plain,
+        "same_attribute": _share_attribute(new, known),
         "denies": bool(new.disputes(known)) * overlap,
         "opposite": opposite,
         "rivals": rivals,
         "other_number": other_number * kinship,
         "other_name": other_name * kinship,
-        "only_value_differs": (other_value and not many_valued)
-        * (ours <= theirs or theirs <= ours)
-        * kinship,
         "same_values": bool(_values(new)) and _values(new) == _values(known),
         "one_value_only": bool(_values(new)) != bool(_values(known)),
-        "one_gap_in_sole_value": gaps == 1 and bool(overlap) and _states_sole_value(known),
+        "one_gap_in_sole_value": gaps == 1 and overlap >= 1 / 3 and _states_sole_value(known),
         "several_gaps": gaps > 1,
         "many_valued": many_valued,
         "other_subject": _subject(new) != _subject(known),
+        "other_thing": _things_differ(new, known),
         "other_occasion": _occasions_differ(new, known),
-        "words_of_their_own": min(1.0, min(len(ours - theirs), len(theirs - ours)) / 6),
+        "much_unshared": min(1.0, max(0, len(ours ^ theirs) - 5) / 8),
     }
+
+
+def _shared_actor(new: Claim, known: Claim) -> str | None:
+    for one, other in ((new, known), (known, new)):
+        names = {word.text for word in other.words if word.kind is Kind.NAME}
+        if one.actor and one.actor in {other.actor, *names}:
+            return one.actor
+    return None
+
+
+def _share_attribute(new: Claim, known: Claim) -> bool:
+    # Late in a long sentence, an attribute is only mentioned in passing.
+    ours, theirs = (Claim(claim.words[:10]).plain for claim in (new, known))
+    return any(pattern.search(ours) and pattern.search(theirs) for pattern in _ATTRIBUTES)
+
+
+def _is_past(claim: Claim) -> bool:
+    opening = [word.text for word in claim.words if word.kind is not Kind.GRAMMAR][:1]
+    return any(text in _PAST or re.fullmatch(r"\w{2,}[^e]ed", text) for text in opening)
+
+
+def _is_musing(claim: Claim) -> bool:
+    return any(word.stem in _MUSING for word in claim.content[:2])
 
 
 def _overlap(ours: Set[str], theirs: Set[str]) -> float:
@@ -79,7 +108,7 @@ def _values(claim: Claim) -> set[str]:
 
 def _frame(claim: Claim) -> frozenset[str]:
     """What a fact is about, less what it says of it: "stand-up" in "Stand-up is at 9"."""
-    return claim.ideas - _values(claim) - _LIGHT
+    return claim.ideas - _values(claim) - _EMPTY
 
 
 def _gaps(new: Claim, known: Claim) -> int:
@@ -94,7 +123,7 @@ def _differ(new: Claim, known: Claim, *kinds: Kind) -> bool:
 
 def _name_rivals(new: Claim, known: Claim) -> bool:
     ours, theirs = new.stems - known.stems, known.stems - new.affirmed
-    return any(group & ours and group & theirs for group in _RIVALS)
+    return any(group & ours and group & theirs for group in RIVALS)
 
 
 def _lists_another(new: Claim, known: Claim) -> bool:
@@ -118,7 +147,22 @@ def _states_sole_value(claim: Claim) -> bool:
 
 
 def _subject(claim: Claim) -> frozenset[str]:
-    return frozenset(word.stem for word in claim.content[:2]) & _OTHERS
+    return frozenset(word.stem for word in claim.content[:2]) & OTHERS
+
+
+def _things_differ(new: Claim, known: Claim) -> bool:
+    """Whether one thing is said of two others, as in "Logs are kept" and "Backups are kept"."""
+    (ours, our_verb), (theirs, their_verb) = _about_copula(new), _about_copula(known)
+    return our_verb == their_verb and bool(ours - known.ideas and theirs - new.ideas)
+
+
+def _about_copula(claim: Claim) -> tuple[frozenset[str], list[Kind | str]]:
+    for at, word in enumerate(claim.words):
+        if word.text in {"is", "are"}:
+            after = Claim(claim.words[at + 1 :]).content[:1]
+            verb = [word.kind if word.kind in DETAILS else word.stem for word in after]
+            return Claim(claim.words[:at]).ideas, verb
+    return frozenset(), []
 
 
 def _occasions_differ(new: Claim, known: Claim) -> bool:
@@ -129,7 +173,7 @@ def _occasions_differ(new: Claim, known: Claim) -> bool:
 def _occasion(claim: Claim) -> frozenset[str]:
     """The words that say what a fact holds for: "for scripts", "when travelling"."""
     for at, word in enumerate(claim.words):
-        if word.text in {"for", "when", "during", "while"}:
+        if word.text in {"for", "when", "during", "while", "at"}:
             rest = Claim(claim.words[at + 1 :])
             return rest.ideas - rest.details(*DETAILS)
     return frozenset()

@@ -1,0 +1,164 @@
+import json
+
+import pytest
+
+from sentences.claims import Claim
+from sentences.compare import Relation, relate
+from sentences.compare.odds import WEIGHTS, inputs
+from sentences.sentence import Sentence
+
+PROFILE = [
+    "Lives in Lisbon.",
+    "Works as a translator.",
+    "Prefers short answers.",
+    "Prefers metric units.",
+    "Prefers window seats.",
+    "Speaks French.",
+    "Has a dog named Pilot.",
+    "Is vegetarian.",
+    "Plays tennis on Sundays.",
+    "Uses Neovim.",
+    "Enjoys crime novels.",
+    "Has two children.",
+    "Starts work at 8am.",
+    "Is learning to sail.",
+    "Dislikes video calls.",
+]
+
+
+@pytest.fixture(params=["meaning", "words alone"])
+def model(request, encoder):
+    return encoder if request.param == "meaning" else None
+
+
+def relations(new, known, model):
+    return relate(Sentence.read(new, model), [Sentence.read(text, model) for text in known], model)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Prefers replies in Spanish.", "prefers replies in spanish"),
+        ("Prefers replies in Spanish.", "The user prefers answers in Spanish."),
+        ("Prefers replies in Spanish.", "Wants Spanish responses."),
+        ("Prefers short answers.", "Likes concise replies."),
+        ("Works from Lisbon.", "I work from Lisbon."),
+        ("Has two children.", "Has 2 kids."),
+        ("Stand-up is at 3pm.", "The stand-up is at 15:00."),
+        ("The budget is $5k.", "The budget is 5,000 dollars."),
+        ("Does not eat meat.", "Doesn't eat meat."),
+        ("Favourite colour is green.", "Green is their favorite color."),
+        ("Works from home on Fridays.", "On Fridays, works from home."),
+        ("住在北京。", "我住在北京"),
+    ],
+)
+def test_the_same_said_again_restates(model, old, new):
+    assert relations(new, [old], model) == [Relation.RESTATES]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Has a dog.", "Has a dog named Pilot."),
+        ("Sister lives in Perth.", "Lives in Perth."),
+        ("Lives in Perth.", "Lived in Perth."),
+        ("Lives in Perth.", "Will live in Perth."),
+        ("Can work on Sundays.", "Must work on Sundays."),
+        ("Anna manages Ben.", "Ben manages Anna."),
+        ("Anna is Ben's manager.", "Ben is Anna's manager."),
+        ("Flies from Oslo.", "Flies to Oslo."),
+        ("Reports to Robert.", "Reports to Roberts."),
+        ("reports to james", "reports to jame"),
+        ("Writes C.", "Writes C++."),
+        ("Writes C#.", "Writes C++."),
+        ("Is on plan A.", "Is on plan I."),
+        ("Works in IT.", "Works."),
+        ("Goes by he.", "Goes by she."),
+        ("Keeps it at -5 degrees.", "Keeps it at 5 degrees."),
+        ("The limit is 1.5 GB.", "The limit is 15 GB."),
+        ("Uses version 3.10.", "Uses version 3.1."),
+        ("The budget is $500.", "The budget is €500."),
+        ("Orders are > 50.", "Orders are < 50."),
+        ("Blood group is A-.", "Blood group is A."),
+        ("Has a daughter.", "Has daughters."),
+        ("Wants a dog.", "Likes dogs."),
+        ("Is in on Mondays.", "Is off on Mondays."),
+        ("Signs off with 🙂", "Signs off with 🎉"),
+        ("The branch is feature-x.", "The branch is feature_x."),
+        ("She manages him.", "He manages her."),
+        ("I report to them.", "They report to me."),
+        ("Prefiere té y café.", "Prefiere té o café."),
+        ("他喜欢她。", "她喜欢他。"),
+    ],
+)
+def test_a_fact_that_differs_is_never_dropped(model, old, new):
+    assert relations(new, [old], model) != [Relation.RESTATES]
+    assert relations(old, [new], model) != [Relation.RESTATES]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Works from Lisbon", "Works from Oslo"),
+        ("The review is on Monday.", "The review is on Thursday."),
+        ("Has two bicycles.", "Has three bicycles."),
+        ("The invoice run starts at 9am.", "The invoice run starts at 9pm."),
+        ("Likes mushrooms.", "Does not like mushrooms."),
+        ("Prefers trains over planes.", "Prefers planes over trains."),
+        ("The on-call lead is Priya.", "The on-call lead is Jonas."),
+        ("Prefers replies in Dutch.", "Prefers replies in Greek."),
+        ("Vive en Madrid.", "Vive en Valencia."),
+        ("我住在广州。", "我住在成都。"),
+        ("会議は月曜日です。", "会議は金曜日です。"),
+    ],
+)
+def test_a_changed_value_contradicts_even_among_other_facts(model, old, new):
+    assert relations(new, [old], model) == [Relation.CONTRADICTS]
+    assert relations(new, [old, *PROFILE], model)[0] == Relation.CONTRADICTS
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Speaks French", "Speaks German"),
+        ("Likes tea.", "Likes coffee."),
+        ("Plays chess.", "Plays the flute."),
+        ("Lives in Turin.", "Brother lives in Ghent."),
+        ("Uses Python for scripts.", "Uses Rust for firmware."),
+        ("Habla inglés.", "Habla italiano."),
+        ("Trabaja en un banco.", "Tiene un perro."),
+        ("我喜欢游泳。", "我有两个孩子。"),
+    ],
+)
+def test_facts_that_can_both_be_true_coexist(model, old, new):
+    assert relations(new, [old], model) == [Relation.UNRELATED]
+
+
+@pytest.mark.parametrize("subject", ["", "The user ", "Marguerite ", "James "])
+def test_a_shared_subject_or_frame_raises_no_conflict(model, subject):
+    facts = [subject + text[0].lower() + text[1:] if subject else text for text in PROFILE]
+    for at, fact in enumerate(facts):
+        assert relations(fact, facts[:at], model) == [Relation.UNRELATED] * at, fact
+
+
+def test_only_the_changed_fact_is_in_conflict(model):
+    found = relations("Has moved to Oslo.", PROFILE, model)
+    assert found == [Relation.CONTRADICTS] + [Relation.UNRELATED] * (len(PROFILE) - 1)
+
+
+def test_a_fact_stored_without_a_vector_is_compared_by_words(encoder):
+    known = [Sentence.read("Works from Lisbon.", None)]
+    assert relate(Sentence.read("Works from Oslo.", encoder), known, encoder) == [
+        Relation.CONTRADICTS
+    ]
+
+
+@pytest.mark.parametrize("text", ["...", "🙂", "is", "In", "9" * 300, "ſix Fıve TWENTY-ONE K"])
+def test_odd_text_restates_only_itself(model, text):
+    found = relations(text, ["?", "Lives in Lisbon.", text], model)
+    assert [relation is Relation.RESTATES for relation in found] == [False, False, True]
+
+
+def test_the_shipped_weights_name_every_signal():
+    signals = inputs(Claim.of("a"), Claim.of("b"), None).keys()
+    assert [weights.keys() for weights in json.loads(WEIGHTS.read_text()).values()] == [signals] * 2
