@@ -1,18 +1,44 @@
 """Which sentences bear on a query, best first. Often the answer is none."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sentences.encoder import Encoder
-from sentences.sentence import Sentence
+from sentences.background import background_of, unit
+from sentences.encoder import Encoder, Vector
+from sentences.sentence import TERM_HASH, Sentence, hash_terms, unpack
+from sentences.words import is_unspaced, terms
 
-FLOOR = 0.2
+# The floor rises with the number of candidates, as each is a chance for a coincidence.
+FLOOR = 0.16
+FLOOR_RISE = 0.04
+MOST_CHANCES = 50
+# A candidate that holds all of the query's words gains this much; one that holds half, a quarter.
+WORDS_WEIGHT = 0.3
+# A name that this many facts hold tells none of them from the rest.
+COMMON_NAME = 5
+
+# Words of asking and liking, which say nothing of what is asked for or liked.
+_LIGHT_TERMS = frozenset(
+    terms(
+        "best better consider dislike enjoy favorite favourite find get give go good great help "
+        "idea kind know let like look love make many need new one option prefer preference really "
+        "recommend remember say see show suggest take tell thank thing think try type use user "
+        "want way"
+    )
+)
+
+Scores = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
 class Match:
+    """A candidate that passed the floor. Its score is its meaning plus its words."""
+
     index: int
     score: float
     meaning: float
@@ -20,18 +46,87 @@ class Match:
 
 
 def rank(query: Sentence, candidates: Sequence[Sentence], encoder: Encoder | None) -> list[Match]:
-    asked = set(np.frombuffer(query.term_hashes, "<u4").tolist())
-    cosines = {
-        index: float(candidate.vector @ query.vector)
+    """The candidates that are relevant to the query, best first."""
+    if not candidates:
+        return []
+    floor = FLOOR + FLOOR_RISE * math.log(min(len(candidates), MOST_CHANCES))
+    subject = _subject(query, candidates)
+    coverage = _coverage(query, candidates, subject)
+    meaning = np.zeros(len(candidates))
+    # Where the model has no opinion, a shared word is the only evidence there is, so it is enough.
+    unaided = coverage > 0
+    if encoder and (judged := _comparable(query, candidates)):
+        meaning[judged] = _meaning(query, [candidates[i] for i in judged], subject, encoder)
+        unaided[judged] = False
+    words = WORDS_WEIGHT * coverage**2 + floor * unaided
+    scores = meaning + words
+    passed = np.flatnonzero(scores >= floor)
+    return [
+        Match(index, float(scores[index]), float(meaning[index]), float(words[index]))
+        for index in passed[np.argsort(-scores[passed], kind="stable")].tolist()
+    ]
+
+
+def _subject(query: Sentence, candidates: Sequence[Sentence]) -> str:
+    """A name in the query that only says whose facts these are, as "I" or "the user" would."""
+    names = Counter(each.name for each in candidates if each.name and each.name in query.text)
+    if not names:
+        return ""
+    [(name, count)] = names.most_common(1)
+    about_them = 2 * count > len(candidates) and any(c.text.startswith(name) for c in candidates)
+    return name if about_them or count >= COMMON_NAME else ""
+
+
+def _comparable(query: Sentence, candidates: Sequence[Sentence]) -> list[int]:
+    """Those whose meaning the model can compare. It finds all texts that it cannot read alike."""
+    if not query.gist:
+        return []
+    return [
+        index
         for index, candidate in enumerate(candidates)
-        if encoder and candidate.vector is not None and query.vector is not None
-    }
-    usual = sum(cosines.values()) / (len(cosines) + 3)
-    matches = []
-    for index, candidate in enumerate(candidates):
-        shared = asked.intersection(np.frombuffer(candidate.term_hashes, "<u4").tolist())
-        words = len(shared) / max(len(asked), 1) * (0.2 if index in cosines else 1)
-        meaning = cosines.get(index, usual) - usual
-        if meaning + words >= FLOOR:
-            matches.append(Match(index, meaning + words, meaning, words))
-    return sorted(matches, key=lambda match: -match.score)
+        if candidate.gist and not (query.foreign and candidate.foreign)
+    ]
+
+
+def _meaning(
+    query: Sentence, candidates: Sequence[Sentence], subject: str, encoder: Encoder
+) -> Vector:
+    asked = unpack([query.gist])[0]
+    if subject and query.tokens is not None and query.vector is not None:
+        background = background_of(encoder)
+        for name in background.word_vectors(query.text, query.tokens, [subject]).values():
+            asked = background.gist(unit(query.vector - (query.vector @ name) * name))
+    gists = unpack(
+        [c.nameless_gist if subject and c.name == subject else c.gist for c in candidates]
+    )
+    return gists @ unit(asked) / np.sqrt(np.einsum("ij,ij->i", gists, gists))
+
+
+def _coverage(query: Sentence, candidates: Sequence[Sentence], subject: str) -> Scores:
+    """The share of the query's words that each candidate holds, rare words counting for more."""
+    asked = list(dict.fromkeys(terms(query.text)))
+    for ignored in (_LIGHT_TERMS, terms(subject)):
+        asked = [term for term in asked if term not in ignored] or asked
+    if not asked:
+        return np.zeros(len(candidates))
+    holds = _holders(asked, candidates)
+    spread = np.maximum(holds.sum(axis=1), 1)
+    rarity = np.log((len(candidates) + 4) / (spread + 0.5))
+    return rarity @ holds / rarity.sum()
+
+
+def _holders(asked: Sequence[str], candidates: Sequence[Sentence]) -> NDArray[np.bool_]:
+    """A row for each term, true for the candidates that hold it."""
+    hashes = np.frombuffer(b"".join([each.term_hashes for each in candidates]), TERM_HASH)
+    counts = [len(each.term_hashes) // TERM_HASH.itemsize for each in candidates]
+    owners = np.repeat(np.arange(len(candidates)), counts)
+    holds = np.zeros((len(asked), len(candidates)), bool)
+    rows, columns = np.nonzero(hash_terms(asked)[:, None] == hashes)
+    holds[rows, owners[columns]] = True
+    for row, term in enumerate(asked):
+        # A word of one character may stand alone on one side and within a phrase on the other.
+        if is_unspaced(term) and len(term) == 1:
+            holds[row] = [term in each.text for each in candidates]
+        elif is_unspaced(term):
+            holds[row, owners[np.isin(hashes, hash_terms(term))]] = True
+    return holds

@@ -1,40 +1,113 @@
-"""A text with all that ranking needs to know of it, worked out once."""
+"""A text with all that ranking needs to know of it, worked out once and kept as bytes."""
 
+import re
 import struct
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 
+from sentences.background import background_of, unit
 from sentences.encoder import Encoder, Vector, pool
-from sentences.words import terms
+from sentences.words import has_other_script, terms
 
-_HEADER = struct.Struct("<H")
-_HALF = np.dtype("<f2")
+# Raise this when the layout, the terms or the background change, so that facts are read again.
+FORMAT = 1
+TERM_HASH = np.dtype("<u4")
+
+_HEADER = struct.Struct("<HH?")
 
 
 @dataclass(frozen=True)
 class Sentence:
     text: str
-    vector: Vector | None = field(compare=False, repr=False)
     term_hashes: bytes = field(repr=False)
+    # The vectors take a byte for each dimension, and are empty where there was no model.
+    packed_vector: bytes = field(default=b"", repr=False)
+    gist: bytes = field(default=b"", repr=False)
+    # The first person named, and the gist of the text as that person would have said it.
+    name: str = field(default="", repr=False)
+    nameless_gist: bytes = field(default=b"", repr=False)
+    # Whether the text is partly in a script that the model does not read.
+    foreign: bool = False
+    # Not stored: ranking needs them of the query only.
+    tokens: Vector | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def vector(self) -> Vector | None:
+        """The model's unit vector for the text."""
+        return unit(unpack([self.packed_vector])[0]) if self.packed_vector else None
 
     @classmethod
     def read(cls, text: str, encoder: Encoder | None, tokens: Vector | None = None) -> Self:
-        """Pass `tokens` if `encoder.encode_tokens(text)` has been called already."""
-        hashes = sorted({crc32(term.encode()) for term in terms(text)})
-        vector = None
-        if encoder:
-            vector = pool(encoder.encode_tokens(text) if tokens is None else tokens)
-        return cls(text, vector, np.array(hashes, "<u4").tobytes())
-
-    def to_bytes(self) -> bytes:
-        vector = b"" if self.vector is None else self.vector.astype(_HALF).tobytes()
-        return _HEADER.pack(len(vector) // 2) + vector + self.term_hashes
+        """Read a fact. Pass `tokens` if `encoder.encode_tokens(text)` has been called already."""
+        sentence = cls.read_query(text, encoder, tokens)
+        if encoder is None or sentence.tokens is None:
+            return sentence
+        background = background_of(encoder)
+        if not (name := background.first_name_in(text, sentence.tokens)):
+            return sentence
+        nameless = background.gist(encoder.encode(_in_first_person(text, name)))
+        return replace(sentence, name=name, nameless_gist=_pack(nameless))
 
     @classmethod
-    def from_bytes(cls, text: str, blob: bytes) -> Self:
-        (size,) = _HEADER.unpack_from(blob)
-        vector = np.frombuffer(blob, _HALF, size, _HEADER.size).astype(np.float32) if size else None
-        return cls(text, vector, bytes(blob[_HEADER.size + 2 * size :]))
+    def read_query(cls, text: str, encoder: Encoder | None, tokens: Vector | None = None) -> Self:
+        """Read a text that will not be stored. This never takes a second encoding."""
+        hashes = hash_terms(dict.fromkeys(terms(text))).tobytes()
+        if encoder is None:
+            return cls(text, hashes)
+        if tokens is None:
+            tokens = encoder.encode_tokens(text)
+        background, vector = background_of(encoder), pool(tokens)
+        return cls(
+            text,
+            hashes,
+            _pack(vector),
+            _pack(background.gist(vector)),
+            foreign=has_other_script(text) and not background.reads_other_scripts,
+            tokens=tokens,
+        )
+
+    def to_bytes(self) -> bytes:
+        name = self.name.encode()
+        header = _HEADER.pack(len(self.gist), len(name), self.foreign)
+        return (
+            header + self.packed_vector + self.gist + self.nameless_gist + name + self.term_hashes
+        )
+
+    @classmethod
+    def from_bytes(cls, text: str, blob: bytes | memoryview) -> Self:
+        size, name_size, foreign = _HEADER.unpack_from(blob)
+        body = bytes(blob[_HEADER.size :])
+        name_at = size * (3 if name_size else 2)
+        terms_at = name_at + name_size
+        return cls(
+            text,
+            body[terms_at:],
+            body[:size],
+            body[size : 2 * size],
+            body[name_at:terms_at].decode(),
+            body[2 * size : name_at],
+            foreign,
+        )
+
+
+def hash_terms(words: Iterable[str]) -> NDArray[np.uint32]:
+    return np.array([crc32(word.encode()) for word in words], TERM_HASH)
+
+
+def unpack(packed: Sequence[bytes]) -> Vector:
+    """One row for each packed vector, pointing the same way but longer."""
+    return np.frombuffer(b"".join(packed), np.int8).reshape(len(packed), -1).astype(np.float32)
+
+
+def _pack(vector: Vector) -> bytes:
+    return np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8).tobytes()
+
+
+def _in_first_person(text: str, name: str) -> str:
+    return re.sub(rf"\b{name}\b(['’]s)?", lambda match: "my" if match[1] else "I", text)
