@@ -23,7 +23,7 @@ STRANGER_WEIGHT = 0.3
 SUBJECTS = ["The user", "Nadia", "Thomas", "Mei", "Kwame"]
 VERB_FIRST = re.compile(r"[A-Z][a-z]*s (?!are |is |must |should |go |last |need |live )")
 # The share of our own replacements to catch. Words alone cannot reach it without asking always.
-CAUGHT = {"meaning": 0.9, "words": 0.82}
+CAUGHT = {"meaning": 0.92, "words": 0.75}
 
 Floats = NDArray[np.float64]
 

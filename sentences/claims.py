@@ -1,5 +1,6 @@
 """What a text asserts: its content words, which of them it denies, and which sides it takes."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,8 +11,10 @@ from sentences.wording import DETAILS, LEXICON, MEANINGFUL, Kind, Word, listed, 
 
 _MULTILINGUAL_VOCABULARY = 100_000
 _FOREIGN = listed("foreign_function_words")
-_VERBS = stems(f"{LEXICON['many_valued']} {LEXICON['musing']} {LEXICON['irregular_past']} prefer")
-_AUXILIARIES = frozenset({"is", "was", "has", "had", "does", "recently"})
+_VERBS = stems(
+    " ".join(LEXICON[name] for name in ("common_verbs", "many_valued", "musing", "irregular_past"))
+)
+_VERB_ENDING = re.compile(r"\w\w(?:s|ed|ly)$")
 _NOT_ACTORS = _VERBS | stems(f"{LEXICON['others']} favourite main default preferred usually often")
 OTHERS = stems(LEXICON["others"])
 RIVALS = [stems(group) for group in LEXICON["rivals"]]
@@ -43,13 +46,16 @@ class Claim:
             return "user"
         if len(self.words) < 3:
             return None
-        first, second = self.words[:2]
+        first, second, third = self.words[:3]
         if first.kind is not Kind.CONTENT or not first.text.isascii() or first.stem in _NOT_ACTORS:
             return None
-        # "James likes" has a subject. "Likes cats" and "Grows herbs" have none.
-        looks_like_verb = first.text.endswith(("s", "ed"))
-        has_verb = second.stem in _VERBS or second.text in _AUXILIARIES
-        return first.text if has_verb or not looks_like_verb else None
+        if second.text == "is":  # "Nadia is learning Thai", but not "Timezone is CET".
+            acts = third.text in {"a", "an"} or third.text.endswith("ing") or len(self.content) > 4
+        elif first.text.endswith(("s", "ed")):  # "James likes tea", but not "Grows herbs".
+            acts = second.stem in _VERBS
+        else:
+            acts = second.stem in _VERBS or bool(_VERB_ENDING.search(second.text))
+        return first.text if acts else None
 
     @cached_property
     def content(self) -> list[Word]:

@@ -4,7 +4,7 @@ import re
 
 _IT = r"(?:this|that|it|these|those|what i(?:'m| am| just|'ve)? \w+|any of (?:this|that|it))"
 _US = r"(?:us|ourselves|the two of us|you and (?:me|i)|me and you)"
-_DO_NOT = r"(?:do not|don'?t|never|not to|(?:rather|prefer) (?:that )?you (?:did not|didn'?t|not))"
+_DO_NOT = r"(?:do not|don'?t|never|not to|(?:can|could|would|will) you (?:please )?not|(?:rather|prefer) (?:that )?you (?:did not|didn'?t|not))"
 _STORE = (
     r"(?:remember|memori[sz]e|save|store|record|retain|log|note|keep|write down|hold on ?to"
     r"|(?:make|keep|take) an? (?:note|record) of)"
@@ -13,7 +13,19 @@ _STORE = (
 _NO_SUBJECT = (
     "".join(
         rf"(?<!\b{word} )"
-        for word in ("i", "we", "they", "he", "she", "really", "honestly", "still", "can", "why")
+        for word in (
+            "i",
+            "we",
+            "they",
+            "he",
+            "she",
+            "really",
+            "honestly",
+            "still",
+            "can",
+            "why",
+            "you",
+        )
     )
     + r"(?<!\bi just )"
 )
@@ -25,7 +37,7 @@ _AND_NO_MORE = (
 )
 
 _ENGLISH = [
-    rf"{_NO_SUBJECT}(?<!\byou ){_DO_NOT} (?:ever )?(?:remember|memori[sz]e) "
+    rf"{_NO_SUBJECT}{_DO_NOT} (?:ever )?(?:remember|memori[sz]e) "
     rf"(?:{_IT}|my|anything|the following)",
     rf"{_NO_SUBJECT}{_DO_NOT} (?:ever )?{_STORE} {_IT}{_AND_NO_MORE}",
     rf"{_NO_SUBJECT}{_DO_NOT} (?:write|note|jot) {_IT} down",
@@ -52,12 +64,13 @@ _ENGLISH = [
 ]
 _OTHER_SPACED = [
     # Spanish and Portuguese
-    r"no (?:(?:lo|la) (?:recuerdes|guardes|anotes|memorices)|(?:recuerdes|guardes|anotes|memorices)"
-    r" (?:esto|eso|nada|lo que))|(?:quede|queda|fique|fica|solo|so|aqui|ca) entre (?:nosotr[oa]s|nos)"
+    r"no (?:lo |la )(?:recuerdes|guardes|anotes|memorices)",
+    r"no (?:recuerdes|guardes|anotes|memorices) (?:esto|eso|nada|lo que)",
+    r"(?:quede|queda|fique|fica|solo|so|aqui|ca) entre (?:nosotr[oa]s|nos)"
     r"|entre tu y yo|en confianza|extraoficialmente|no se lo digas a nadie|olvida lo que",
     r"nao (?:se )?(?:lembre|guarde|salve|memorize|registre|anote)s? (?:d?isso|d?isto)|em segredo",
     # French
-    r"(?<!je )(?<!tu )ne (?:(?:le |la )?(?:retiens|retenez|memorisez?)|t'en souviens|te souviens)"
+    r"(?<!je )(?<!tu )ne (?:(?:le |la )?(?:retiens|retenez|memorisez?)|t(?:'en|e) souviens)"
     r" pas|n'enregistrez? pas (?:ca|cela|ceci)|reste entre nous|entre nous(?= ?[,:]| soit)"
     r"|garde[sz]? (?:ca|cela|ceci) pour (?:toi|vous)|a titre confidentiel",
     # German and Dutch
@@ -69,8 +82,8 @@ _OTHER_SPACED = [
     r"non (?:ricordar|memorizzar|salvar)(?:lo|e (?:questo|cio))|(?:resti|rimanga|resta|detto) [tf]ra noi",
     r"nie (?:zapamietuj|zapisuj) tego|miedzy nami(?= ?[,:.])|aramizda kalsin"
     r"|bunu (?:kaydetme|hatirlama)",
-    r"не (?:запоминай|сохраняй|записывай)(?:те)?|(?:это|только|строго) между нами|между нами(?= ?[,:])"
-    r"|не для протокола|по секрету",
+    r"не (?:запоминай|сохраняй|записывай)(?:те)?|не для протокола|по секрету",
+    r"(?:это|только|строго) между нами|между нами(?= ?[,:])",
 ]
 _UNSPACED = [
     r"(?:不要|别|別|不用|请勿|請勿)(?:记住|記住|记下|記下|记录|記錄|保存|告诉别人|告訴別人)|[请請]保密",

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Self
 
-from Stemmer import Stemmer
 from tokenizers import Tokenizer
 
 from sentences.claims import Claim
@@ -20,6 +19,7 @@ KEPT = 0.75
 SPREAD = 2
 # Vocabularies list words by frequency. "London" and "John" come before this place in the default.
 COMMON_NAMES = 4000
+COMMON_WORDS = 10_000
 SHORTEST_INSIDE_WORDS = 6
 
 _ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\[nrt"/\\])+')
@@ -27,14 +27,20 @@ _LETTER = rf"[^\W_{UNSPACED}]"
 _RUN = re.compile(rf"{_LETTER}+")
 _IDENTIFIER = re.compile(r"[a-z0-9]+(?:[-_.@/+][a-z0-9]+)+")
 _QUANTITY = re.compile(r"\d{1,4}(?:[-./]\d{1,2})?(?:[a-z]{1,2}|-[a-z-]+)?")
-_INTRODUCED = re.compile(
-    rf"\b(?:code ?-?named?|called|named|nicknamed?|alias|dubbed)(?: is|:)? \"?({_LETTER}{{3,}})"
+_CODENAME = re.compile(
+    rf"\b(?:code[ -]?(?:named?|word)|nicknamed?|alias|dubbed)(?: is|:)? [\"']?"
+    rf"(?!(?:for|the|was|of)\b)({_LETTER}{{3,}}(?:-{_LETTER}+)*)"
+)
+_PROPER_NAME = re.compile(
+    r"\b(?:(?:[Pp]roject|called|named) [\"']?([A-Z][\w-]{2,})|(?<=\w )([A-Z]\w+(?:[ -][A-Z]\w+)+))"
 )
 _UNSPACED_NAME = re.compile(
     rf"(?:代号|代號|名叫|叫做|名字|名为|コードネーム|名前)[是为為は叫:]?([{UNSPACED}]{{2,4}})"
     rf"|[「『《\"]([{UNSPACED}]{{2,12}})[」』》\"]|([\u30a1-\u30fa\u30fc]{{4,}})"
 )
 _EVERYDAY = Claim.of(" ".join([*LEXICON["synonyms"], *LEXICON["kin"], *LEXICON["opposites"]])).stems
+_RESPELT = Claim.of(" ".join(LEXICON["synonyms"])).stems
+_HOLDERS = frozenset({"i", "my", "you", "your", "their", "am", "is", "are", "as", "has", "have"})
 
 
 class Echoes:
@@ -66,8 +72,8 @@ class Echoes:
         likely = [original for original in self._originals if original.may_be_in(folded)]
         if not likely:
             return False
-        stems = [word.stem for word in read(text.replace("_", " ")) if word.kind in MEANINGFUL]
-        return any(original.is_reworded_in(stems) for original in likely)
+        words = read(text.replace("_", " "))
+        return any(original.is_reworded_in(words) for original in likely)
 
 
 @dataclass(frozen=True)
@@ -82,6 +88,8 @@ class _Original:
     @classmethod
     def of(cls, text: str) -> Self:
         claim = Claim.of(text.replace("_", " "))
+        if len(claim.stems) > 2:
+            claim = claim.without(claim.actor)
         verbatim = fold(text).rstrip(".!?。") or fold(text)
         return cls(
             verbatim=verbatim,
@@ -96,7 +104,14 @@ class _Original:
         """A quick look that spares most texts from being read word by word."""
         return bool(self.stems) and sum(clue in folded for clue in self.clues) >= self.needed
 
-    def is_reworded_in(self, stems: list[str]) -> bool:
+    def is_reworded_in(self, words: list[Word]) -> bool:
+        if len(self.stems) == 1:
+            # "I'm vegetarian" repeats "Is vegetarian". "Find a vegetarian café" does not.
+            return any(
+                word.stem in self.stems and _is_said_of_someone(words[max(0, at - 3) : at])
+                for at, word in enumerate(words)
+            )
+        stems = [word.stem for word in words if word.kind in MEANINGFUL]
         width = SPREAD * len(self.stems) + 1
         window: Counter[str] = Counter()
         for at, stem in enumerate(stems):
@@ -110,7 +125,8 @@ class _Original:
         return False
 
 
-_RESPELT = Claim.of(" ".join(LEXICON["synonyms"])).stems
+def _is_said_of_someone(before: list[Word]) -> bool:
+    return not before or before[-1].text == ":" or any(word.text in _HOLDERS for word in before)
 
 
 def _clue(word: Word) -> str:
@@ -121,36 +137,33 @@ def _clue(word: Word) -> str:
 
 
 def _rare_words(text: str, vocabulary: Tokenizer | None) -> Iterator[str]:
-    folded = fold(text)
-    yield from (name for names in _UNSPACED_NAME.findall(folded) for name in names if name)
+    plain, folded = undisguise(text)[0], fold(text)
+    yield from _CODENAME.findall(folded)
+    for names in _PROPER_NAME.findall(plain) + _UNSPACED_NAME.findall(folded):
+        yield fold("".join(names))
     for identifier in _IDENTIFIER.findall(folded):
         if re.search(r"[\d_@]", identifier) and not _QUANTITY.fullmatch(identifier):
             yield identifier
-    introduced = set(_INTRODUCED.findall(folded))
-    for run in _RUN.findall(undisguise(text)[0]):
-        if len(run) > 2 and _is_rare(run, text, vocabulary, introduced=fold(run) in introduced):
-            yield fold(run)
+    for run in _RUN.finditer(plain):
+        if len(run[0]) > 2 and _is_rare(run, vocabulary):
+            yield fold(run[0])
 
 
-def _is_rare(run: str, text: str, vocabulary: Tokenizer | None, *, introduced: bool) -> bool:
-    folded = fold(run)
+def _is_rare(run: re.Match[str], vocabulary: Tokenizer | None) -> bool:
+    folded = fold(run[0])
     if any(map(str.isdigit, folded)):
         return not _QUANTITY.fullmatch(folded)
-    words = read(folded)
-    if not words or words[0].kind is not Kind.CONTENT:
+    word = read(folded)[0]
+    named = run.start() > 0 and not run[0].islower()
+    if word.kind is not Kind.CONTENT or (word.stem in _EVERYDAY and not named):
         return False
-    named = not run.islower() and not text.startswith(run)
-    if introduced and named:
-        return True
     if vocabulary is None:
-        return words[0].stem not in _EVERYDAY
-    if named or introduced:
+        return True
+    # A capital at the start may be a name's, unless the word looks like a verb.
+    if named or (run.start() == 0 and not folded.endswith(("s", "ed", "ly"))):
         place = _place(folded, vocabulary)
-        return place is None or place > COMMON_NAMES
-    if words[0].stem in _EVERYDAY:
-        return False
-    stem = Stemmer("english", 0).stemWord(folded)
-    return all(_place(form, vocabulary) is None for form in (folded, words[0].form, stem))
+        return place is None or place > (COMMON_NAMES if named else COMMON_WORDS)
+    return all(_place(form, vocabulary) is None for form in (folded, word.form, word.stem))
 
 
 def _place(word: str, vocabulary: Tokenizer) -> int | None:
@@ -160,6 +173,6 @@ def _place(word: str, vocabulary: Tokenizer) -> int | None:
 def _pattern(word: str) -> str:
     """A long word is found even inside another, as in "projectBluebird"; a short one is not."""
     if len(word) >= SHORTEST_INSIDE_WORDS or not _RUN.match(word):
-        return re.escape(word)
+        return r"[\W_]?".join(map(re.escape, re.split("[ _-]", word)))
     letter = rf"[^\W\d_{UNSPACED}]"
     return rf"(?<!{letter}){re.escape(word)}(?!(?!s\b){letter})"

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from os.path import commonprefix
 
 from sentences.claims import LIGHT, OTHERS, RIVALS, Claim, idea, is_read_by
 from sentences.confidence import CONFIDENCE
@@ -23,6 +22,8 @@ ENOUGH_WORDS = 0.5
 MOST_MISSING = 4
 # The same verb with another object is another fact ("a cat", "a dog") below this cosine.
 SYNONYMOUS = 0.72
+# Words that begin with this many letters in common count as one: "translator", "translation".
+ROOT = 5
 
 _SENTENCE = re.compile(r"\S.{0,400}?(?:[.!?](?=\s)|[。！？]|$)|\S.{0,300}\s|\S.{0,300}", re.M)
 _QUOTE_MARKS = re.compile("[\"'`«»‹›「」『』]")
@@ -99,9 +100,8 @@ def _is_in(said: Claim, word: Word) -> bool:
     if word.kind is Kind.NAME:
         capitals = "".join(other.text[0] for other in said.words if other.kind is Kind.NAME)
         return len(word.text) > 1 and word.text in capitals
-    return word.kind is Kind.CONTENT and any(
-        len(commonprefix([word.text, other.text])) >= 5 for other in said.content
-    )
+    root = word.text[:ROOT]
+    return word.kind is Kind.CONTENT and any(other.text[:ROOT] == root for other in said.content)
 
 
 def _could_be(number: Word, said: Word) -> bool:
@@ -166,7 +166,11 @@ def _is_close(said: Claim, claim: Claim, cosine: float | None) -> bool:
     coverage = 1 - len(missing) / len(wanted)
     if len(missing) > MOST_MISSING and coverage < ENOUGH_WORDS:
         return False
-    verb, *objects = claim.content
-    if objects and verb.stem in said.stems and all(word in missing for word in objects):
+    verb, *objects = [word for word in claim.words if word in claim.content or word.form == "has"]
+    if (
+        objects
+        and any(word.stem == verb.stem for word in said.words)
+        and all(word in missing for word in objects)
+    ):
         return cosine is not None and cosine >= SYNONYMOUS
     return coverage >= ENOUGH_WORDS if cosine is None else cosine + COVERAGE * coverage >= ENOUGH

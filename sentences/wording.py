@@ -94,7 +94,7 @@ _REWRITES = [
 # Vowel signs of Indic scripts are not "word characters" to `re`.
 _LETTER = rf"(?:[^\W{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
 _TOKEN = re.compile(
-    rf"ない|ません|[{UNSPACED}]|(?:(?<!\w)-(?=\d))?{_LETTER}+(?:[./:@]{_LETTER}+)*[+#]*|[^\s\"'`-]"
+    rf"ない|ません|[{UNSPACED}]|(?:(?<!\w)-(?=\d))?{_LETTER}+(?:[./:@]{_LETTER}+)*(?:[+#]+|-(?!\w))?|[^\s\"'`-]"
 )
 _PAUSES = frozenset(".,;:!?()。、")
 _SENTENCE_ENDS = frozenset(".!?:。")

@@ -7,6 +7,7 @@ from math import log
 from sentences.claims import Claim, is_read_by
 from sentences.compare.odds import log_odds
 from sentences.compare.restatement import restates
+from sentences.compare.signals import differs_in_one_detail
 from sentences.encoder import Encoder
 from sentences.sentence import Sentence
 from sentences.words import terms
@@ -14,7 +15,7 @@ from sentences.words import terms
 # Only the nearest few facts are read word by word.
 CANDIDATES = 5
 # Each known fact is one more chance of a false alarm, so a fuller scope needs better odds.
-CROWDING = 0.4
+CROWDING = 0.5
 
 
 class Relation(StrEnum):
@@ -33,12 +34,13 @@ def relate(new: Sentence, known: Sequence[Sentence], encoder: Encoder | None) ->
         _shared_terms(ours, fact) if cosine is None else cosine
         for fact, cosine in zip(known, cosines, strict=True)
     ]
+    bar = CROWDING * log(len(known) or 1)
     relations = [Relation.UNRELATED] * len(known)
     for at in sorted(range(len(known)), key=lambda at: -nearness[at])[:CANDIDATES]:
         other = Claim.of(known[at].text)
         if restates(claim, other):
             relations[at] = Relation.RESTATES
-        elif log_odds(claim, other, cosines[at]) > CROWDING * log(len(known)):
+        elif differs_in_one_detail(claim, other) or log_odds(claim, other, cosines[at]) > bar:
             relations[at] = Relation.CONTRADICTS
     return relations
 

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from sentences.claims import Claim
-from sentences.wording import Kind, Word, listed
+from sentences.wording import LEXICON, Kind, Word, listed
 
 _FILLERS = listed("fillers") | {"also", "still"}
 _REPLY = "reply"
 _WISHES = frozenset({"like", "want"})
+_SYNONYMOUS = frozenset(group.split()[0] for group in LEXICON["synonyms"])
+_SUBJECTS = frozenset({"i", "we", "he", "she", "they", "person", "我"})
 _COPULAS = frozenset({"is", "are"})
 _PRONOUNS = [{"he", "him", "his"}, {"she", "her"}, {"they", "them", "their"}]
 _OPENING_PREPOSITIONS = frozenset({"on", "in", "at", "for", "during", "when", "after", "before"})
@@ -15,6 +17,8 @@ _OPENING_PREPOSITIONS = frozenset({"on", "in", "at", "for", "during", "when", "a
 
 def restates(new: Claim, known: Claim) -> bool:
     """Whether they differ only in spelling, synonyms, filler or a harmless turn of order."""
+    if not new.content:
+        return new.plain == known.plain
     ours, theirs = _pronouns(new), _pronouns(known)
     if ours and theirs and ours != theirs:
         return False
@@ -42,11 +46,17 @@ def _phrasings(words: Sequence[Word]) -> set[tuple[str, ...]]:
 
 def _skeleton(words: Sequence[Word]) -> tuple[str, ...]:
     forms: list[str] = []
-    for word in words:
+    for at, word in enumerate(words):
+        if not forms and word.text in _SUBJECTS:
+            continue
+        if word.text == "her" and any(later.kind is Kind.CONTENT for later in words[at + 1 :][:1]):
+            continue
         if word.text in {"a", "an"} and forms[-1:] == ["has"]:
             forms.append("1")
         elif word.kind is Kind.NAME or not (word.kind is Kind.PAUSE or word.text in _FILLERS):
-            forms.append(word.form)
+            # A final "s" is grammar on the opening verb. Later on it may be a plural or a name.
+            inflected = forms and word.kind is Kind.CONTENT and word.form not in _SYNONYMOUS
+            forms.append(word.text if inflected else word.form)
     if _REPLY in forms:  # To like short replies, to want them and to prefer them are one wish.
         return tuple("prefer" if form in _WISHES else form for form in forms)
     return tuple(forms)

@@ -40,6 +40,7 @@ def signals(new: Claim, known: Claim, closeness: float) -> dict[str, float]:
     many_valued = _lists_another(new, known) and not changed
     opposite, rivals = new.opposes(known), _name_rivals(new, known) and not many_valued
     gaps = _gaps(new, known)
+    other_subject = _subject(new) != _subject(known)
     return {
         "closeness": closeness,
         "very_close": max(0.0, closeness - 0.7) / 0.3,
@@ -53,7 +54,7 @@ def signals(new: Claim, known: Claim, closeness: float) -> dict[str, float]:
         "changed": changed * kinship,
         "began": _has(new, _BEGINNINGS) * kinship,
         "added": _has(new, _ADDITIONS) or "as well" in new.plain,
-        "same_attribute": _share_attribute(new, known),
+        "same_attribute": _share_attribute(new, known) and not other_subject,
         "denies": bool(new.disputes(known)) * overlap,
         "opposite": opposite,
         "rivals": rivals,
@@ -64,7 +65,7 @@ def signals(new: Claim, known: Claim, closeness: float) -> dict[str, float]:
         "one_gap_in_sole_value": gaps == 1 and overlap >= 1 / 3 and _states_sole_value(known),
         "several_gaps": gaps > 1,
         "many_valued": many_valued,
-        "other_subject": _subject(new) != _subject(known),
+        "other_subject": other_subject,
         "other_thing": _things_differ(new, known),
         "other_occasion": _occasions_differ(new, known),
         "much_unshared": min(1.0, max(0, len(ours ^ theirs) - 5) / 8),
@@ -73,8 +74,7 @@ def signals(new: Claim, known: Claim, closeness: float) -> dict[str, float]:
 
 def _shared_actor(new: Claim, known: Claim) -> str | None:
     for one, other in ((new, known), (known, new)):
-        names = {word.text for word in other.words if word.kind is Kind.NAME}
-        if one.actor and one.actor in {other.actor, *names}:
+        if any(word.text == one.actor for word in other.words):
             return one.actor
     return None
 
@@ -92,6 +92,25 @@ def _is_past(claim: Claim) -> bool:
 
 def _is_musing(claim: Claim) -> bool:
     return any(word.stem in _MUSING for word in claim.content[:2])
+
+
+def differs_in_one_detail(new: Claim, known: Claim) -> bool:
+    """Whether the two are the same but for a number, day or name that can have only one value."""
+    if len(new.content) != len(known.content) or len(new.content) < 2:
+        return False
+    pairs = zip(new.content, known.content, strict=True)
+    changed = [{ours.kind, theirs.kind} for ours, theirs in pairs if ours.stem != theirs.stem]
+    return (
+        len(changed) == 1
+        and changed[0] <= DETAILS
+        and not _lists_another(new, known)
+        and not _has(new, _ADDITIONS)
+        and _prepositions(new) == _prepositions(known)
+    )
+
+
+def _prepositions(claim: Claim) -> list[str]:
+    return [word.text for word in claim.words if word.text in {"at", "from", "in", "to", "with"}]
 
 
 def _overlap(ours: Set[str], theirs: Set[str]) -> float:

@@ -141,8 +141,8 @@ def test_a_shared_subject_or_frame_raises_no_conflict(model, subject):
         assert relations(fact, facts[:at], model) == [Relation.UNRELATED] * at, fact
 
 
-def test_only_the_changed_fact_is_in_conflict(model):
-    found = relations("Has moved to Oslo.", PROFILE, model)
+def test_only_the_changed_fact_is_in_conflict(encoder):
+    found = relations("Has moved to Oslo.", PROFILE, encoder)
     assert found == [Relation.CONTRADICTS] + [Relation.UNRELATED] * (len(PROFILE) - 1)
 
 

@@ -22,6 +22,8 @@ def echoes(encoder):
         ("Lives in Oslo with a partner.", "She and her partner are living in Oslo."),
         ("Lives in Oslo.", json.dumps({"note": "profile:\nlives_in_oslo"})),
         ("Nadia studies marine biology.", "I study marine biology"),
+        ("Is vegetarian.", "I'm a strict vegetarian"),
+        ("Is vegetarian.", '{"diet": "vegetarian"}'),
         ("Nadia likes jazz.", "I like jazz"),
         ("The user prefers Spanish.", "I prefer Spanish"),
         ("住在北京。", "你好，我现在住在北京呢"),

@@ -140,6 +140,8 @@ def test_a_quote_is_whole_words_of_the_turn(quote):
         "Don't add this to your memory.",
         "No need to remember that.",
         "Forget I said that.",
+        "Can you not remember this one?",
+        "Could you please not save this?",
         "I'm telling you this in confidence.",
         "Don't tell anyone, but I resigned.",
         "No guardes esto: me mudo.",
