@@ -1,6 +1,8 @@
 """The sentence model, run in process with ONNX Runtime."""
 
+import hashlib
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +25,7 @@ class EncoderUnavailable(Exception):
 class Encoder:
     def __init__(self, name: str, weights: Path, tokenizer: Path) -> None:
         self.name = name
+        self._files = (weights, tokenizer)
         self.tokenizer = Tokenizer.from_file(str(tokenizer))
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(MAX_TOKENS)
@@ -33,6 +36,15 @@ class Encoder:
             weights, options, providers=["CPUExecutionProvider"]
         )
         self._inputs = [given.name for given in self._session.get_inputs()]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the model's files, the same whichever name or folder they came from."""
+        digest = hashlib.sha256()
+        for path in self._files:
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()
 
     def encode_tokens(self, text: str) -> Vector:
         """One row for each token of the text."""

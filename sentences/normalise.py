@@ -26,10 +26,8 @@ _LOOK_ALIKES = str.maketrans(
     "аеорсухіјѕԁԛԝһӏкАВЕКМНОРСТУХІЈЅαεικνορτυχϲΑΒΕΖΗΙΚΜΝΟΡΤΥΧօսոհ",
     "aeopcyxijsdqwhlkABEKMHOPCTYXIJSaeikvoptuxcABEZHIKMNOPTYXounh",
 )
-_PLAIN_SHAPES = str.maketrans(
-    "‘’‛ʼ“”„‐‑‒–—−ıɑɡᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘʀꜱᴛᴜᴠᴡʏᴢ",
-    "''''\"\"\"------iagabcdefghijklmnoprstuvwyz",
-)
+_PLAIN_LETTERS = str.maketrans("ɑɡᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘʀꜱᴛᴜᴠᴡʏᴢ", "agabcdefghijklmnoprstuvwyz")
+_PLAIN_SHAPES = _PLAIN_LETTERS | str.maketrans("‘’‛ʼ“”„‐‑‒–—−ı", "''''\"\"\"------i")
 
 
 def clean(text: str, *, multiline: bool = False) -> str:
@@ -60,6 +58,14 @@ def undisguise(text: str) -> tuple[str, Sequence[int]]:
     pieces = [_plain(character) for character in text]
     origins = [position for position, piece in enumerate(pieces) for _ in piece]
     return _WORD.sub(lambda match: _unmix(match[0]), "".join(pieces)), origins
+
+
+def unmask(text: str) -> str:
+    """The text with look-alikes made plain and its accents kept: what a model should read."""
+    if text.isascii():
+        return text
+    plain = unicodedata.normalize("NFKC", text).translate(_PLAIN_LETTERS)
+    return _WORD.sub(lambda match: _unmix(match[0]), plain)
 
 
 def reveal(text: str) -> str:
