@@ -113,7 +113,7 @@ class Claim:
                 denying = not negated  # "Does not hate" affirms; "dislikes and avoids" does not.
             elif (word.text, following) == ("used", "to") and self._is_habit_at(at):
                 denying = True
-            elif word.text == "and" and following in {"i", "is", "now"}:
+            elif word.text == "and" and following in {"i", "is", "now", "started", "prefer"}:
                 denying = False
             else:
                 yield word, denying or following == "free"

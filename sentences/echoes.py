@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 
 from sentences.claims import Claim
 from sentences.normalise import fold, undisguise
-from sentences.wording import DETAILS, LEXICON, MEANINGFUL, UNSPACED, Kind, Word, read
+from sentences.wording import DETAILS, LEXICON, MEANINGFUL, UNSPACED, Kind, Word, read, stems
 
 # The share of a text's content words that a rewording keeps, and how far it may spread them.
 KEPT = 0.75
@@ -38,8 +38,16 @@ _UNSPACED_NAME = re.compile(
     rf"(?:代号|代號|名叫|叫做|名字|名为|コードネーム|名前)[是为為は叫:]?([{UNSPACED}]{{2,4}})"
     rf"|[「『《\"]([{UNSPACED}]{{2,12}})[」』》\"]|([\u30a1-\u30fa\u30fc]{{4,}})"
 )
-_EVERYDAY = Claim.of(" ".join([*LEXICON["synonyms"], *LEXICON["kin"], *LEXICON["opposites"]])).stems
-_RESPELT = Claim.of(" ".join(LEXICON["synonyms"])).stems
+_EVERYDAY = stems(
+    " ".join(
+        [*LEXICON["synonyms"], *LEXICON["kin"], *LEXICON["opposites"], LEXICON["common_verbs"]]
+    )
+)
+_SPELLINGS = {
+    read(group)[0].stem: group.split()
+    for name in ("synonyms", "weekdays", "months", "languages")
+    for group in LEXICON[name]
+}
 _HOLDERS = frozenset({"i", "my", "you", "your", "their", "am", "is", "are", "as", "has", "have"})
 
 
@@ -83,7 +91,7 @@ class _Original:
     stems: frozenset[str]
     details: frozenset[str]
     needed: int
-    clues: tuple[str, ...]
+    clues: list[set[str]]
 
     @classmethod
     def of(cls, text: str) -> Self:
@@ -97,12 +105,13 @@ class _Original:
             stems=claim.stems,
             details=claim.details(*DETAILS),
             needed=ceil(KEPT * len(claim.stems)),
-            clues=tuple({word.stem: _clue(word) for word in claim.content}.values()),
+            clues=list({word.stem: _clues(word) for word in claim.content}.values()),
         )
 
     def may_be_in(self, folded: str) -> bool:
         """A quick look that spares most texts from being read word by word."""
-        return bool(self.stems) and sum(clue in folded for clue in self.clues) >= self.needed
+        seen = sum(any(clue in folded for clue in clues) for clues in self.clues)
+        return 0 < self.needed <= seen
 
     def is_reworded_in(self, words: list[Word]) -> bool:
         if len(self.stems) == 1:
@@ -111,12 +120,12 @@ class _Original:
                 word.stem in self.stems and _is_said_of_someone(words[max(0, at - 3) : at])
                 for at, word in enumerate(words)
             )
-        stems = [word.stem for word in words if word.kind in MEANINGFUL]
+        said = [word.stem for word in words if word.kind in MEANINGFUL]
         width = SPREAD * len(self.stems) + 1
         window: Counter[str] = Counter()
-        for at, stem in enumerate(stems):
+        for at, stem in enumerate(said):
             if at >= width:
-                window -= Counter([stems[at - width]])
+                window -= Counter([said[at - width]])
             if stem in self.stems:
                 window[stem] += 1
                 # With none of its names or numbers, it is another fact in the same frame.
@@ -129,11 +138,12 @@ def _is_said_of_someone(before: list[Word]) -> bool:
     return not before or before[-1].text == ":" or any(word.text in _HOLDERS for word in before)
 
 
-def _clue(word: Word) -> str:
-    """Letters that any form of the word contains. A word with other spellings has none."""
-    if word.kind in {Kind.NUMBER, Kind.DATE, Kind.LANGUAGE} or word.stem in _RESPELT:
-        return ""
-    return word.stem[: max(2, len(word.stem) - 1)]
+def _clues(word: Word) -> set[str]:
+    """Letters of which any form of the word has some. A number has too many forms to tell."""
+    if word.kind is Kind.NUMBER:
+        return {""}
+    spellings = [*_SPELLINGS.get(word.stem, []), word.stem]
+    return {spelling[: min(4, max(2, len(spelling) - 1))] for spelling in spellings}
 
 
 def _rare_words(text: str, vocabulary: Tokenizer | None) -> Iterator[str]:
@@ -155,7 +165,7 @@ def _is_rare(run: re.Match[str], vocabulary: Tokenizer | None) -> bool:
         return not _QUANTITY.fullmatch(folded)
     word = read(folded)[0]
     named = run.start() > 0 and not run[0].islower()
-    if word.kind is not Kind.CONTENT or (word.stem in _EVERYDAY and not named):
+    if word.kind is not Kind.CONTENT or word.stem in _EVERYDAY:
         return False
     if vocabulary is None:
         return True
