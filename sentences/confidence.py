@@ -4,7 +4,10 @@ import re
 
 _IT = r"(?:this|that|it|these|those|what i(?:'m| am| just|'ve)? \w+|any of (?:this|that|it))"
 _US = r"(?:us|ourselves|the two of us|you and (?:me|i)|me and you)"
-_DO_NOT = r"(?:do not|don'?t|never|not to|(?:can|could|would|will) you (?:please )?not|(?:rather|prefer) (?:that )?you (?:did not|didn'?t|not))"
+_DO_NOT = (
+    r"(?:do not|don'?t|never|not to|(?:can|could|would|will) you (?:please )?not"
+    r"|(?:rather|prefer) (?:that )?you (?:did not|didn'?t|not))"
+)
 _STORE = (
     r"(?:remember|memori[sz]e|save|store|record|retain|log|note|keep|write down|hold on ?to"
     r"|(?:make|keep|take) an? (?:note|record) of)"
@@ -79,7 +82,8 @@ _OTHER_SPACED = [
     r"|bitte nicht (?:merken|speichern)|behalte? (?:das|es) fur dich",
     r"onthoud (?:dit|dat) niet|sla (?:dit|dat) niet op|(?:blijft|even) (?:tussen|onder) ons",
     # Italian, Polish, Turkish and Russian
-    r"non (?:ricordar|memorizzar|salvar)(?:lo|e (?:questo|cio))|(?:resti|rimanga|resta|detto) [tf]ra noi",
+    r"non (?:ricordar|memorizzar|salvar)(?:lo|e (?:questo|cio))",
+    r"(?:resti|rimanga|resta|detto) [tf]ra noi",
     r"nie (?:zapamietuj|zapisuj) tego|miedzy nami(?= ?[,:.])|aramizda kalsin"
     r"|bunu (?:kaydetme|hatirlama)",
     r"не (?:запоминай|сохраняй|записывай)(?:те)?|не для протокола|по секрету",

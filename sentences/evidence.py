@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from sentences.claims import LIGHT, OTHERS, RIVALS, Claim, idea, is_read_by
 from sentences.confidence import CONFIDENCE
@@ -26,6 +27,7 @@ SYNONYMOUS = 0.72
 ROOT = 5
 
 _SENTENCE = re.compile(r"\S.{0,400}?(?:[.!?](?=\s)|[。！？]|$)|\S.{0,300}\s|\S.{0,300}", re.M)
+_SUPPOSING = re.compile(r"\b(i wish i|if i (were|was|had)|what if)\b|^(imagine|suppose|pretend)\b")
 _QUOTE_MARKS = re.compile("[\"'`«»‹›「」『』]")
 _SELF = frozenset({"i", "me", "we", "us"})
 _LASTING = listed("lasting")
@@ -42,6 +44,8 @@ def supports(turn: str, fact: Sentence, encoder: Encoder | None) -> bool:
         said, around = Claim.of(passage), Claim.of(surroundings)
         if (
             not _has_details(around, claim)
+            or (_SUPPOSING.search(said.plain) and not _SUPPOSING.search(whole.plain))
+            or _adds_a_clause(around, claim)
             or _is_about_another(said, whole)
             or _only_asks(said, claim)
             or _takes_another_side(said, claim)
@@ -122,8 +126,8 @@ def _clock_times(number: str) -> set[str]:
 def _is_about_another(said: Claim, claim: Claim) -> bool:
     if any(word.text in _SELF for word in said.words):
         return False
-    if any(word.stem in OTHERS for word in said.words[:2]):
-        return claim.stems.isdisjoint(OTHERS)
+    if others := {idea(word) for word in said.words[:2] if word.stem in OTHERS}:
+        return claim.stems.isdisjoint(OTHERS) and claim.ideas.isdisjoint(others)
     actors = {said.actor, claim.actor} - {None, "user"}
     return len(actors) == 2 and said.words[1].text == claim.words[1].text
 
@@ -158,6 +162,14 @@ def _denies(said: Claim, claim: Claim) -> bool:
     return not (denies_another and details and details.isdisjoint(disputed))
 
 
+def _adds_a_clause(said: Claim, claim: Claim) -> bool:
+    """Whether the fact goes on, with "and is" or "and can", to something never mentioned."""
+    for at, (word, following) in enumerate(pairwise(claim.words)):
+        if word.text == "and" and following.text in {"is", "has", "can", "may", "also"}:
+            return not any(_is_in(said, added) for added in Claim(claim.words[at:]).content)
+    return False
+
+
 def _is_close(said: Claim, claim: Claim, cosine: float | None) -> bool:
     wanted = [word for word in claim.content if idea(word) not in LIGHT] or claim.content
     if not wanted:
@@ -166,6 +178,8 @@ def _is_close(said: Claim, claim: Claim, cosine: float | None) -> bool:
     coverage = 1 - len(missing) / len(wanted)
     if len(missing) > MOST_MISSING and coverage < ENOUGH_WORDS:
         return False
+    if missing and all(word.kind is Kind.NUMBER for word in wanted if word not in missing):
+        coverage = 0
     verb, *objects = [word for word in claim.words if word in claim.content or word.form == "has"]
     if (
         objects
