@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sentences.background import background_of, unit
-from sentences.encoder import Encoder, Vector
+from sentences.encoder import Encoder, Vector, pool
 from sentences.sentence import TERM_HASH, Sentence, hash_terms, unpack
 from sentences.words import is_unspaced, terms
 
 # The floor rises with the number of candidates, as each is a chance for a coincidence.
-FLOOR = 0.16
+FLOOR = 0.185
 FLOOR_RISE = 0.04
 MOST_CHANCES = 50
 # A candidate that holds all of the query's words gains this much; one that holds half, a quarter.
-WORDS_WEIGHT = 0.3
+WORDS_WEIGHT = 0.4
 # A name that this many facts hold tells none of them from the rest.
 COMMON_NAME = 5
 
@@ -49,21 +49,32 @@ def rank(query: Sentence, candidates: Sequence[Sentence], encoder: Encoder | Non
     """The candidates that are relevant to the query, best first."""
     if not candidates:
         return []
-    floor = FLOOR + FLOOR_RISE * math.log(min(len(candidates), MOST_CHANCES))
+    parts = query.parts or (query,)
+    floor = FLOOR + FLOOR_RISE * math.log(min(len(parts) * len(candidates), MOST_CHANCES))
+    matches = [match for part in parts for match in _matches(part, candidates, floor, encoder)]
+    best: dict[int, Match] = {}
+    for match in sorted(matches, key=lambda match: -match.score):
+        best.setdefault(match.index, match)
+    return list(best.values())
+
+
+def _matches(
+    query: Sentence, candidates: Sequence[Sentence], floor: float, encoder: Encoder | None
+) -> list[Match]:
     subject = _subject(query, candidates)
     coverage = _coverage(query, candidates, subject)
     meaning = np.zeros(len(candidates))
     # Where the model has no opinion, a shared word is the only evidence there is, so it is enough.
     unaided = coverage > 0
-    if encoder and (judged := _comparable(query, candidates)):
-        meaning[judged] = _meaning(query, [candidates[i] for i in judged], subject, encoder)
+    if encoder and (indices := _comparable(query, candidates)):
+        judged = np.array(indices)
+        meaning[judged] = _meaning(query, [candidates[i] for i in indices], subject, encoder)
         unaided[judged] = False
     words = WORDS_WEIGHT * coverage**2 + floor * unaided
     scores = meaning + words
-    passed = np.flatnonzero(scores >= floor)
     return [
         Match(index, float(scores[index]), float(meaning[index]), float(words[index]))
-        for index in passed[np.argsort(-scores[passed], kind="stable")].tolist()
+        for index in np.flatnonzero(scores >= floor).tolist()
     ]
 
 
@@ -91,21 +102,30 @@ def _comparable(query: Sentence, candidates: Sequence[Sentence]) -> list[int]:
 def _meaning(
     query: Sentence, candidates: Sequence[Sentence], subject: str, encoder: Encoder
 ) -> Vector:
-    asked = unpack([query.gist])[0]
-    if subject and query.tokens is not None and query.vector is not None:
-        background = background_of(encoder)
-        for name in background.word_vectors(query.text, query.tokens, [subject]).values():
-            asked = background.gist(unit(query.vector - (query.vector @ name) * name))
     gists = unpack(
-        [c.nameless_gist if subject and c.name == subject else c.gist for c in candidates]
+        [
+            each.nameless_gist if subject and each.name == subject else each.gist
+            for each in candidates
+        ]
     )
-    return gists @ unit(asked) / np.sqrt(np.einsum("ij,ij->i", gists, gists))
+    lengths = np.sqrt(np.vecdot(gists, gists))
+    return gists @ _gist_without(subject, query, encoder) / lengths
+
+
+def _gist_without(name: str, query: Sentence, encoder: Encoder) -> Vector:
+    """The query's gist, with the name's direction taken out to spare a second encoding."""
+    if name and query.tokens is not None:
+        background, vector = background_of(encoder), pool(query.tokens)
+        direction = background.word_vectors(query.text, query.tokens, [name]).get(name)
+        if direction is not None:
+            return background.gist(unit(vector - (vector @ direction) * direction))
+    return unit(unpack([query.gist])[0])
 
 
 def _coverage(query: Sentence, candidates: Sequence[Sentence], subject: str) -> Scores:
     """The share of the query's words that each candidate holds, rare words counting for more."""
     asked = list(dict.fromkeys(terms(query.text)))
-    for ignored in (_LIGHT_TERMS, terms(subject)):
+    for ignored in (_LIGHT_TERMS, terms(subject) if subject else ()):
         asked = [term for term in asked if term not in ignored] or asked
     if not asked:
         return np.zeros(len(candidates))

@@ -1,5 +1,6 @@
 """A text with all that ranking needs to know of it, worked out once and kept as bytes."""
 
+import math
 import re
 import struct
 from collections.abc import Iterable, Sequence
@@ -13,13 +14,16 @@ from numpy.typing import NDArray
 
 from sentences.background import background_of, unit
 from sentences.encoder import Encoder, Vector, pool
-from sentences.words import has_other_script, terms
+from sentences.words import terms
 
 # Raise this when the layout, the terms or the background change, so that facts are read again.
 FORMAT = 1
 TERM_HASH = np.dtype("<u4")
+LONG_QUERY = 3  # sentences
+MOST_PARTS = 6
 
 _HEADER = struct.Struct("<HH?")
+_SENTENCE_END = re.compile(r"(?<=\w\w\w[.?!])\s+|(?<=[。？！])|\n")
 
 
 @dataclass(frozen=True)
@@ -32,10 +36,11 @@ class Sentence:
     # The first person named, and the gist of the text as that person would have said it.
     name: str = field(default="", repr=False)
     nameless_gist: bytes = field(default=b"", repr=False)
-    # Whether the text is partly in a script that the model does not read.
+    # Whether the text is, even in part, in a language that the model does not read.
     foreign: bool = False
-    # Not stored: ranking needs them of the query only.
+    # The rest is not stored: ranking needs it of the query only.
     tokens: Vector | None = field(default=None, repr=False, compare=False)
+    parts: tuple["Sentence", ...] = field(default=(), repr=False, compare=False)
 
     @cached_property
     def vector(self) -> Vector | None:
@@ -45,7 +50,7 @@ class Sentence:
     @classmethod
     def read(cls, text: str, encoder: Encoder | None, tokens: Vector | None = None) -> Self:
         """Read a fact. Pass `tokens` if `encoder.encode_tokens(text)` has been called already."""
-        sentence = cls.read_query(text, encoder, tokens)
+        sentence = cls._read_whole(text, encoder, tokens)
         if encoder is None or sentence.tokens is None:
             return sentence
         background = background_of(encoder)
@@ -55,8 +60,19 @@ class Sentence:
         return replace(sentence, name=name, nameless_gist=_pack(nameless))
 
     @classmethod
-    def read_query(cls, text: str, encoder: Encoder | None, tokens: Vector | None = None) -> Self:
-        """Read a text that will not be stored. This never takes a second encoding."""
+    def read_query(cls, text: str, encoder: Encoder | None) -> Self:
+        """Read a request. A long one is read in parts, or its story would drown its question."""
+        sentences = [piece for piece in _SENTENCE_END.split(text) if piece.strip()]
+        if encoder is None or len(sentences) < LONG_QUERY:
+            return cls._read_whole(text, encoder)
+        step = math.ceil(len(sentences) / MOST_PARTS)
+        pieces = (" ".join(sentences[at : at + step]) for at in range(0, len(sentences), step))
+        parts = tuple(cls._read_whole(piece, encoder) for piece in pieces)
+        vector = pool(unpack([part.packed_vector for part in parts]))
+        return replace(cls._read_whole(text, None), packed_vector=_pack(vector), parts=parts)
+
+    @classmethod
+    def _read_whole(cls, text: str, encoder: Encoder | None, tokens: Vector | None = None) -> Self:
         hashes = hash_terms(dict.fromkeys(terms(text))).tobytes()
         if encoder is None:
             return cls(text, hashes)
@@ -68,7 +84,7 @@ class Sentence:
             hashes,
             _pack(vector),
             _pack(background.gist(vector)),
-            foreign=has_other_script(text) and not background.reads_other_scripts,
+            foreign=background.is_foreign(text, vector),
             tokens=tokens,
         )
 

@@ -19,6 +19,15 @@ FUNCTION_WORDS = frozenset(
     which while who whom whose why will with won would wouldn you your yours yourself
     """.split()  # noqa: SIM905
 )
+# The commonest of other languages, as `fold` spells them, less any that are also English words.
+_FOREIGN_FUNCTION_WORDS = frozenset(
+    """
+    al como con cual cuando del donde el en es esta la las le los mi para por que quien se su un
+    una y au avec ce dans des du elle est et il je les ou pas qu quel quelle qui sur une vous auf
+    das dem der ein eine er fur ich im ist mit nicht sie und von wie wo zu zur che da de di em
+    nao per qual uma een het и в на не с у о к я он она что как где кто это какой какая по из
+    """.split()  # noqa: SIM905
+)
 # Chinese and Japanese have no spaces, so their function words serve to cut a text into phrases.
 _CJK_FUNCTION_WORDS = re.compile(
     "|".join(
@@ -34,6 +43,7 @@ _CJK_FUNCTION_WORDS = re.compile(
 _WEAK_ALONE = frozenset(
     "不有要想会能去来到用做说对从与个一人上下中大小多都就还好使行思教方事時見言"
 )
+_IGNORED = FUNCTION_WORDS | _FOREIGN_FUNCTION_WORDS | _WEAK_ALONE
 
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _KANA = "\u3041-\u30ff"
@@ -59,7 +69,7 @@ def terms(text: str) -> list[str]:
     found: list[str] = []
     for match in _WORD.finditer(_CJK_FUNCTION_WORDS.sub(" ", fold(text))):
         word = match[match.lastgroup or 0]
-        if word in FUNCTION_WORDS or word in _WEAK_ALONE:
+        if word in _IGNORED:
             continue
         if match.lastgroup == "han":
             found += _runs(word, 2)

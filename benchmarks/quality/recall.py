@@ -101,11 +101,10 @@ def _print_cost(
         rows = [(fact, stored(fact).to_bytes()) for fact in facts[:size]]
         ratios = []
         for trial in trials[:40]:
+            query = Sentence.read_query(trial.query, encoder)
             started = time.perf_counter()
-            tokens = encoder.encode_tokens(trial.query)
-            encoding = time.perf_counter() - started
-            query = Sentence.read_query(trial.query, encoder, tokens)
-            started = time.perf_counter()
+            encoder.encode(trial.query)
+            encoded = time.perf_counter()
             rank(query, [Sentence.from_bytes(*row) for row in rows], encoder)
-            ratios.append((time.perf_counter() - started) / encoding)
+            ratios.append((time.perf_counter() - encoded) / (encoded - started))
         print(f"Loading and ranking {len(rows)} facts: {statistics.median(ratios):.2f} encodings")
