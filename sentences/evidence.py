@@ -138,7 +138,8 @@ def _only_asks(said: Claim, claim: Claim) -> bool:
     asks = "?" in texts or not _TASKS.isdisjoint(texts[:1])
     if not asks or not _LASTING.isdisjoint(texts) or not {"i", "we", "my"}.isdisjoint(texts[:2]):
         return False
-    predicate = claim.ideas - LIGHT - claim.details(*DETAILS)
+    general = claim.ideas - claim.details(*DETAILS)
+    predicate = general - LIGHT or general
     return 2 * len(predicate & said.ideas) <= len(predicate)
 
 

@@ -22,6 +22,8 @@ SAID = [
     ("Our standup is at 3 every day", "The daily stand-up is at 3pm."),
     ("I stopped eating meat and started running every morning", "Runs every morning."),
     ("My manager is Tom Reed.", "Reports to Tom Reed."),
+    ("Do you prefer Spanish?", "Prefers Spanish."),
+    ("Shall I remember that you're in Oslo?", "Lives in Oslo."),
     ("Call me Sam.", "Prefers to be called Sam."),
     ("I'm a nurse at the children's hospital.", "Works as a nurse."),
     ("I ride my bike to the office every day.", "Commutes by bicycle."),
