@@ -1,0 +1,122 @@
+"""Turning a credential or a login into an Actor."""
+
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.actor import Actor
+from accounts.errors import Forbidden, Unauthenticated
+from accounts.models import Agent, Credential, CredentialKind, Pause, Person, Tenant, User
+from accounts.modes import Mode
+from audit import chain
+from audit.vocabulary import Via
+
+LAST_USED_PRECISION = timedelta(minutes=1)
+BEARER_KINDS = (CredentialKind.APP, CredentialKind.AGENT, CredentialKind.USER)
+
+
+def authenticate(secret: str, via: Via = Via.API) -> Actor:
+    """The actor behind a bearer credential."""
+    credential = live_credential(secret, *BEARER_KINDS)
+    if credential.expires_at is None or credential.name:  # Keys and desktop tokens are listed.
+        _note_use(credential)
+    return _actor(credential, Via.APP if credential.kind == CredentialKind.APP else via)
+
+
+def live_credential(secret: str, *kinds: CredentialKind) -> Credential:
+    return _load(Q(digest=Credential.digest_of(secret)), *kinds)
+
+
+def portal_session(credential_id: UUID | str, via: Via) -> Actor:
+    return _actor(_load(Q(pk=credential_id), CredentialKind.SESSION), via)
+
+
+def people_of(login: User) -> list[Person]:
+    """The people that a login acts through, one in each of its tenants."""
+    people = login.people.filter(is_active=True).select_related("tenant__chain")
+    found = list(people.order_by("tenant__name"))
+    if sum(chain.catch_up(person.tenant.chain) for person in found):
+        return people_of(login)
+    return found
+
+
+def acting_as(tenant: Tenant, via: Via, person: Person | None, agent: Agent | None) -> Actor:
+    """An actor for work done in someone's name with no credential of theirs at hand."""
+    return current(Actor(tenant, via, person, agent, autonomous=person is None))
+
+
+def on_word_of(actor: Actor, person: Person) -> Actor:
+    """The tenant's app, passing on what a person told it."""
+    actor.require_admin()
+    if not person.is_active:
+        raise Forbidden(_("This person has been deactivated."))
+    return replace(actor, person=person)
+
+
+def current(actor: Actor) -> Actor:
+    """The actor as of now. Under the chain's lock, no pause or revocation can slip past it."""
+    if actor.credential and actor.agent:
+        fresh = _actor(_load(Q(pk=actor.credential.pk), *BEARER_KINDS), actor.via)
+        return replace(fresh, projects=actor.projects)
+    if actor.credential:
+        _load(Q(pk=actor.credential.pk), CredentialKind(actor.credential.kind))
+    try:
+        tenant = Tenant.objects.get(pk=actor.tenant.pk)
+        person = tenant.people.get(pk=actor.person.pk, is_active=True) if actor.person else None
+        agent = tenant.agents.get(pk=actor.agent.pk) if actor.agent else None
+    except (Tenant.DoesNotExist, Person.DoesNotExist):
+        raise Unauthenticated(_("This person no longer has access.")) from None
+    return replace(actor, tenant=tenant, person=person, agent=agent, paused=paused(person, agent))
+
+
+def paused(person: Person | None, agent: Agent | None) -> Mode:
+    """The strictest pause that this person has put on this agent."""
+    strictest = _pause_modes(person.key, agent).first() if person else None
+    return Mode(strictest or Mode.NORMAL)
+
+
+def _pause_modes(person_key: Any, agent: Any) -> QuerySet[Pause, str]:
+    covering = Q(agent=None) | Q(agent=agent)
+    pauses = Pause.across_tenants.filter(Pause.standing(), covering, person_key=person_key)
+    return pauses.order_by("mode").values_list("mode", flat=True)  # "private" sorts first.
+
+
+def _load(which: Q, *kinds: CredentialKind) -> Credential:
+    pause = Subquery(_pause_modes(OuterRef("person__key"), OuterRef("agent"))[:1])
+    credentials = Credential.across_tenants.select_related("tenant__chain", "person", "agent")
+    credential = credentials.annotate(paused=pause).filter(which).first()
+    if credential and chain.catch_up(credential.tenant.chain):
+        return _load(which, *kinds)
+    if (
+        credential is None
+        or credential.kind not in kinds
+        or not credential.is_live
+        or (credential.person and not credential.person.is_active)
+    ):
+        raise Unauthenticated(_("The credential is unknown, expired or revoked."))
+    return credential
+
+
+def _actor(credential: Any, via: Via) -> Actor:
+    return Actor(
+        credential.tenant,
+        via,
+        credential.person,
+        credential.agent,
+        credential,
+        mode=Mode(credential.mode),
+        paused=Mode(credential.paused or Mode.NORMAL),
+        autonomous=credential.autonomous,
+        projects=tuple(credential.projects),
+    )
+
+
+def _note_use(credential: Credential) -> None:
+    now = timezone.now()
+    if not credential.last_used_at or now - credential.last_used_at > LAST_USED_PRECISION:
+        Credential.across_tenants.filter(pk=credential.pk).update(last_used_at=now)

@@ -1,0 +1,69 @@
+"""Which scopes are open to whom, by today's grants."""
+
+from collections import Counter
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from guardian.shortcuts import get_objects_for_user
+
+from accounts.access.members import one
+from accounts.actor import Actor
+from accounts.models import Agent, Person, Role, Scope, ScopeKind
+
+SHARED_KINDS = (ScopeKind.PROJECT, ScopeKind.GROUP, ScopeKind.TENANT)
+
+
+def shared(actor: Actor, role: Role = Role.READER) -> QuerySet[Scope]:
+    """The shared scopes in which both the person and the agent, if present, have the role.
+
+    Everyone in a tenant may read its tenant scopes; an agent always needs a grant.
+    """
+    if not (actor.person or actor.agent):
+        return actor.tenant.scopes.none()
+    scopes = _all_shared(actor)
+    if actor.agent:
+        scopes = _granted(scopes, actor.agent, role)
+    if actor.person:
+        open_to_all = Q(kind=ScopeKind.TENANT) if role == Role.READER else Q()
+        granted = _granted(Scope.across_tenants.all(), actor.person, role)
+        scopes = scopes.filter(Q(pk__in=granted) | open_to_all)
+    return scopes
+
+
+def has_role(actor: Actor, scope: Scope, role: Role) -> bool:
+    """A person has every role in their personal scopes."""
+    if scope.is_personal:
+        return scope.person_id == actor.signature.person
+    return shared(actor, role).filter(pk=scope.pk).exists()
+
+
+def administered(actor: Actor) -> QuerySet[Scope]:
+    """Every shared scope, for those who provision or oversee them. It opens no fact."""
+    if not actor.is_compliance:
+        actor.require_admin()
+    return _all_shared(actor).order_by("name")
+
+
+def administered_named(actor: Actor, name: str) -> Scope:
+    return one(administered(actor), name=name)
+
+
+def roles(scope: Scope) -> dict[UUID, Role]:
+    """The role of each person and agent that has one, by their id."""
+    permissions = Counter(scope.grants.values_list("user_id", flat=True))
+    return {holder: list(Role)[count - 1] for holder, count in permissions.items()}
+
+
+def _all_shared(actor: Actor) -> QuerySet[Scope]:
+    return actor.tenant.scopes.filter(kind__in=SHARED_KINDS)
+
+
+def _granted(scopes: QuerySet[Scope], holder: Person | Agent, role: Role) -> QuerySet[Scope]:
+    return get_objects_for_user(
+        holder.as_user,
+        role.permission,
+        scopes,
+        use_groups=False,
+        with_superuser=False,
+        accept_global_perms=False,
+    )

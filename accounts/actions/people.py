@@ -1,0 +1,82 @@
+from typing import Any
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts import signals
+from accounts.actor import Actor
+from accounts.errors import Conflict
+from accounts.models import Person, Scope, User
+from audit import chain
+from audit.vocabulary import Action
+
+
+def mention(actor: Actor, external_id: str) -> Person:
+    """The person with this id, who is created on first mention."""
+    actor.require_admin()
+    tenant = actor.tenant
+    with chain.writing(actor):
+        person = tenant.people.filter(external_id=external_id).first()
+        if person is None:
+            person = tenant.people.create(
+                user=User.objects.create_user(None),
+                external_id=external_id,
+                key=tenant.person_key(external_id),
+            )
+            chain.record(actor, Action.PERSON_CREATED, target=person.pk, subject=person.pk)
+        return person
+
+
+def rename(actor: Actor, person: Person, name: str) -> None:
+    if actor.person != person:
+        actor.require_admin()
+    with chain.writing(actor):
+        if actor.tenant.people.filter(pk=person.pk).exclude(name=name).update(name=name):
+            _record(actor, Action.PERSON_CHANGED, person, changed=["name"])
+        person.name = name
+
+
+def set_staff_roles(actor: Actor, person: Person, *, admin: bool, compliance: bool) -> None:
+    actor.require_admin()
+    with chain.writing(actor):
+        if not admin:
+            _require_not_self(actor, person)
+        person.is_admin, person.is_compliance = admin, compliance
+        person.save(update_fields=["is_admin", "is_compliance"])
+        roles = {"admin": admin, "compliance": compliance}
+        _record(actor, Action.PERSON_CHANGED, person, **roles)
+        chain.outlive_restore(actor, Action.PERSON_CHANGED, person=person.pk, **roles)
+
+
+def deactivate(actor: Actor, person: Person) -> None:
+    """End a person's access, with their tokens and sessions. Their memory stays."""
+    actor.require_admin()
+    with chain.writing(actor):
+        _require_not_self(actor, person)
+        person.credentials.filter(revoked_at=None).update(revoked_at=timezone.now())
+        _set_active(actor, person, Action.PERSON_DEACTIVATED)
+        for scope in actor.tenant.scopes.filter(grants__user=person.pk).distinct():
+            signals.access_withdrawn.send(Scope, scope=scope, holder=person)
+
+
+def reactivate(actor: Actor, person: Person) -> None:
+    actor.require_admin()
+    with chain.writing(actor):
+        _set_active(actor, person, Action.PERSON_REACTIVATED)
+
+
+def _set_active(actor: Actor, person: Person, action: Action) -> None:
+    person.is_active = action == Action.PERSON_REACTIVATED
+    person.save(update_fields=["is_active"])
+    _record(actor, action, person)
+    chain.outlive_restore(actor, action, person=person.pk)
+
+
+def _require_not_self(actor: Actor, person: Person) -> None:
+    # So an admin can never leave the tenant without one.
+    if actor.person == person:
+        raise Conflict(_("You cannot remove your own access. Ask another admin."))
+
+
+def _record(actor: Actor, action: Action, person: Person, **details: Any) -> None:
+    chain.record(actor, action, target=person.pk, subject=person.pk, **details)

@@ -1,0 +1,90 @@
+import re
+from collections.abc import Mapping
+
+from django.utils.translation import gettext as _
+from guardian.shortcuts import assign_perm, remove_perm
+
+from accounts import signals
+from accounts.access import scopes
+from accounts.actor import Actor
+from accounts.errors import Conflict, Invalid
+from accounts.models import PERSONAL, Agent, Person, Role, Scope, ScopeKind
+from audit import chain
+from audit.vocabulary import Action
+
+NAME = re.compile(r"\w[\w.:@/-]{0,99}")
+
+
+def put_scope(
+    actor: Actor,
+    name: str,
+    kind: ScopeKind,
+    *,
+    members: Mapping[Person, Role] | None = None,
+    agents: Mapping[Agent, Role] | None = None,
+    trusts_agents: bool | None = None,
+    allows_self_approval: bool | None = None,
+) -> tuple[Scope, bool]:
+    """Create or change a shared scope, and say whether it is new. A list given is the whole list."""
+    actor.require_admin()
+    if name == PERSONAL or not NAME.fullmatch(name):
+        raise Invalid(
+            "name", _("Use up to 100 letters, digits and . : @ / _ -, and not “personal”.")
+        )
+    wanted = {"trusts_agents": trusts_agents, "allows_self_approval": allows_self_approval}
+    with chain.writing(actor):
+        scope, created = actor.tenant.scopes.get_or_create(
+            name=name, person=None, defaults={"kind": kind}
+        )
+        if scope.kind != kind:
+            # Its facts were approved for one audience, under that kind's rules.
+            raise Conflict(_("A scope's kind cannot change. Make a new scope."))
+        changed = {k: new for k, new in wanted.items() if new not in (None, getattr(scope, k))}
+        for key, value in changed.items():
+            setattr(scope, key, value)
+        if created or changed:
+            scope.save()
+            action = Action.SCOPE_CREATED if created else Action.SCOPE_CHANGED
+            chain.record(actor, action, target=scope.pk, scope=scope.pk, kind=kind, values=changed)
+        held = scopes.roles(scope)
+        for holders, roles in ((actor.tenant.people, members), (actor.tenant.agents, agents)):
+            if roles is not None:
+                leaving = dict.fromkeys(holders.filter(pk__in=scope.grants.values("user")))
+                for holder, role in {**leaving, **roles}.items():
+                    _change_role(actor, scope, holder, held.get(holder.pk), role)
+        return scope, created
+
+
+def set_role(actor: Actor, scope: Scope, holder: Person | Agent, role: Role | None) -> None:
+    """Give one person or agent a role in a shared scope, or none."""
+    actor.require_admin()
+    with chain.writing(actor):
+        _change_role(actor, scope, holder, scopes.roles(scope).get(holder.pk), role)
+
+
+def _change_role(
+    actor: Actor, scope: Scope, holder: Person | Agent, old: Role | None, new: Role | None
+) -> None:
+    if old == new:
+        return
+    before, after = (set(role.permissions if role else ()) for role in (old, new))
+    for permission in after - before:
+        assign_perm(permission, holder.user, scope)
+    for permission in before - after:
+        remove_perm(permission, holder.user, scope)
+    subject = holder.pk if isinstance(holder, Person) else None
+    chain.record(
+        actor,
+        Action.GRANT_CHANGED,
+        target=holder.pk,
+        subject=subject,
+        scope=scope.pk,
+        role=new,
+        previous_role=old,
+    )
+    if before - after:
+        chain.outlive_restore(
+            actor, Action.GRANT_CHANGED, scope=scope.pk, holder=holder.pk, role=new
+        )
+    if new is None:
+        signals.access_withdrawn.send(Scope, scope=scope, holder=holder)

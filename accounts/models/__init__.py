@@ -1,0 +1,25 @@
+from accounts.models.credentials import Attempt, Credential, CredentialKind
+from accounts.models.members import Agent, Note, Person, User
+from accounts.models.restraints import Hold, Pause
+from accounts.models.scopes import PERSONAL, Grant, Role, Scope, ScopeKind
+from accounts.models.tenants import Tenant, TenantOwned, random_key
+
+__all__ = [
+    "PERSONAL",
+    "Agent",
+    "Attempt",
+    "Credential",
+    "CredentialKind",
+    "Grant",
+    "Hold",
+    "Note",
+    "Pause",
+    "Person",
+    "Role",
+    "Scope",
+    "ScopeKind",
+    "Tenant",
+    "TenantOwned",
+    "User",
+    "random_key",
+]

@@ -1,0 +1,22 @@
+"""Encryption, under the server's secret, for the few values that must be read back."""
+
+import base64
+from functools import cache
+
+from cryptography.fernet import Fernet, MultiFernet
+from django.conf import settings
+from django.utils.crypto import salted_hmac
+
+
+def seal(value: str) -> str:
+    return _cipher(settings.SECRET_KEY).encrypt(value.encode()).decode()
+
+
+def unseal(sealed: str) -> str:
+    return _cipher(settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS).decrypt(sealed).decode()
+
+
+@cache
+def _cipher(*secrets: str) -> MultiFernet:
+    keys = (salted_hmac("accounts.sealing", "", s, algorithm="sha256").digest() for s in secrets)
+    return MultiFernet(Fernet(base64.urlsafe_b64encode(key)) for key in keys)

@@ -1,0 +1,179 @@
+"""Writing to a tenant's chain: one transaction, one lock, and an event for every change."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Protocol
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from audit import journal
+from audit.hashing import event_hash
+from audit.models import Chain, Event, as_json
+from audit.vocabulary import Action, Via
+
+_CODE = re.compile(r"[a-z_.]{0,40}")
+
+
+@dataclass(frozen=True)
+class Signature:
+    """Who an event is from."""
+
+    tenant: UUID
+    via: Via
+    person: UUID | None = None
+    agent: UUID | None = None
+    credential: UUID | None = None
+
+
+class Author(Protocol):
+    @property
+    def signature(self) -> Signature: ...
+
+
+@dataclass
+class _Lock:
+    chain: Chain
+    entries: list[journal.Entry] = field(default_factory=list)
+
+
+_held: ContextVar[_Lock | None] = ContextVar("held_chain", default=None)
+
+
+@contextmanager
+def writing(author: Author) -> Iterator[None]:
+    """One transaction that holds the tenant's chain. It may be nested."""
+    with _locked(author.signature.tenant):
+        yield
+
+
+def record(
+    author: Author,
+    action: Action,
+    *,
+    target: UUID | None = None,
+    subject: UUID | None = None,
+    scope: UUID | None = None,
+    version: int | None = None,
+    source: UUID | None = None,
+    expires_at: datetime | None = None,
+    reason: str = "",
+    commitment: str = "",
+    **details: Any,
+) -> Event:
+    """Add an event. Details are ids, numbers, times and codes: the chain can never be erased."""
+    _require_codes([reason, details])
+    return _append(
+        author.signature,
+        Event(
+            action=action,
+            target=target,
+            subject=subject,
+            scope=scope,
+            version=version,
+            source=source,
+            expires_at=expires_at,
+            reason=reason,
+            commitment=commitment,
+            details=as_json(details),
+        ),
+    )
+
+
+def outlive_restore(author: Author, action: Action, **ids: Any) -> None:
+    """Journal a change by id, just before its transaction commits."""
+    _lock_of(author.signature.tenant).entries.append(as_json({"action": action, **ids}))
+
+
+def is_behind(chain: Chain) -> bool:
+    return journal.size(chain.pk) > chain.journal_position
+
+
+def catch_up(chain: Chain) -> bool:
+    """Apply what the journal has and the database lacks. True if rows read before may be stale."""
+    if not is_behind(chain):
+        return False
+    with _locked(chain.pk):
+        return True
+
+
+def catch_up_everywhere() -> None:
+    for chain in list(Chain.objects.all()):
+        catch_up(chain)
+
+
+@contextmanager
+def _locked(tenant_id: UUID) -> Iterator[None]:
+    if (outer := _held.get()) and outer.chain.pk == tenant_id:
+        with _savepoint(outer):
+            yield
+        return
+    with transaction.atomic():
+        chain = Chain.objects.select_for_update().get(pk=tenant_id)
+        before = (chain.length, chain.journal_position)
+        lock = _Lock(chain)
+        token = _held.set(lock)
+        try:
+            if is_behind(chain):
+                _replay(lock)
+            yield
+        finally:
+            _held.reset(token)
+        if lock.entries:
+            chain.journal_position = journal.append(tenant_id, lock.entries)
+        if (chain.length, chain.journal_position) != before:
+            chain.save()
+
+
+@contextmanager
+def _savepoint(lock: _Lock) -> Iterator[None]:
+    length, head, entries = lock.chain.length, lock.chain.head, len(lock.entries)
+    try:
+        with transaction.atomic():
+            yield
+    except BaseException:
+        lock.chain.length, lock.chain.head = length, head
+        del lock.entries[entries:]
+        raise
+
+
+def _replay(lock: _Lock) -> None:
+    chain = lock.chain
+    count = journal.replay(chain.pk, chain.journal_position)
+    lock.entries.clear()  # The journal has them already.
+    chain.journal_position = journal.size(chain.pk)
+    event = Event(action=Action.JOURNAL_REPLAYED, details={"entries": count})
+    _append(Signature(chain.pk, Via.SYSTEM), event)
+
+
+def _append(signature: Signature, event: Event) -> Event:
+    event.chain = chain = _lock_of(signature.tenant).chain
+    event.via = signature.via
+    event.person, event.agent = signature.person, signature.agent
+    event.credential = signature.credential
+    event.at = timezone.now()
+    event.sequence, event.previous = chain.length + 1, chain.head
+    event.hash = event_hash(event.body())
+    event.save()
+    chain.length, chain.head = event.sequence, event.hash
+    return event
+
+
+def _lock_of(tenant_id: UUID) -> _Lock:
+    lock = _held.get()
+    if lock is None or lock.chain.pk != tenant_id:
+        raise RuntimeError("Changes are recorded inside `writing`.")
+    return lock
+
+
+def _require_codes(value: Any) -> None:
+    if isinstance(value, str) and not _CODE.fullmatch(value):
+        raise ValueError("An event holds codes, never text.")
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            _require_codes(item)

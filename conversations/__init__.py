@@ -1,0 +1,1 @@
+"""Session memory and run traces. Nothing here ever becomes a fact by itself."""

@@ -1,0 +1,83 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import Agent, Person, TenantOwned
+from accounts.modes import Mode
+
+
+class Conversation(TenantOwned):
+    """Its id is `Actor.private_id(name)`.
+
+    One that was private from the start, or was erased, has no name and shows nowhere. It still
+    counts its turns, so that no fact can cite them afterwards.
+    """
+
+    person = models.ForeignKey(Person, models.CASCADE, null=True)
+    agent = models.ForeignKey(Agent, models.CASCADE)
+    name = models.CharField(max_length=200, blank=True)
+    mode = models.CharField(max_length=10, choices=Mode, default=Mode.NORMAL)
+    mode_is_persons = models.BooleanField(default=False, help_text="No agent can change it.")
+    turn_count = models.PositiveIntegerField(default=0)
+    state = models.JSONField(default=dict)
+    summary = models.TextField(blank=True)
+    summary_through = models.PositiveIntegerField(default=0)
+    summarised_at = models.DateTimeField(null=True)
+    revision = models.PositiveIntegerField(default=1, help_text="Raised by each erasure.")
+    needs_rereading = models.BooleanField(
+        default=False, help_text="An erasure touched it after its agent last read it."
+    )
+    extracted_through = models.PositiveIntegerField(default=0)
+    work_due_at = models.DateTimeField(null=True, db_index=True)
+    active_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        default_related_name = "conversations"
+
+
+class TurnRole(models.TextChoices):
+    USER = "user", _("Person")
+    ASSISTANT = "assistant", _("Agent")
+    TOOL = "tool", _("Tool")
+
+
+class Turn(TenantOwned):
+    conversation = models.ForeignKey(Conversation, models.CASCADE, db_index=False)
+    number = models.PositiveIntegerField()
+    role = models.CharField(max_length=10, choices=TurnRole)
+    text = models.TextField()
+    mode = models.CharField(max_length=10, choices=Mode, help_text="The mode that it came in.")
+    is_sensitive = models.BooleanField(
+        default=False, help_text="A fact that cited it was refused as sensitive."
+    )
+
+    class Meta:
+        default_related_name = "turns"
+        indexes = [models.Index(fields=["created_at"])]
+        constraints = [
+            models.UniqueConstraint(fields=["conversation", "number"], name="turn_order")
+        ]
+
+
+class StepKind(models.TextChoices):
+    TOOL_CALL = "tool_call", _("Tool call")
+    ERROR = "error", _("Error")
+    NOTE = "note", _("Note")
+    WRITE = "write", _("Write")
+
+
+class Step(TenantOwned):
+    """One step of a run's trace. A write's step holds codes and ids only."""
+
+    person = models.ForeignKey(Person, models.CASCADE, null=True)
+    agent = models.ForeignKey(Agent, models.CASCADE)
+    run_id = models.UUIDField(db_index=True, help_text="`Actor.private_id(run)`.")
+    run = models.CharField(max_length=200, blank=True)
+    kind = models.CharField(max_length=10, choices=StepKind)
+    tool = models.CharField(max_length=200, blank=True)
+    text = models.TextField(blank=True)
+    result = models.JSONField(default=dict)
+
+    class Meta:
+        default_related_name = "steps"
+        indexes = [models.Index(fields=["created_at"])]

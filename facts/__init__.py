@@ -1,0 +1,1 @@
+"""Facts and procedures: the gate, proposals, recall, prompt assembly, expiry and erasure."""

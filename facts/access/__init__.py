@@ -1,0 +1,1 @@
+"""Every read of facts, proposals, recalls and receipts."""

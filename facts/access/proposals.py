@@ -1,0 +1,48 @@
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from accounts.access import scopes
+from accounts.access.members import one
+from accounts.actor import Actor
+from accounts.errors import Forbidden
+from accounts.models import Role, ScopeKind
+from accounts.modes import allowance
+from facts.models import Proposal
+
+
+def addressed_to(actor: Actor) -> QuerySet[Proposal]:
+    """Proposals, settled or not, for the person's own memory and the scopes that they review."""
+    own = actor.require_person().scopes.values("pk")
+    scope_ids = scopes.shared(actor, Role.REVIEWER).values("pk").union(own, all=True)
+    return actor.tenant.proposals.filter(scope__in=scope_ids).select_related("scope", "agent")
+
+
+def decidable(actor: Actor) -> QuerySet[Proposal]:
+    """What the person can decide now, oldest first."""
+    own_in_wide_scope = Q(
+        author=actor.person,
+        scope__kind__in=(ScopeKind.GROUP, ScopeKind.TENANT),
+        scope__allows_self_approval=False,
+    )
+    waiting = addressed_to(actor).filter(Proposal.waiting())
+    return waiting.exclude(own_in_wide_scope).order_by("created_at")
+
+
+def decidable_proposal(actor: Actor, proposal_id: UUID) -> Proposal:
+    """A proposal that is this person's to decide, even if it has been settled meanwhile."""
+    proposal = one(addressed_to(actor), pk=proposal_id)
+    if proposal.scope.needs_second_person and proposal.author_id == actor.signature.person:
+        raise Forbidden(_("Someone else must decide what came from you."))
+    return proposal
+
+
+def authored(actor: Actor) -> QuerySet[Proposal]:
+    """What this agent proposed for this person; for a person, what came from them."""
+    found = actor.tenant.proposals.filter(author=actor.person).select_related("scope", "agent")
+    if actor.agent:
+        found = found.filter(agent=actor.agent) if allowance(actor).recalls else found.none()
+    else:
+        actor.require_person()
+    return found.filter(Q(scope__kind=ScopeKind.PERSONAL) | Q(scope__in=scopes.shared(actor)))

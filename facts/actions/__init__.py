@@ -1,0 +1,1 @@
+"""Every write to facts, with a file for each verb."""

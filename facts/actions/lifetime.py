@@ -1,0 +1,133 @@
+"""Retiring, bringing back, confirming and adjusting facts."""
+
+from dataclasses import replace
+from datetime import datetime
+from uuid import UUID
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.access import identity, scopes
+from accounts.access.members import one
+from accounts.actor import Actor
+from accounts.errors import Conflict, Invalid, Stale
+from accounts.models import Role
+from accounts.modes import allowance
+from audit import chain
+from audit.vocabulary import Action
+from facts.access import facts
+from facts.actions import remember, versions
+from facts.drafts import Draft, Outcome, Result
+from facts.gate import room
+from facts.models import Content, Evidence, Fact, FactIndex, Origin, Proposal, Retirement
+from facts.reasons import Reason
+
+
+def stop_using(actor: Actor, fact_id: UUID) -> Fact:
+    """A person retires a fact. It can be brought back for 30 days."""
+    with chain.writing(actor):
+        fact = facts.managed_fact(actor, fact_id)
+        if fact.retired_at is None:
+            versions.retire(actor, fact, Retirement.BY_PERSON)
+        return fact
+
+
+def forget(actor: Actor, fact_id: UUID, *, version: int | None = None) -> Outcome:
+    """An agent retires a fact. What a reviewer let into a shared scope, a reviewer lets out."""
+    with chain.writing(actor):
+        actor = identity.current(actor)
+        fact = facts.fact(actor, fact_id)
+        if version not in (None, fact.version):
+            raise Stale(_("This fact changed after you read it. Read it again first."))
+        if not (allowed := allowance(actor)).learns:
+            return Outcome(Result.REFUSED, (Reason(allowed.limit),))
+        if not scopes.has_role(actor, fact.scope, Role.WRITER):
+            return Outcome(Result.REFUSED, (Reason("scope_not_writable", "scope"),))
+        if fact.is_protected and not fact.scope.is_personal:
+            return _propose_retirement(actor, fact)
+        versions.retire(actor, fact, Retirement.BY_AGENT)
+        return Outcome(Result.UPDATED)
+
+
+def bring_back(actor: Actor, fact_id: UUID, *, version: int | None = None) -> Outcome:
+    """Bring back a retired or expired fact, or an earlier version's words, through the gate."""
+    fact = facts.managed_fact(actor, fact_id)
+    if fact.retired_at and fact.retired_at + Fact.GRACE < timezone.now():
+        raise Conflict(_("This was stopped more than 30 days ago, and cannot be brought back."))
+    draft = Draft.changing(fact)
+    if version is not None:
+        past = one(fact.history.all(), version=version)
+        draft = replace(
+            draft, text=past.text, steps=tuple(past.steps), pitfalls=tuple(past.pitfalls)
+        )
+    return remember.remember(actor, draft)
+
+
+def confirm(actor: Actor, fact_id: UUID) -> Fact:
+    """Answer “Still true?” with yes."""
+    with chain.writing(actor):
+        fact = _live(facts.managed_fact(actor, fact_id))
+        fact.expires_at = max(fact.expires_at, room.expiry(fact))
+        fact.confirmed_at, fact.vouched = timezone.now(), True
+        versions.save_version(actor, fact, Action.FACT_RENEWED, reason="confirmed")
+        versions.reopen_proposals(fact)
+        FactIndex.objects.filter(fact=fact).update(author_left=False)
+        return fact
+
+
+def adjust(
+    actor: Actor,
+    fact_id: UUID,
+    *,
+    pinned: bool | None = None,
+    all_agents: bool | None = None,
+    expires_at: datetime | None = None,
+) -> Fact:
+    """A person changes how a fact is kept, and none of its words."""
+    with chain.writing(actor):
+        fact = _live(facts.managed_fact(actor, fact_id))
+        changed = []
+        if pinned not in (None, fact.pinned):
+            fact.pinned = bool(pinned)
+            changed.append("pinned" if pinned else "unpinned")
+        if all_agents not in (None, fact.all_agents):
+            if not fact.scope.is_personal:
+                raise Invalid("all_agents", _("Only a personal fact can be opened to all agents."))
+            fact.all_agents, fact.vouched = bool(all_agents), True
+            changed.append("opened" if all_agents else "closed")
+        if expires_at:
+            if expires_at <= timezone.now():
+                raise Invalid("expires_at", _("Choose a date in the future."))
+            fact.expires_at, fact.expiry_is_persons = room.expiry(fact, expires_at), True
+            fact.confirmed_at = timezone.now()
+            changed.append("expiry_changed")
+        if changed:
+            versions.save_version(actor, fact, Action.FACT_UPDATED, reason=changed[0])
+        return fact
+
+
+def _propose_retirement(actor: Actor, fact: Fact) -> Outcome:
+    reasons = (Reason("protected_fact"),)
+    if actor.autonomous:
+        return Outcome(Result.REFUSED, (Reason("needs_approval"), *reasons))
+    proposal = about(actor, fact)
+    proposal.retires = True
+    if queued := remember.enqueue(actor, proposal, reasons):
+        return Outcome(Result.HELD, reasons, proposal=queued)
+    return Outcome(Result.REFUSED, (Reason("queue_full"),))
+
+
+def about(actor: Actor, fact: Fact) -> Proposal:
+    """An unsaved proposal that puts a fact, as it stands, before its reviewers."""
+    proposal = Proposal(
+        tenant=actor.tenant, scope=fact.scope, fact=fact, author=actor.person, agent=actor.agent
+    )
+    proposal.take(fact, (*Content.WORDS, *Content.SETTINGS))
+    proposal.origin, proposal.evidence = Origin.STATED, Evidence.REPORTED
+    return proposal
+
+
+def _live(fact: Fact) -> Fact:
+    if not fact.is_live:
+        raise Conflict(_("This is no longer in use. Bring it back first."))
+    return fact

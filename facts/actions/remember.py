@@ -1,0 +1,245 @@
+"""The one way in. Every door builds a draft and comes here."""
+
+from dataclasses import replace
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from accounts.access import identity
+from accounts.actor import Actor
+from accounts.modes import allowance
+from audit import chain
+from audit.vocabulary import Action
+from conversations.actions import traces
+from facts import gate
+from facts.actions import versions
+from facts.drafts import Draft, Outcome, Previous, Result
+from facts.gate import Reading, Verdict, room
+from facts.models import Content, Dispute, Fact, FactIndex, Proposal, ProposalStatus, Retirement
+from facts.reader import reader
+from facts.reasons import Reason
+from sentences.concerns import SENSITIVE
+from sentences.normalise import fold
+
+
+def remember(actor: Actor, draft: Draft) -> Outcome:
+    return remember_read(actor, gate.read(actor, draft))
+
+
+def remember_read(actor: Actor, reading: Reading) -> Outcome:
+    """The second half of `remember`, for a caller with more to do in the same transaction."""
+    with chain.writing(actor):
+        actor = identity.current(actor)
+        verdict = gate.decide(actor, reading)
+        outcome = _carry_out(actor, verdict)
+        _trace(actor, verdict, outcome)
+        return outcome
+
+
+def dry_run(actor: Actor, draft: Draft) -> Outcome:
+    """What `remember` would answer. Nothing is stored or recorded."""
+    verdict = gate.decide(actor, gate.read(actor, draft))
+    return Outcome(
+        verdict.result,
+        verdict.reasons,
+        fact=verdict.target,
+        conflicts=verdict.conflicts,
+        evicted=verdict.evictions,
+    )
+
+
+def _carry_out(actor: Actor, verdict: Verdict) -> Outcome:
+    match verdict.result:
+        case Result.REFUSED:
+            return refuse(actor, verdict)
+        case Result.HELD:
+            return _hold(actor, verdict)
+        case Result.UNCHANGED:
+            if verdict.renews and verdict.target:
+                _renew(actor, verdict.target, verdict.reading.draft)
+            return Outcome(Result.UNCHANGED, verdict.reasons, fact=verdict.target)
+    outcome = store(actor, verdict)
+    # A person's own write is never held, so what it contradicts is put up for a second look.
+    Dispute.objects.bulk_create(Dispute(fact=fact) for fact in verdict.conflicts)
+    return outcome
+
+
+def refuse(actor: Actor, verdict: Verdict) -> Outcome:
+    codes = [reason.code for reason in verdict.reasons]
+    scope = verdict.candidate.scope if verdict.candidate else None
+    chain.record(
+        actor,
+        Action.FACT_REFUSED,
+        subject=actor.signature.person,
+        scope=scope.pk if scope and not scope._state.adding else None,
+        source=_source_id(actor, verdict),
+        reason=codes[0],
+        reasons=codes,
+    )
+    if verdict.cited.turn and SENSITIVE.intersection(codes):
+        traces.mark_sensitive(verdict.cited.turn)
+    return Outcome(Result.REFUSED, verdict.reasons, conflicts=verdict.conflicts)
+
+
+def store(actor: Actor, verdict: Verdict, *, approver: Actor | None = None) -> Outcome:
+    """Write what the gate has passed: a new fact, or a new version of its target."""
+    candidate, target, draft = _candidate(verdict), verdict.target, verdict.reading.draft
+    signer = approver or actor
+    previous = Previous(target.pk, target.text, target.version) if target else None
+    fact = target or candidate
+    revived = target is not None and not target.is_live
+    reworded = target is None or candidate.differs(target, Content.WORDS)
+    for evicted in verdict.evictions:
+        versions.retire(signer, evicted, Retirement.EVICTED)
+
+    fact.take(candidate, Content.SETTINGS)
+    if reworded:
+        fact.take(candidate, (*Content.WORDS, *Content.PROVENANCE))
+        fact.approver, fact.vouched = None, False
+    if draft.expires_at or revived or (reworded and not fact.expiry_is_persons):
+        fact.expires_at = room.expiry(candidate, draft.expires_at)
+        fact.expiry_is_persons = actor.is_person and draft.expires_at is not None
+    if approver:
+        fact.approver = approver.person
+    fact.vouched |= signer.is_person
+    fact.confirmed_at, fact.retired_at, fact.retirement = timezone.now(), None, ""
+
+    action = Action.FACT_UPDATED if target else Action.FACT_STORED
+    versions.save_version(
+        signer,
+        fact,
+        Action.FACT_RESTORED if revived and not reworded else action,
+        source=_source_id(actor, verdict),
+        origin=fact.origin,
+        evidence=fact.evidence,
+        type=fact.type,
+    )
+    if reworded or revived:
+        sentence = verdict.reading.sentence.to_bytes()
+        index = FactIndex(fact=fact, model=reader().model, sentence=sentence)
+        index.save(force_insert=target is None)
+    for settled in _same_proposals(actor, candidate):
+        versions.close_proposal(actor, settled, ProposalStatus.SUPERSEDED)
+    if target and reworded:
+        versions.reopen_proposals(fact)
+    if reworded:
+        fact.disputed = False
+    return Outcome(
+        verdict.result,
+        fact=fact,
+        previous=previous,
+        conflicts=verdict.conflicts,
+        evicted=verdict.evictions,
+    )
+
+
+def _renew(actor: Actor, fact: Fact, draft: Draft) -> None:
+    """A restatement keeps a fact alive. It makes no version, as nothing that it says changes."""
+    if draft.expires_at and not (actor.agent and fact.is_protected):
+        fact.expires_at = room.expiry(fact, draft.expires_at)
+    elif not fact.expiry_is_persons:
+        fact.expires_at = max(fact.expires_at, room.expiry(fact))
+    fact.confirmed_at = timezone.now()
+    actor.tenant.facts.filter(pk=fact.pk).update(
+        expires_at=fact.expires_at, confirmed_at=fact.confirmed_at
+    )
+    versions.record(actor, fact, Action.FACT_RENEWED)
+
+
+def _hold(actor: Actor, verdict: Verdict) -> Outcome:
+    candidate, draft = _candidate(verdict), verdict.reading.draft
+    proposal = Proposal(
+        tenant=actor.tenant,
+        scope=candidate.scope,
+        fact=verdict.target,
+        expires_at=draft.expires_at,
+        coexists_with=sorted(map(str, draft.coexists_with)),
+    )
+    proposal.take(candidate, (*Content.WORDS, *Content.SETTINGS, *Content.PROVENANCE))
+    queued = enqueue(actor, proposal, verdict.reasons, source=_source_id(actor, verdict))
+    if queued is None:
+        return refuse(actor, replace(verdict, reasons=(Reason("queue_full"),)))
+    dispute(queued, verdict.conflicts)
+    return Outcome(Result.HELD, verdict.reasons, proposal=queued, conflicts=verdict.conflicts)
+
+
+def enqueue(
+    actor: Actor, proposal: Proposal, reasons: tuple[Reason, ...], *, source: UUID | None = None
+) -> Proposal | None:
+    """Queue a proposal, merged with the author's earlier ones. None if their queue is full."""
+    asked = (*Content.WORDS, *Content.SETTINGS, "fact_id", "retires", "coexists_with")
+    for earlier in _same_proposals(actor, proposal):
+        if not proposal.differs(earlier, asked):
+            return earlier
+        versions.close_proposal(actor, earlier, ProposalStatus.SUPERSEDED)
+    has_author = actor.person or actor.agent
+    if has_author and _waiting_from(actor).count() >= actor.tenant.policy.proposal_cap:
+        return None
+    proposal.reasons = [[reason.code, reason.field, reason.doubtful] for reason in reasons]
+    lapses_at = timezone.now() + Proposal.LIFE
+    proposal.lapses_at = min(lapses_at, proposal.expires_at or lapses_at)
+    proposal.save()
+    chain.record(
+        actor,
+        Action.PROPOSAL_HELD,
+        target=proposal.pk,
+        subject=versions.subject_of(proposal),
+        scope=proposal.scope_id,
+        source=source,
+        expires_at=proposal.lapses_at,
+        reason=reasons[0].code,
+        reasons=[reason.code for reason in reasons],
+        fact=proposal.fact_id,
+    )
+    return proposal
+
+
+def dispute(proposal: Proposal, conflicts: tuple[Fact, ...]) -> None:
+    for fact in conflicts:
+        Dispute.objects.get_or_create(fact=fact, proposal=proposal)
+        fact.disputed = True
+
+
+def _waiting_from(actor: Actor) -> QuerySet[Proposal]:
+    return actor.tenant.proposals.filter(Proposal.waiting(), author=actor.person, agent=actor.agent)
+
+
+def _same_proposals(actor: Actor, content: Content) -> list[Proposal]:
+    """The author's waiting proposals that say the same, or fill the same topic."""
+    waiting = _waiting_from(actor).filter(scope=content.scope).select_related("scope")
+    return [
+        proposal
+        for proposal in waiting
+        if fold(proposal.text) == fold(content.text)
+        or (content.topic and proposal.topic == content.topic)
+    ]
+
+
+def _candidate(verdict: Verdict) -> Fact:
+    """The fact to be written, its personal scope made if this is the first."""
+    assert verdict.candidate is not None
+    if verdict.candidate.scope._state.adding:
+        verdict.candidate.scope.save()
+    return verdict.candidate
+
+
+def _source_id(actor: Actor, verdict: Verdict) -> UUID | None:
+    source = verdict.reading.draft.source
+    name = source.conversation or source.run
+    if name and actor.agent and allowance(actor, *verdict.cited.modes).keeps:
+        return actor.private_id(name)
+    return None
+
+
+def _trace(actor: Actor, verdict: Verdict, outcome: Outcome) -> None:
+    run = verdict.reading.draft.source.run
+    if run and _source_id(actor, verdict):
+        traces.trace_write(
+            actor,
+            run,
+            outcome=outcome.result,
+            reasons=[reason.code for reason in outcome.reasons],
+            fact=outcome.fact and outcome.fact.pk,
+            proposal=outcome.proposal and outcome.proposal.pk,
+        )

@@ -1,0 +1,103 @@
+"""What every door hands to the gate, and what it gets back."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from uuid import UUID
+
+from accounts.models import Agent
+from facts.models import Content, Fact, FactType, Origin, Proposal
+from facts.reasons import Reason
+
+
+@dataclass(frozen=True)
+class Source:
+    conversation: str = ""
+    turn: int | None = None
+    run: str = ""
+    tool: str = ""
+    field: str = ""
+    quote: str = ""
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A fact or procedure as its writer wants it. None keeps what a replaced fact has."""
+
+    text: str
+    origin: Origin = Origin.STATED
+    source: Source = Source()
+    type: FactType | None = None
+    scope: str | None = None
+    agent: Agent | None = None  # Whose memory, when a person adds to their own.
+    topic: str | None = None
+    replaces: UUID | None = None
+    version: int | None = None  # Of the replaced fact, as the writer saw it.
+    coexists_with: tuple[UUID, ...] = ()
+    always: bool | None = None
+    standing_order: bool | None = None
+    expires_at: datetime | None = None
+    steps: tuple[str, ...] = ()
+    pitfalls: tuple[str, ...] = ()
+    said_at: datetime | None = None  # For imports, whose facts were said long ago.
+
+    @classmethod
+    def changing(cls, fact: Fact) -> "Draft":
+        """The fact as it stands, ready for `dataclasses.replace`."""
+        return cls(
+            text=fact.text,
+            steps=tuple(fact.steps),
+            pitfalls=tuple(fact.pitfalls),
+            type=FactType(fact.type),
+            always=fact.always,
+            standing_order=fact.standing_order,
+            replaces=fact.pk,
+            version=fact.version,
+        )
+
+    @classmethod
+    def proposed(cls, proposal: Proposal) -> "Draft":
+        return cls(
+            text=proposal.text,
+            steps=tuple(proposal.steps),
+            pitfalls=tuple(proposal.pitfalls),
+            origin=Origin(proposal.origin),
+            source=Source(**{name: getattr(proposal, name) for name in Content.SOURCE}),
+            type=FactType(proposal.type),
+            scope=proposal.scope.name,
+            topic=proposal.topic,
+            replaces=proposal.fact_id,
+            coexists_with=tuple(map(UUID, proposal.coexists_with)),
+            always=proposal.always,
+            standing_order=proposal.standing_order,
+            expires_at=proposal.expires_at,
+            said_at=proposal.said_at,
+        )
+
+
+class Result(StrEnum):
+    STORED = "stored"
+    UPDATED = "updated"
+    UNCHANGED = "unchanged"
+    HELD = "held"
+    REFUSED = "refused"
+
+
+@dataclass(frozen=True)
+class Previous:
+    """A fact as it was before an update."""
+
+    id: UUID
+    text: str
+    version: int
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Result
+    reasons: tuple[Reason, ...] = ()
+    fact: Fact | None = None
+    previous: Previous | None = None
+    proposal: Proposal | None = None
+    conflicts: tuple[Fact, ...] = ()
+    evicted: tuple[Fact, ...] = ()

@@ -1,0 +1,61 @@
+"""May anything be learned here, and is the writer's word for it good enough?"""
+
+from collections.abc import Iterator
+
+from accounts.actor import Actor
+from accounts.modes import allowance
+from accounts.policy import tool_fields
+from audit.vocabulary import Via
+from conversations.access import Citation
+from conversations.models import TurnRole
+from facts.drafts import Draft
+from facts.gate.reading import Reading
+from facts.models import Evidence, Origin
+from facts.reasons import Reason
+
+
+def consent_refusals(actor: Actor, reading: Reading, cited: Citation) -> Iterator[Reason]:
+    if not (allowed := allowance(actor, *cited.modes)).learns:
+        yield Reason(allowed.limit)
+    elif cited.is_gone:
+        yield Reason("turn_not_kept", "source.turn")
+    elif reading.in_confidence:
+        yield Reason("in_confidence")
+
+
+def establish(actor: Actor, reading: Reading, cited: Citation) -> Evidence:
+    """The best that can be said of the draft's evidence."""
+    if actor.is_person:
+        return Evidence.WRITTEN
+    if actor.via == Via.IMPORT:
+        return Evidence.IMPORTED
+    if reading.draft.origin == Origin.VERIFIED and _is_allowlisted(actor, reading.draft):
+        return Evidence.ALLOWLISTED
+    if cited.turn and cited.turn.role == TurnRole.USER and reading.turn_says_it:
+        return Evidence.CHECKED
+    return Evidence.REPORTED
+
+
+def evidence_refusals(
+    actor: Actor, reading: Reading, cited: Citation, evidence: Evidence
+) -> Iterator[Reason]:
+    draft, source = reading.draft, reading.draft.source
+    only_from_tool = source.tool and not (source.conversation or source.run)
+    if draft.origin == Origin.INFERRED:
+        yield Reason("inferred", "origin")
+    elif evidence == Evidence.ALLOWLISTED:
+        return
+    elif draft.origin == Origin.VERIFIED or only_from_tool:
+        yield Reason("tool_not_allowed", "source.tool")
+    elif cited.turn and cited.turn.role != TurnRole.USER:
+        yield Reason("not_persons_turn", "source.turn")
+    elif evidence == Evidence.REPORTED and cited.turn:
+        if not (reading.turn_assents or draft.steps):  # Steps are judged by their approver.
+            yield Reason("unsupported", "source.turn")
+    elif evidence == Evidence.REPORTED and actor.tenant.policy.require_checked_evidence:
+        yield Reason("unchecked", "source")
+
+
+def _is_allowlisted(actor: Actor, draft: Draft) -> bool:
+    allowed = tool_fields(actor.require_agent().tools) | tool_fields(actor.tenant.policy.tools)
+    return (draft.source.tool, draft.source.field) in allowed

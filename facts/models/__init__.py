@@ -1,0 +1,23 @@
+from facts.models.content import Content, Evidence, FactType, Origin
+from facts.models.erasures import Erasure, Tombstone
+from facts.models.facts import Dispute, Fact, FactIndex, Retirement
+from facts.models.proposals import Proposal, ProposalStatus
+from facts.models.recalls import Recall
+from facts.models.upkeep import SteadyClock
+
+__all__ = [
+    "Content",
+    "Dispute",
+    "Erasure",
+    "Evidence",
+    "Fact",
+    "FactIndex",
+    "FactType",
+    "Origin",
+    "Proposal",
+    "ProposalStatus",
+    "Recall",
+    "Retirement",
+    "SteadyClock",
+    "Tombstone",
+]

@@ -1,0 +1,38 @@
+from uuid import UUID
+
+from django.db import models
+
+from accounts.models import Agent, Person, TenantOwned
+
+
+class Recall(TenantOwned):
+    """What an agent was given, as ids and versions. The query is never kept.
+
+    It is one row with no constraint to check, because it is written on every turn without the
+    chain's lock. Each item is {"fact", "version", "scope", "why", "score", "meaning", "words"}.
+    """
+
+    person = models.ForeignKey(
+        Person, models.DO_NOTHING, null=True, db_constraint=False, db_index=False
+    )
+    agent = models.ForeignKey(Agent, models.DO_NOTHING, db_constraint=False, db_index=False)
+    conversation_id = models.UUIDField(null=True)
+    run_id = models.UUIDField(null=True)
+    items = models.JSONField(default=list)
+    why_empty = models.CharField(max_length=20, blank=True)
+    used = models.JSONField(null=True, help_text="The facts reported as used; null if no report.")
+
+    class Meta:
+        default_related_name = "recalls"
+        indexes = [
+            models.Index(fields=["person", "agent", "created_at"]),
+            models.Index(fields=["created_at"]),
+        ]
+
+    @staticmethod
+    def gave(fact_or_scope_id: UUID) -> models.Q:
+        return models.Q(items__icontains=str(fact_or_scope_id))
+
+    @property
+    def fact_ids(self) -> list[UUID]:
+        return [UUID(item["fact"]) for item in self.items]

@@ -1,0 +1,90 @@
+"""Errors as RFC 9457 problems."""
+
+from collections.abc import Iterator
+from http import HTTPStatus
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views import defaults
+from rest_framework import exceptions
+
+from accounts import errors
+
+_STATUSES = {
+    errors.Unauthenticated: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.Stale: 409,
+}
+
+
+def problem(status: int, detail: str, **extra: Any) -> JsonResponse:
+    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
+    response = JsonResponse(
+        body | {"detail": detail, **extra}, status=status, content_type="application/problem+json"
+    )
+    if status == 401:
+        response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
+    match error:
+        case errors.Invalid():
+            return _invalid([(error.field, str(error))])
+        case exceptions.ValidationError():
+            return _invalid(list(complaints(error.detail)))
+        case errors.Stale() if "If-Match" in context["request"].headers:
+            return problem(412, str(error))
+        case errors.Problem():
+            return problem(_STATUSES[type(error)], str(error))
+        case exceptions.APIException():
+            response = problem(error.status_code, str(error.detail))
+            if wait := getattr(error, "wait", None):
+                response["Retry-After"] = str(wait)
+            return response
+    return None
+
+
+def complaints(detail: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
+    """A serializer's nested errors, as (dotted field, message)."""
+    if isinstance(detail, dict):
+        for key, inner in detail.items():
+            yield from complaints(inner, path if key == "non_field_errors" else (*path, str(key)))
+    elif isinstance(detail, list):
+        for index, inner in enumerate(detail):
+            yield from complaints(inner, (*path, str(index)) if isinstance(inner, dict) else path)
+    else:
+        yield ".".join(path) or "body", str(detail)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if _is_api(request):
+        return problem(400, "The request's host, size or encoding is not acceptable.")
+    return defaults.bad_request(request, exception)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if _is_api(request):
+        return problem(404, "No such route or id. Routes have no trailing slash.")
+    return defaults.page_not_found(request, exception)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if _is_api(request):
+        return problem(500, "The server failed. Nothing was half written; try again.")
+    return defaults.server_error(request)
+
+
+def _is_api(request: HttpRequest) -> bool:
+    return request.path.startswith(("/api/", "/mcp"))
+
+
+def _invalid(found: list[tuple[str, str]]) -> HttpResponse:
+    found = found[:20]
+    return problem(
+        400,
+        " ".join(f"{field}: {message}" for field, message in found),
+        errors=[{"field": field, "message": message} for field, message in found],
+    )

@@ -1,0 +1,1 @@
+"""The serializers that REST and MCP share."""

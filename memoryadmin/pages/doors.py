@@ -1,0 +1,126 @@
+"""Who is at a page, and whether its door is open to them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import wraps
+from typing import Any, Concatenate
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from django.contrib import messages
+from django.contrib.auth import logout
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.forms import BaseForm
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+
+from accounts.access import identity, scopes
+from accounts.actor import Actor
+from accounts.errors import Conflict, Forbidden, Invalid, NotFound, Unauthenticated
+from accounts.models import Credential, Role, User
+from audit.vocabulary import Via
+from memoryadmin.signin import second_factor
+
+PORTAL_SESSION = "portal_session"
+CHOSEN_TENANT = "tenant"
+
+View = Callable[Concatenate[HttpRequest, Actor, ...], HttpResponseBase]
+
+
+def door(via: Via, *methods: str) -> Callable[[View], Callable[..., HttpResponseBase]]:
+    """Make `view(request, actor, ...)` a page behind a door. It takes GET, unless methods are given."""
+
+    def decorate(view: View) -> Callable[..., HttpResponseBase]:
+        @never_cache
+        @require_http_methods(list(methods or ("GET", "HEAD")))
+        @wraps(view)
+        def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+            try:
+                return _enter(request, via, view, arguments)
+            except Unauthenticated:
+                return _signed_out(request, via)
+            except NotFound:
+                raise Http404 from None
+            except Forbidden as error:
+                raise PermissionDenied(str(error)) from None
+            except (Conflict, Invalid) as error:
+                messages.error(request, str(error))
+                return back(request) if request.method == "POST" else redirect("start")
+
+        return guarded
+
+    return decorate
+
+
+def actor_at(request: HttpRequest, via: Via) -> Actor:
+    """A staff login's person in its chosen tenant, or the person whose link opened the session."""
+    if isinstance(request.user, User):
+        people = identity.people_of(request.user)
+        chosen = [p for p in people if str(p.tenant_id) == request.session.get(CHOSEN_TENANT)]
+        for person in chosen or people:
+            return Actor(person.tenant, via, person)
+    elif session := request.session.get(PORTAL_SESSION):
+        return identity.portal_session(session, via)
+    raise Unauthenticated("Nobody is signed in.")
+
+
+def is_open(actor: Actor, via: Via) -> bool:
+    person = actor.require_person()
+    if via == Via.REVIEW:
+        return scopes.shared(actor, Role.REVIEWER).exists()
+    if via == Via.PORTAL:
+        return True
+    # A tenant's link opens the portal and the review queue, and no more.
+    is_login = actor.credential is None
+    return is_login and (person.is_admin if via == Via.CONSOLE else person.is_compliance)
+
+
+def begin_portal_session(request: HttpRequest, session: Credential) -> None:
+    logout(request)
+    request.session[PORTAL_SESSION] = str(session.pk)
+
+
+def back(request: HttpRequest, fallback: str = "start") -> HttpResponseBase:
+    """To the page that a form was sent from."""
+    url = request.POST.get("next") or request.headers.get("Referer", "")
+    is_ours = url.startswith(("/", "http")) and url_has_allowed_host_and_scheme(
+        url, request.get_host()
+    )
+    return redirect(url if is_ours else fallback)
+
+
+@contextmanager
+def errors_on(form: BaseForm) -> Iterator[None]:
+    """Show an action's complaint on its form, which keeps what was typed."""
+    try:
+        yield
+    except Invalid as error:
+        form.add_error(error.field if error.field in form.fields else None, str(error))
+    except Conflict as error:
+        form.add_error(None, str(error))
+
+
+def _enter(request: HttpRequest, via: Via, view: View, arguments: Any) -> HttpResponseBase:
+    request.actor = actor = actor_at(request, via)  # type: ignore[attr-defined]
+    if detour := second_factor.detour(request):
+        return detour
+    if not is_open(actor, via):
+        raise PermissionDenied
+    with timezone.override(_time_zone(request)):
+        return view(request, actor, **arguments)
+
+
+def _signed_out(request: HttpRequest, via: Via) -> HttpResponseBase:
+    if via in (Via.PORTAL, Via.REVIEW) or request.user.is_authenticated:
+        return render(request, "entrances/signed_out.html", status=403)
+    return redirect_to_login(request.get_full_path())
+
+
+def _time_zone(request: HttpRequest) -> ZoneInfo:
+    with suppress(ZoneInfoNotFoundError, ValueError, OSError):
+        return ZoneInfo(request.COOKIES.get("tz", "UTC"))
+    return ZoneInfo("UTC")

@@ -1,0 +1,54 @@
+import django_stubs_ext
+import environ
+
+from memoryadmin import home
+
+django_stubs_ext.monkeypatch()
+env = environ.Env()
+
+HOME = home.folder()
+JOURNAL_DIR = HOME / "journal"
+EXPORT_DIR = HOME / "exports"
+MODEL_CACHE_DIR = HOME / "cache"
+
+SECRET_KEY, *SECRET_KEY_FALLBACKS = home.secret_keys()
+DEBUG = False
+DEMO = env.bool("MEMORYADMIN_DEMO", False)
+SENTENCE_MODEL = env.str("MEMORYADMIN_MODEL", "Xenova/all-MiniLM-L6-v2")
+# Whether addresses that tenants enter, for webhooks and sign-on, may be on private networks.
+ALLOW_PRIVATE_ADDRESSES = env.bool("MEMORYADMIN_ALLOW_PRIVATE_ADDRESSES", False)
+
+INSTALLED_APPS = [
+    "memoryadmin",
+    "memoryadmin.pages",
+    "oversight",
+    "facts",
+    "conversations",
+    "accounts",
+    "audit",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "guardian",
+    "rest_framework",
+    "simple_history",
+]
+
+AUTH_USER_MODEL = "accounts.User"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+ANONYMOUS_USER_NAME = None  # django-guardian would otherwise make a user that belongs to nobody.
+SIMPLE_HISTORY_HISTORY_CHANGE_REASON_USE_TEXT_FIELD = True
+
+LANGUAGE_CODE = "en-gb"
+TIME_ZONE = "UTC"

@@ -1,0 +1,1 @@
+"""The optional language model, which writes summaries and proposes facts."""

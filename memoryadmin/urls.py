@@ -1,0 +1,26 @@
+from django.conf import settings
+from django.urls import include, path
+
+from memoryadmin.api import problems
+from memoryadmin.pages import entrances
+
+urlpatterns = [
+    path("", entrances.start, name="start"),
+    path("link/<str:secret>", entrances.link, name="link"),
+    path("switch-tenant", entrances.switch_tenant, name="switch-tenant"),
+    path("sign-out", entrances.sign_out, name="sign-out"),
+    path("", include("memoryadmin.health")),
+    path("", include("memoryadmin.signin.urls")),
+    path("", include("memoryadmin.api.mcp")),
+    path("api/v1/", include("memoryadmin.api.urls")),
+    path("portal/", include("memoryadmin.portal.urls")),
+    path("review/", include("memoryadmin.review.urls")),
+    path("compliance/", include("memoryadmin.compliance.urls")),
+    path("console/", include("memoryadmin.console.urls")),
+]
+if settings.DEMO:
+    urlpatterns.append(path("demo/", include("memoryadmin.demo.urls")))
+
+handler400 = problems.bad_request
+handler404 = problems.not_found
+handler500 = problems.server_error

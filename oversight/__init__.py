@@ -1,0 +1,1 @@
+"""History search, exports, people's requests, verification, webhooks and backup."""

@@ -1,0 +1,70 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from django.core.cache import cache
+from django.test import TransactionTestCase
+
+from audit import triggers
+from facts.reader import fetch_model
+from tests.servers import Server, needs
+from tests.world import World
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _model():
+    fetch_model()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _flushable_chain():
+    """Only the flush between tests may empty the chain. It installs the triggers again itself."""
+    flush = TransactionTestCase._fixture_teardown
+
+    def lift_and_flush(self):
+        triggers.lift()
+        flush(self)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(TransactionTestCase, "_fixture_teardown", lift_and_flush)
+        yield
+
+
+@pytest.fixture
+def acme(db):
+    cache.clear()
+    return World("acme")
+
+
+@pytest.fixture
+def globex(db):
+    return World("globex")
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """A real `memoryadmin serve` on SQLite, shared by a module's tests."""
+    with Server(tmp_path_factory.mktemp("home")) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    # For a module only: while it is open, its event loop keeps `asyncio.run` from working.
+    from playwright.sync_api import sync_playwright
+
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    found = next(filter(None, map(shutil.which, names)), None)
+    needs(found, "Chromium is not installed")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=Path(found), args=["--disable-quic"])
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def page(browser):
+    context = browser.new_context()
+    yield context.new_page()
+    context.close()

@@ -1,0 +1,3 @@
+from tests.routes import EVERYONE, Route
+
+ROUTES = [Route("healthz", "GET", EVERYONE)]
