@@ -19,7 +19,7 @@ from sentences.words import FUNCTION_WORDS, has_other_script
 
 # A direction is damped once ordinary texts, or frames around one subject, vary along it this much.
 ORDINARY_VARIANCE = 0.015
-FRAME_VARIANCE = 0.001
+FRAME_VARIANCE = 0.0005
 TOPIC_WEIGHT = 0.35
 TOPIC_TEMPERATURE = 0.06
 # A multilingual model places a translation at least this near its original.

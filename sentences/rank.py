@@ -14,8 +14,8 @@ from sentences.sentence import TERM_HASH, Sentence, hash_terms, unpack
 from sentences.words import is_unspaced, terms
 
 # The floor rises with the number of candidates, as each is a chance for a coincidence.
-FLOOR = 0.185
-FLOOR_RISE = 0.04
+FLOOR = 0.205
+FLOOR_RISE = 0.03
 MOST_CHANCES = 50
 # A candidate that holds all of the query's words gains this much; one that holds half, a quarter.
 WORDS_WEIGHT = 0.4
