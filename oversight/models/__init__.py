@@ -1,0 +1,1 @@
+"""What compliance staff and operators keep, one file per subject."""

@@ -1,0 +1,1 @@
+"""Periodic work, one file per subject. Importing a file here registers its tasks."""
