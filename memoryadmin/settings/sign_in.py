@@ -10,3 +10,5 @@ LOGIN_REDIRECT_URL = "start"
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_ADAPTER = "memoryadmin.signin.adapters.AccountAdapter"
+MFA_ADAPTER = "memoryadmin.signin.adapters.SecondFactorAdapter"

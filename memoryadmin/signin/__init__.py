@@ -1,0 +1,1 @@
+"""How staff, operators and people prove who they are."""
