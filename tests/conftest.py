@@ -12,6 +12,13 @@ from tests.servers import Server, needs
 from tests.world import World
 
 
+def pytest_collection_modifyitems(config, items):
+    """Leave out the tests that are about the other database."""
+    other = "sqlite" if os.environ.get("TEST_DATABASE_URL") else "postgres"
+    config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(other)])
+    items[:] = [item for item in items if not item.get_closest_marker(other)]
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _model():
     fetch_model()
