@@ -1,4 +1,5 @@
 from facts.models.content import Content, Evidence, FactType, Origin
+from facts.models.digests import Digest
 from facts.models.erasures import Erasure, Tombstone
 from facts.models.facts import Dispute, Fact, FactIndex, Retirement
 from facts.models.proposals import Proposal, ProposalStatus
@@ -7,6 +8,7 @@ from facts.models.upkeep import SteadyClock
 
 __all__ = [
     "Content",
+    "Digest",
     "Dispute",
     "Erasure",
     "Evidence",

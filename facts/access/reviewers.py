@@ -1,0 +1,83 @@
+"""Who can review a shared scope, and who receives its facts."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
+from accounts.access import scopes
+from accounts.actor import Actor
+from accounts.models import Grant, Person, Role, Scope, ScopeKind
+from facts.models import Proposal
+
+
+@dataclass(frozen=True)
+class Audience:
+    people: int
+    agents: list[str]
+
+
+def unreviewable_scopes(actor: Actor) -> list[Scope]:
+    """The shared scopes that need another reviewer, for an admin.
+
+    Either a scope has no active reviewer, or what waits in it came from its only one, who may not
+    decide it. Each has `has_reviewer`, and `stranded`: how many proposals nobody can decide.
+    """
+    actor.require_admin()
+    reviewing = _grants(Role.REVIEWER).filter(user__in=_active_people(actor).values("pk"))
+    here = reviewing.filter(content_object=OuterRef("scope"))
+    may_decide_own = (
+        Q(author=None) | Q(scope__kind=ScopeKind.PROJECT) | Q(scope__allows_self_approval=True)
+    )
+    stranded = (
+        actor.tenant.proposals.filter(Proposal.waiting(), scope=OuterRef("pk"))
+        .exclude(Exists(here.exclude(user=OuterRef("author"))))
+        .exclude(may_decide_own & Exists(here))
+    )
+    counted = stranded.values("scope").annotate(count=Count("pk")).values("count")
+    found = scopes.administered(actor).annotate(
+        has_reviewer=Exists(reviewing.filter(content_object=OuterRef("pk"))),
+        stranded=Coalesce(Subquery(counted), 0),
+    )
+    return list(found.filter(Q(has_reviewer=False) | Q(stranded__gt=0)))
+
+
+def staff(actor: Actor) -> QuerySet[Person]:
+    """The admins and reviewers who have a login, and so an email address."""
+    actor.require_admin()
+    reviews = Q(pk__in=_grants(Role.REVIEWER).values("user"))
+    reachable = _active_people(actor).filter(login__is_active=True).select_related("login")
+    return reachable.filter(reviews | Q(is_admin=True))
+
+
+def audiences(actor: Actor, scope_ids: Collection[UUID]) -> dict[UUID, Audience]:
+    """Who may recall from each of these scopes, among those that the person reviews."""
+    reviewed = scopes.shared(actor, Role.REVIEWER).filter(pk__in=scope_ids)
+    reading = _grants(Role.READER).filter(content_object__in=reviewed)
+    people = _active_people(actor)
+    members = reading.filter(user__in=people.values("pk")).values_list("content_object")
+    counts = dict(members.annotate(Count("pk")))
+    everyone = people.count()
+    agents = dict(actor.tenant.agents.values_list("pk", "name"))
+    granted = list(
+        reading.filter(user__in=actor.tenant.agents.values("pk")).values_list(
+            "content_object", "user"
+        )
+    )
+    return {
+        scope.pk: Audience(
+            everyone if scope.kind == ScopeKind.TENANT else counts.get(scope.pk, 0),
+            sorted(agents[agent] for scope_id, agent in granted if scope_id == scope.pk),
+        )
+        for scope in reviewed
+    }
+
+
+def _grants(role: Role) -> QuerySet[Grant]:
+    return Grant.objects.filter(permission__codename=role.permission)
+
+
+def _active_people(actor: Actor) -> QuerySet[Person]:
+    return actor.tenant.people.filter(is_active=True)
