@@ -1,10 +1,57 @@
 """Every read of conversations and traces."""
 
 from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from accounts.actor import Actor
-from accounts.modes import Allowance, allowance
-from conversations.models import Conversation, Turn
+from accounts.modes import Allowance, Mode, allowance
+from conversations import search
+from conversations.models import Conversation, Step, Turn
+
+_SEARCHABLE = (Mode.NORMAL, Mode.READ_ONLY)
+
+
+def conversations(actor: Actor) -> QuerySet[Conversation]:
+    """An agent's own conversations, or all of a person's. The latest comes first."""
+    found = actor.tenant.conversations.filter(_own(actor), active_at__gt=kept_since(actor))
+    if actor.agent:
+        found = found.exclude(mode=Mode.PRIVATE) if allowance(actor).keeps else found.none()
+    return found.exclude(name="").select_related("agent").order_by("-active_at")
+
+
+def turns(actor: Actor, conversation: Conversation) -> QuerySet[Turn]:
+    return _turns(actor, conversations(actor).filter(pk=conversation.pk)).order_by("number")
+
+
+def search_turns(actor: Actor, query: str) -> QuerySet[Turn]:
+    """For an agent this is a way of remembering, so it needs a mode that recalls at both ends."""
+    found = _turns(actor, conversations(actor)).select_related("conversation")
+    if actor.agent:
+        found = found.filter(mode__in=_SEARCHABLE, conversation__mode__in=_SEARCHABLE)
+        found = found if allowance(actor).recalls else found.none()
+    return search.best_first(found, query)
+
+
+def steps(actor: Actor) -> QuerySet[Step]:
+    """The steps of an agent's own runs, or of every run made for a person."""
+    if actor.agent and not allowance(actor).keeps:
+        return actor.tenant.steps.none()
+    return actor.tenant.steps.filter(_own(actor), created_at__gt=traced_since(actor))
+
+
+def search_steps(actor: Actor, query: str) -> QuerySet[Step]:
+    return search.best_first(steps(actor), query)
+
+
+def kept_since(actor: Actor) -> datetime:
+    return timezone.now() - timedelta(days=actor.tenant.policy.conversation_days)
+
+
+def traced_since(actor: Actor) -> datetime:
+    return timezone.now() - timedelta(days=actor.tenant.policy.trace_days)
 
 
 @dataclass(frozen=True)
@@ -38,3 +85,13 @@ def allowance_in(actor: Actor, name: str) -> Allowance:
         return allowance(actor)
     conversations = actor.tenant.conversations.filter(pk=actor.private_id(name))
     return allowance(actor, *conversations.values_list("mode", flat=True))
+
+
+def _own(actor: Actor) -> Q:
+    if actor.agent:
+        return Q(person=actor.person, agent=actor.agent)
+    return Q(person=actor.require_person())
+
+
+def _turns(actor: Actor, among: QuerySet[Conversation]) -> QuerySet[Turn]:
+    return actor.tenant.turns.filter(conversation__in=among, created_at__gt=kept_since(actor))

@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Agent, Person, TenantOwned
 from accounts.modes import Mode
+from accounts.policy import Policy
 
 
 class Conversation(TenantOwned):
@@ -23,16 +24,23 @@ class Conversation(TenantOwned):
     summary = models.TextField(blank=True)
     summary_through = models.PositiveIntegerField(default=0)
     summarised_at = models.DateTimeField(null=True)
+    verbatim_after = models.PositiveIntegerField(
+        default=0, help_text="Later turns go into a prompt beneath the summary, word for word."
+    )
     revision = models.PositiveIntegerField(default=1, help_text="Raised by each erasure.")
     needs_rereading = models.BooleanField(
         default=False, help_text="An erasure touched it after its agent last read it."
     )
     extracted_through = models.PositiveIntegerField(default=0)
-    work_due_at = models.DateTimeField(null=True, db_index=True)
+    extraction_due_at = models.DateTimeField(null=True, db_index=True)
+    summary_due_at = models.DateTimeField(null=True, db_index=True)
     active_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     class Meta:
         default_related_name = "conversations"
+
+    def summary_is_due(self, policy: Policy) -> bool:
+        return self.turn_count - self.summary_through >= policy.summary_every
 
 
 class TurnRole(models.TextChoices):
@@ -46,6 +54,8 @@ class Turn(TenantOwned):
     number = models.PositiveIntegerField()
     role = models.CharField(max_length=10, choices=TurnRole)
     text = models.TextField()
+    words = models.TextField(blank=True, help_text="The text as search sees it.")
+    tokens = models.PositiveIntegerField(default=0)
     mode = models.CharField(max_length=10, choices=Mode, help_text="The mode that it came in.")
     is_sensitive = models.BooleanField(
         default=False, help_text="A fact that cited it was refused as sensitive."
@@ -76,6 +86,7 @@ class Step(TenantOwned):
     kind = models.CharField(max_length=10, choices=StepKind)
     tool = models.CharField(max_length=200, blank=True)
     text = models.TextField(blank=True)
+    words = models.TextField(blank=True, help_text="The tool and text as search sees them.")
     result = models.JSONField(default=dict)
 
     class Meta:

@@ -11,6 +11,7 @@ def drop_summaries(conversations: QuerySet[Conversation]) -> None:
         summary="",
         summary_through=0,
         summarised_at=None,
+        verbatim_after=0,
         revision=F("revision") + 1,
         needs_rereading=True,
     )
@@ -22,4 +23,4 @@ def drop_state(conversations: QuerySet[Conversation]) -> None:
 
 def blank(conversations: QuerySet[Conversation]) -> None:
     drop_summaries(conversations)
-    conversations.update(name="", state={}, work_due_at=None)
+    conversations.update(name="", state={}, summary_due_at=None, extraction_due_at=None)

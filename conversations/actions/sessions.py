@@ -1,0 +1,178 @@
+"""An agent's own conversation: its turns, summary and task state."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.access import identity
+from accounts.actor import Actor
+from accounts.errors import Conflict, Invalid, NotFound, Stale
+from accounts.modes import Mode, allowance
+from audit import chain
+from conversations import access
+from conversations.actions import modes
+from conversations.models import Conversation, Turn, TurnRole
+from conversations.redaction import Redacted, RedactedState, require_plain_name
+
+
+@dataclass(frozen=True)
+class Session:
+    """A conversation as its agent may see it now. In private mode it holds only its count."""
+
+    name: str
+    mode: Mode
+    conversation: Conversation
+    summary_due: bool
+
+    @property
+    def is_kept(self) -> bool:
+        return bool(self.conversation.name)
+
+    def require_found(self) -> "Session":
+        private = self.mode == Mode.PRIVATE and not self.conversation._state.adding
+        if not (self.is_kept or private):
+            raise NotFound(_("No such conversation."))
+        return self
+
+
+def look_at(actor: Actor, name: str) -> Session:
+    return _shown(actor, name, _row(actor, name))
+
+
+def read(actor: Actor, name: str) -> Session:
+    """Look, and note that what the agent writes next follows any erasure so far."""
+    row = _row(actor, name)
+    if row.needs_rereading and allowance(actor, row.mode).keeps:
+        as_read = actor.tenant.conversations.filter(pk=row.pk, revision=row.revision)
+        as_read.update(needs_rereading=False)
+    return _shown(actor, name, row)
+
+
+def add_turn(actor: Actor, name: str, role: TurnRole, said: Redacted) -> Session:
+    """The turn's number is the conversation's new `turn_count`."""
+    require_plain_name("id", name)
+    with chain.writing(actor):
+        actor = identity.current(actor)
+        row = _row(actor, name)
+        allowed = allowance(actor, row.mode)
+        row.turn_count += 1
+        if allowed.keeps or not row.name:
+            row.active_at = timezone.now()
+        if allowed.keeps:
+            row.name = name
+            turn = Turn(
+                tenant=actor.tenant,
+                conversation=row,
+                number=row.turn_count,
+                role=role,
+                text=said.text,
+                words=said.words,
+                tokens=said.tokens,
+                mode=allowed.mode,
+            )
+            _schedule_work(actor, row, turn)
+            turn.save()  # Its conversation may be new: the key is checked at commit.
+        row.save()
+        return _shown(actor, name, row)
+
+
+def put_conversation(
+    actor: Actor,
+    name: str,
+    *,
+    mode: Mode | None = None,
+    state: RedactedState | None = None,
+    revision: int | None = None,
+) -> Session:
+    """Start a conversation, or change its mode or task state."""
+    require_plain_name("id", name)
+    with chain.writing(actor):
+        actor = identity.current(actor)
+        row = _row(actor, name)
+        _require_revision(row, revision)
+        if mode:
+            modes.change(actor, row, mode)
+        if allowance(actor, row.mode).keeps:
+            row.name, row.active_at = name, timezone.now()
+            if state:
+                _require_reread(row)
+                row.state = state.values
+        row.save()
+        return _shown(actor, name, row)
+
+
+def put_summary(
+    actor: Actor, name: str, summary: Redacted, through_turn: int, *, revision: int | None = None
+) -> Session:
+    with chain.writing(actor):
+        actor = identity.current(actor)
+        row = _row(actor, name)
+        _require_revision(row, revision)
+        if allowance(actor, row.mode).keeps:
+            _require_reread(row)
+            _shown(actor, name, row).require_found()
+            summarise(actor, row, summary, through_turn)
+        return _shown(actor, name, row)
+
+
+def summarise(actor: Actor, row: Conversation, summary: Redacted, through_turn: int) -> None:
+    """The caller holds the chain, and has checked that no erasure followed the writer's reading."""
+    if through_turn > row.turn_count:
+        raise Invalid("through_turn", _("The last turn is %(last)d.") % {"last": row.turn_count})
+    if through_turn < row.summary_through:
+        message = _("The summary already reaches turn %(turn)d.")
+        raise Conflict(message % {"turn": row.summary_through})
+    row.summary, row.summary_through = summary.text, through_turn
+    row.summarised_at = timezone.now()
+    before_the_last = max(row.turn_count - actor.tenant.policy.verbatim_turns, 0)
+    row.verbatim_after = min(through_turn, before_the_last)
+    row.save()
+
+
+def _row(actor: Actor, name: str) -> Conversation:
+    """The conversation's row, unsaved if it is new, and emptied if it has outlived its time."""
+    key = actor.private_id(name)
+    row = actor.tenant.conversations.filter(pk=key).first()
+    if row is None:
+        agent = actor.require_agent()
+        return Conversation(pk=key, tenant=actor.tenant, person=actor.person, agent=agent)
+    if row.active_at <= access.kept_since(actor):
+        row.name, row.summary, row.state = "", "", {}
+    return row
+
+
+def _shown(actor: Actor, name: str, row: Conversation) -> Session:
+    allowed = allowance(actor, row.mode)
+    if allowed.keeps:
+        return Session(name, allowed.mode, row, row.summary_is_due(actor.tenant.policy))
+    count_only = Conversation(pk=row.pk, turn_count=row.turn_count, revision=row.revision)
+    count_only._state.adding = row._state.adding
+    return Session(name, allowed.mode, count_only, summary_due=False)
+
+
+def _schedule_work(actor: Actor, row: Conversation, turn: Turn) -> None:
+    """Leave work for the language model. It never goes back to turns from before it was asked."""
+    now = timezone.now()
+    if settings.LANGUAGE_MODEL and row.summary_is_due(actor.tenant.policy):
+        row.summary_due_at = row.summary_due_at or now
+    extracts = settings.LANGUAGE_MODEL and actor.require_agent().extracts and not actor.autonomous
+    if not extracts:
+        row.extracted_through = turn.number
+    elif turn.role == TurnRole.USER and turn.mode == Mode.NORMAL:
+        row.extraction_due_at = row.extraction_due_at or now
+
+
+def _require_revision(row: Conversation, revision: int | None) -> None:
+    if revision not in (None, row.revision):
+        raise _stale()
+
+
+def _require_reread(row: Conversation) -> None:
+    if row.needs_rereading:
+        raise _stale()
+
+
+def _stale() -> Stale:
+    return Stale(_("Something was erased after you read this conversation. Read it again first."))
