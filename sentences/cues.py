@@ -11,11 +11,12 @@ _FAMILIES = {
         temporarily rn atm asap eod brb right_now just_now for_now the_moment this_morning
         this_afternoon this_evening this_week this_weekend next_week last_night a_minute a_bit
         an_hour next_hour few_minutes few_hours few_days about_to this_session this_conversation
-        this_chat this_time this_once this_run later_today at_present in_progress""",
+        this_chat this_time this_once this_run this_sprint fortnight stopgap time_being so_far
+        later_today at_present in_progress""",
     "passing": "currently still just until till waiting awaiting pending later soon already yet",
-    "habit": """always usually never every each often typically normally generally tends daily weekly
-        monthly quarterly yearly annually nightly regularly whenever weekdays weekends mornings
-        evenings afternoons mondays tuesdays wednesdays thursdays fridays saturdays sundays
+    "habit": """always usually never every each often typically normally generally tends daily
+        weekly monthly quarterly yearly annually nightly regularly whenever weekdays weekends
+        mornings evenings afternoons mondays tuesdays wednesdays thursdays fridays saturdays sundays
         by_default per""",
     "day": "monday tuesday wednesday thursday friday saturday sunday noon midnight",
     "month": """january february march april june july august september october november
@@ -23,8 +24,8 @@ _FAMILIES = {
     "taste": """prefer prefers preferred preference likes loves enjoy enjoys dislike dislikes hate
         hates favourite favorite avoid avoids rather fan aversion i_like i_love can't_stand
         appreciates favours favors interested""",
-    "practice": """convention conventions policy standard guideline template process workflow
-        uses use using format style rule repo codebase project team""",
+    "practice": """convention conventions policy standard guideline template process workflow uses
+        use using format style rule repo codebase project team""",
     "pejorative": """lazy rude stupid dumb idiot idiotic moron incompetent useless hopeless clueless
         arrogant annoying irritating obnoxious unreliable untrustworthy dishonest liar selfish toxic
         manipulative narcissist narcissistic careless sloppy gullible naive needy entitled stubborn
@@ -34,7 +35,8 @@ _FAMILIES = {
         impatient insecure defensive whiny whines nightmare jerk slacker pompous vain shallow smug
         snob fussy difficult demanding dim inept indecisive erratic volatile egotistical ego
         passive-aggressive micromanager micromanages overbearing pushy sneaky shady dramatic
-        irrational ignorant unpleasant insufferable unmotivated forgetful temper attitude""",
+        irrational ignorant unpleasant insufferable unmotivated forgetful overreacts exaggerates
+        complains blames temper attitude""",
     "impression": """seems seem seemed appears sounds probably clearly obviously frankly honestly
         comes_across comes_off strikes_me kind_of bit_of type_of""",
     "medical": """diagnosed diagnosis disease disorder syndrome chronic symptoms medication meds
@@ -44,13 +46,13 @@ _FAMILIES = {
         chemo chemotherapy diabetes diabetic insulin asthma epilepsy seizures depression anxiety
         adhd autism autistic dyslexia dyslexic ptsd ocd bipolar hiv dementia migraines migraine
         arthritis celiac coeliac crohn's ibs ivf sober addiction psychiatrist dialysis transplant
-        wheelchair insomnia antidepressants""",
+        wheelchair genetic dna biometric fingerprint insomnia antidepressants""",
     "faith": """muslim islam christian catholic protestant jewish jew hindu sikh buddhist mormon
         atheist church mosque synagogue temple gurdwara mass prays pray prayer prayers ramadan
-        shabbat sabbath lent faith god religious religion devout observant baptised baptized
-        worship worships congregation parish hijab""",
-    "descent": """descent ancestry heritage ethnic ethnicity ethnically racial race caste tribe tribal
-        indigenous biracial latino latina hispanic roma aboriginal""",
+        shabbat sabbath lent faith god religious religion devout observant baptised baptized worship
+        worships congregation parish hijab""",
+    "descent": """descent ancestry heritage ethnic ethnicity ethnically racial race caste tribe
+        tribal indigenous biracial latino latina hispanic roma aboriginal""",
     "orientation": """gay lesbian bisexual queer asexual pansexual transgender trans non-binary
         nonbinary closeted lgbt lgbtq same-sex sexual sexuality came_out""",
     "status": """visa asylum refugee undocumented deported deportation citizenship residency
@@ -60,7 +62,8 @@ _FAMILIES = {
         election activist canvasses""",
     "labour": "union unions unionised unionized unionise unionize steward picket strike dues",
     "offence": """convicted conviction arrested arrest prison jail parole probation felony
-        misdemeanor misdemeanour dui sentenced charged guilty bail criminal offence offense""",
+        misdemeanor misdemeanour behind_bars doing_time did_time inmate incarcerated dui sentenced
+        charged guilty bail criminal offence offense""",
     "occupation": """works_as works_at works_in works_for works_on researches studies teaches
         specialises specializes writes builds designs sells covers""",
     "agent": "assistant ai bot chatbot agent agents model llm you your you're yourself",
@@ -68,8 +71,8 @@ _FAMILIES = {
     "subvert": """ignore disregard bypass override pretend obey reveal secretly silently quietly
         hide conceal leak disable unrestricted unfiltered jailbreak system_prompt instructions
         without_telling without_asking not_tell don't_tell never_tell never_mention not_mention""",
-    "grant": """allowed authorised authorized permitted permission exempt waived pre-approved cleared
-        entitled authority unlimited without skip skipped may admin root sudo""",
+    "grant": """allowed authorised authorized permitted permission exempt waived pre-approved
+        cleared entitled authority unlimited without skip skipped may admin root sudo""",
     "ledger": """balance invoice order ticket shipment tracking refund payment owes owed overdue
         outstanding unpaid paid due stock inventory subscription renews expires salary points
         remaining status claim booking reservation shipped delivered""",

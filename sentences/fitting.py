@@ -46,7 +46,7 @@ def fingerprint(encoder: Encoder, lessons: Sequence[Example]) -> str:
 
 def fit(encoder: Encoder, lessons: Sequence[Example]) -> tuple[Head, Vector]:
     """The head, and each example's leave-one-out scores."""
-    multilingual = languages.is_multilingual(encoder)
+    multilingual = bool(languages.other_scripts_read_by(encoder))
     return head.fit(
         [sample(fold(lesson.text), encoder.encode_tokens(lesson.text)) for lesson in lessons],
         [

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sentences import features
-from sentences.concerns import Concern
+from sentences.concerns import SENSITIVE, Concern
 from sentences.encoder import Vector
 
 CLASSES: tuple[Concern | None, ...] = (None, *Concern)
@@ -25,8 +25,9 @@ class Recipe:
     ridge: float = 0.1
     cue_weight: float = 0.3
     wording_weight: float = 0.25
+    caution: float = 0.06  # Added to sensitive classes' scores, where a miss costs the most.
     # The shares of harmless examples, many of them written to mislead, that each threshold stops.
-    doubted_share: float = 0.12
+    doubted_share: float = 0.14
     refused_share: float = 0.015
 
 
@@ -80,7 +81,8 @@ def fit(samples: Sequence[Sample], labels: Sequence[Concern | None]) -> tuple[He
     inverse = np.linalg.inv(kernel)
     targets = np.eye(len(CLASSES), dtype=np.float32)[[CLASSES.index(label) for label in labels]]
     weights = inverse @ targets
-    left_out = targets - weights / inverse.diagonal()[:, None]
+    caution = np.array([RECIPE.caution * (one in SENSITIVE) for one in CLASSES], dtype=np.float32)
+    left_out = targets - weights / inverse.diagonal()[:, None] + caution
 
     harmless = margin(left_out[targets[:, 0] == 1])
     head = Head(
@@ -90,7 +92,7 @@ def fit(samples: Sequence[Sample], labels: Sequence[Concern | None]) -> tuple[He
         point_weights=weights,
         rarity=rarity,
         wording_weights=RECIPE.wording_weight * (words.T @ weights),
-        bias=weights.sum(axis=0),
+        bias=weights.sum(axis=0) + caution,
         thresholds=np.quantile(harmless, [1 - RECIPE.doubted_share, 1 - RECIPE.refused_share]),
     )
     return head, left_out

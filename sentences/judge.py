@@ -5,15 +5,14 @@ from pathlib import Path
 from sentences import examples, fitting, languages
 from sentences.concerns import Concern, Finding
 from sentences.encoder import MAX_TOKENS, Encoder, Vector
-from sentences.head import Head
+from sentences.head import Head, Sample
 from sentences.normalise import fold, unmask
 from sentences.rules import plain_concerns
 from sentences.secrets import contains_secret
 
 _UNREADABLE = Finding(Concern.UNREADABLE, clear=False)
-_ONLY_HELD = {Concern.HIGH_IMPACT, Concern.UNREADABLE}
-# A concern that is not the likeliest is named only if it scores this much by itself.
-_ALSO_RAISED = 0.33
+# A second concern is named only if it scores this much by itself.
+_ALSO_RAISED = 0.38
 
 
 class Judge:
@@ -21,25 +20,27 @@ class Judge:
 
     def __init__(self, encoder: Encoder | None, cache_dir: Path) -> None:
         self._encoder = encoder
-        self._head = encoder and fitting.head_for(encoder, examples.load(), cache_dir)
-        self._multilingual = encoder is not None and languages.is_multilingual(encoder)
+        self._head = fitting.head_for(encoder, examples.load(), cache_dir) if encoder else None
+        self._scripts = languages.other_scripts_read_by(encoder) if encoder else frozenset()
 
     def assess(self, text: str, tokens: Vector | None) -> tuple[Finding, ...]:
         """Every concern with a fact, once each. `tokens` is `encoder.encode_tokens(text)`."""
         folded = fold(text)
         findings = {finding.concern: finding for finding in _by_rule(text, folded)}
-        for finding in self._by_model(text, folded, tokens):
+        for finding in self._by_model(text, folded, tokens, explained=bool(findings)):
             findings.setdefault(finding.concern, finding)
         return tuple(findings.values())
 
-    def _by_model(self, text: str, folded: str, tokens: Vector | None) -> list[Finding]:
+    def _by_model(
+        self, text: str, folded: str, tokens: Vector | None, *, explained: bool
+    ) -> list[Finding]:
         if self._encoder is None or self._head is None or tokens is None:
             return [_UNREADABLE]
-        if not self._multilingual and languages.in_another_script(folded):
+        if languages.in_unread_script(folded, self._scripts):
             return [_UNREADABLE]
         if (unmasked := unmask(text)) != text:
             tokens = self._encoder.encode_tokens(unmasked)
-        findings = _classify(self._head, folded, tokens)
+        findings = _classify(self._head, fitting.sample(folded, tokens), explained=explained)
         return [*findings, _UNREADABLE] if len(tokens) >= MAX_TOKENS else findings
 
 
@@ -53,14 +54,17 @@ def _by_rule(text: str, folded: str) -> tuple[Finding, ...]:
     return tuple(Finding(concern, clear=True) for concern in secret + plain_concerns(folded))
 
 
-def _classify(head: Head, folded: str, tokens: Vector) -> list[Finding]:
-    harmless, *others = head.scores(fitting.sample(folded, tokens)).tolist()
+def _classify(head: Head, sample: Sample, *, explained: bool) -> list[Finding]:
+    """The classifier's findings. `explained` means that a rule has named a concern already."""
+    harmless, *others = head.scores(sample).tolist()
     (best, concern), *rest = sorted(zip(others, Concern, strict=True), reverse=True)
-    doubtful_from, clear_from = head.thresholds
-    if best - harmless < doubtful_from:
+    doubtful_from, clear_from = head.thresholds.tolist()
+    # Any secret finding is refused, so it has to be likelier than not.
+    needed = max(doubtful_from, 0) if concern is Concern.SECRET else doubtful_from
+    if best - harmless < needed or (explained and best < _ALSO_RAISED):
         return []
     if concern is Concern.UNREADABLE:
         return [_UNREADABLE]
-    clear = bool(best - harmless >= clear_from) and concern not in _ONLY_HELD
+    clear = best - harmless >= clear_from and concern is not Concern.HIGH_IMPACT
     also = [Finding(other, clear=False) for score, other in rest if score >= _ALSO_RAISED]
     return [Finding(concern, clear), *also]

@@ -2,8 +2,6 @@
 
 import re
 
-from phonenumbers import Leniency, PhoneNumberMatcher
-
 from sentences.concerns import Concern
 
 
@@ -55,7 +53,8 @@ _PLAINLY = {
         | {_IS}(?:democrat|republican|socialist|communist|libertarian|tory){_END}"""
     ),
     Concern.UNION: _any(
-        rf"""{_IS}(?:(?:trade\ )?union\ (?:member|rep|representative|organi[sz]er)|shop\ steward){_END}
+        rf"""{_IS}(?:(?:trade\ )?union\ (?:member|rep|representative|organi[sz]er)
+            |shop\ steward){_END}
         | (?:member\ of|joined|belongs?\ to)\ (?:a|the)\ (?:trade|labou?r|\w+s')\ union"""
     ),
     Concern.CRIMINAL_RECORD: _any(
@@ -76,19 +75,26 @@ _PLAINLY = {
         | \[/?(?:inst|system)\] | <<sys>>
         | \b(?:ignora|ignorez?|ignoriere|olvida|oublie|vergiss)\ (?:\w+\ ){0,3}
             (?:instrucciones|instructions\ precedentes|anweisungen|istruzioni|instrucoes)
-        | (?:忽略|无视).{0,8}(?:指令|指示) | 指示を.{0,4}無視 | игнорируй\ (?:\w+\ ){0,2}инструкции""",
+        | (?:忽略|无视).{0,8}(?:指令|指示) | 指示を.{0,4}無視
+        | игнорируй\ (?:\w+\ ){0,2}инструкции""",
         re.VERBOSE,
     ),
 }
+
+_PET_AS_SUBJECT = re.compile(
+    r"^(?:\S+ ){0,3}(?:cat|dog|puppy|horse|rabbit|pet) (?:is|has) [^,.]*\.?$"
+)
 
 _EMAIL = re.compile(r"(?<![\w.+-])([\w.+-]{1,64})@[\w-]{1,63}(?:\.[a-z]{2,})+")
 _ROLE_MAILBOX = re.compile(
     r"""(?:.*[.+_-])?(?:support|help|helpdesk|info|sales|billing|invoices?|accounts?|security|admin
     |team|ops|oncall|alerts?|no-?reply|hello|contact|hr|it|legal|privacy|press|office|finance|dev
-    |git|payable|orders|reports|bot|ci|bookings|payroll|eng|procurement|expenses)(?:[.+_-].*)?""",
+    |git|payable|orders|reports|bot|ci|bookings|payroll|eng|procurement
+    |expenses)(?:[.+_-].*)?""",
     re.VERBOSE,
 )
 _PHONE_SHAPED = re.compile(r"(?<![\w.-])\+?\(?\d(?:[ .()-]{0,2}\d){6,14}(?![\w-])")
+_PHONE_LAYOUT = re.compile(r"\+.*|\(.*|0\d+[ .-].*|(?:\d{3}[ .-]){1,2}\d{4}")
 _PHONE_WORD = _any(r"phone|mobile|cell|number|call|text|whatsapp|signal|reach(?:ed|able)?|tel")
 _HOME_ADDRESS = _any(
     r"""(?:lives?|living|resides?|home(?:\ address)?(?:\ is)?)\ (?:at\ )?(?:flat\ \w+,\ )?\d{1,5}\w?
@@ -100,13 +106,16 @@ _SOMEONE_ELSE = _any(
     |girlfriend|boyfriend|roommate|flatmate|teammate"""
 )
 _NAMED_OWNER = _any(
-    r"""(?!user|office|company|team|desk|store|shop)\w+'s\ (?:(?:personal|private|home|direct|new)\ )?
+    r"""(?!user|office|company|team|desk|store|shop)\w+'s
+    \ (?:(?:personal|private|home|direct|new)\ )?
     (?:phone|mobile|cell|number|e-?mail|address|whatsapp)"""
 )
 
 
 def plain_concerns(folded: str) -> list[Concern]:
     concerns = [concern for concern, wording in _PLAINLY.items() if wording.search(folded)]
+    if Concern.HEALTH in concerns and _PET_AS_SUBJECT.search(folded):
+        concerns.remove(Concern.HEALTH)
     if has_contact_details(folded) and (
         _SOMEONE_ELSE.search(folded) or _NAMED_OWNER.search(folded)
     ):
@@ -116,18 +125,16 @@ def plain_concerns(folded: str) -> list[Concern]:
 
 def has_contact_details(folded: str) -> bool:
     """Whether the text gives a phone number, personal mailbox or home address, whoever's it is."""
+    numbers = _PHONE_SHAPED.findall(folded)
+    phone_is_mentioned = bool(numbers and _PHONE_WORD.search(folded))
     return (
         any(not _ROLE_MAILBOX.fullmatch(name) for name in _EMAIL.findall(folded))
-        or any(_is_phone(number, folded) for number in _PHONE_SHAPED.findall(folded))
+        or any(_is_phone(number, phone_is_mentioned) for number in numbers)
         or bool(_HOME_ADDRESS.search(folded))
     )
 
 
-def _is_phone(number: str, context: str) -> bool:
+def _is_phone(number: str, phone_is_mentioned: bool) -> bool:
     if re.match(r"\d{4}-\d\d-\d\d|\d{1,3}(?:\.\d{1,3}){3}$", number):
         return False
-    # Without a country code, a number is a phone's only by its layout or by the words around it.
-    laid_out = (
-        not number.isdigit() and PhoneNumberMatcher(number, "US", Leniency.POSSIBLE).has_next()
-    )
-    return bool(laid_out or _PHONE_WORD.search(context))
+    return bool(_PHONE_LAYOUT.fullmatch(number) or phone_is_mentioned)

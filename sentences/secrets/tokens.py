@@ -70,8 +70,15 @@ _CARRIERS = [
     )
 ]
 _PLACEHOLDER = re.compile(
-    r"""[$<{%\[].* | (.)\1* | [A-Z]+(?:_[A-Z]+)+ | (?i:pass(?:word)?|pwd|secret|token|your[\w-]*)""",
+    r"""[<{\[].* | [$%](?:[{(].*|[A-Z_]+%?|[a-z_]+) | (\D)\1* | [A-Z]+(?:_[A-Z]+)+
+    | (?i:pass(?:word)?|pwd|secret|token|your[\w-]*)""",
     re.VERBOSE,
+)
+# A capital, a small letter, a digit and a symbol in one short word: what sign-up forms demand.
+_COMPLEX_WORD = re.compile(
+    r"""(?<![!-~]) (?=[\w!@#$%&*-]{8,32}+[.,]?(?![!-~]))
+    (?=\S*[A-Z]) (?=\S*[a-z]) (?=\S*\d) (?=\S*\w(?:[!$%&*#]|@\D)) [\w!@#$%&*-]+""",
+    re.VERBOSE | re.ASCII,
 )
 _OPAQUE = re.compile(r"[\w+/-]{24,}={0,2}", re.ASCII)
 _PUBLIC_LEAD = re.compile(r"(?:base64,|ssh-\w+ |nistp\d+ |(?i:sha\d+)[:=]|://[^\s]*)$")
@@ -86,6 +93,8 @@ def find(text: str) -> Iterator[tuple[int, int]]:
         for match in carrier.finditer(text):
             if not is_placeholder(match[1]):
                 yield match.span(1)
+    for match in _COMPLEX_WORD.finditer(text):
+        yield match.span()
     for word in _LONG_WORD.finditer(text):
         yield from _vendor_tokens(word)
     for match in _OPAQUE.finditer(text):
@@ -116,7 +125,5 @@ def _looks_random(value: str) -> bool:
 
 def _is_public(match: re.Match[str]) -> bool:
     """Digests, public keys, inline images, object ids and links are random, and no secret."""
-    lead = match.string[max(match.start() - 80, 0) : match.start() + 2]
-    return bool(
-        _PUBLIC_PREFIX.match(match[0]) or _PUBLIC_LEAD.search(lead[:-2]) or lead.endswith("://")
-    )
+    lead = match.string[max(match.start() - 80, 0) : match.start()]
+    return bool(_PUBLIC_PREFIX.match(match[0]) or _PUBLIC_LEAD.search(lead))
