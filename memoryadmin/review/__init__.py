@@ -1,0 +1,1 @@
+"""The review queue, and the shared scopes that its reviewers look after."""

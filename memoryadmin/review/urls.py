@@ -1,10 +1,27 @@
-from django.shortcuts import render
 from django.urls import path
 
-from audit.vocabulary import Via
-from memoryadmin.pages.doors import door
+from memoryadmin.review import erasing, facts, queue, scopes
 
 app_name = "review"
 urlpatterns = [
-    path("", door(Via.REVIEW)(lambda request, actor: render(request, "base.html")), name="home"),
+    path("", queue.waiting, name="home"),
+    path("approve", queue.approve, name="approve"),
+    path("reject", queue.reject, name="reject"),
+    path("clear", queue.clear, name="clear"),
+    path("proposals/<uuid:proposal_id>", queue.edit, name="edit"),
+    path("decided", queue.decided, name="decided"),
+    path("digest", queue.digest, name="digest"),
+    path("still-true", scopes.recheck, name="recheck"),
+    path("scopes", scopes.index, name="scopes"),
+    path("scopes/<uuid:scope_id>", scopes.browse, name="scope"),
+    path("scopes/<uuid:scope_id>/add-fact", facts.add, name="add-fact"),
+    path("scopes/<uuid:scope_id>/add-procedure", facts.add, {"steps": True}, name="add-procedure"),
+    path("facts/<uuid:fact_id>", facts.detail, name="fact"),
+    path("facts/<uuid:fact_id>/correct", facts.correct, name="correct"),
+    path("facts/<uuid:fact_id>/keep", facts.keep, name="keep"),
+    path("facts/<uuid:fact_id>/confirm/<int:seen>", facts.confirm, name="confirm"),
+    path("facts/<uuid:fact_id>/retire/<int:seen>", facts.retire, name="retire"),
+    path("facts/<uuid:fact_id>/bring-back/<int:seen>", facts.bring_back, name="bring-back"),
+    path("facts/<uuid:fact_id>/erase", erasing.erase, name="erase"),
+    path("receipts/<uuid:receipt_id>", erasing.receipt, name="receipt"),
 ]

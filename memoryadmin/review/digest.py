@@ -1,0 +1,52 @@
+"""A daily email of how much waits, and where. It holds no fact, quote or author."""
+
+import logging
+from functools import partial
+
+from django.core.mail import send_mail
+from django.db.models import Count, Min
+from django.template.loader import render_to_string
+from django.urls import reverse
+
+from accounts.actor import Actor
+from accounts.models import Scope, Tenant
+from audit import chain
+from audit.vocabulary import Via
+from facts.access import queue, reviewers
+from facts.actions import digests
+from facts.models import Proposal
+from memoryadmin.addresses import public_url
+
+logger = logging.getLogger(__name__)
+
+
+def send_due() -> None:
+    chain.catch_up_everywhere()
+    waiting = Proposal.across_tenants.filter(Proposal.waiting(), scope__person=None)
+    for tenant in Tenant.objects.filter(pk__in=waiting.values("tenant")):
+        system = Actor.system(tenant)
+        stuck = [scope for scope in reviewers.unreviewable_scopes(system) if scope.stranded]
+        for person in reviewers.staff(system):
+            actor = Actor(tenant, Via.REVIEW, person)
+            try:
+                digests.send_if_due(actor, partial(_send, actor, stuck if person.is_admin else []))
+            except OSError as error:  # One bad address must not keep the others from theirs.
+                logger.warning("A review digest was not sent: %s", type(error).__name__)
+
+
+def _send(actor: Actor, stuck: list[Scope]) -> bool:
+    by_scope = queue.waiting(actor).order_by("scope__name").values("scope__name")
+    scopes = list(by_scope.annotate(count=Count("pk"), lapses_at=Min("lapses_at")))
+    if not (scopes or stuck):
+        return False
+    context = {
+        "tenant": actor.tenant.name,
+        "scopes": scopes,
+        "total": sum(scope["count"] for scope in scopes),
+        "stuck": stuck,
+        "queue_url": public_url(reverse("review:home")),
+        "console_url": public_url(reverse("console:home")),
+    }
+    subject = " ".join(render_to_string("review/mail/subject.txt", context).split())
+    body = render_to_string("review/mail/digest.txt", context).strip() + "\n"
+    return bool(send_mail(subject, body, None, [str(actor.require_person().login)]))

@@ -1,0 +1,28 @@
+"""What every review page shares."""
+
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from accounts.access import scopes
+from accounts.actor import Actor
+from accounts.models import Role
+from facts.access import curation, queue
+
+PAGE_SIZE = 25
+
+
+def show(request: HttpRequest, actor: Actor, template: str, **context: Any) -> HttpResponse:
+    menu = {
+        "waiting": queue.waiting(actor).count(),
+        "manages": scopes.shared(actor, Role.MANAGER).exists(),
+        "to_recheck": curation.to_recheck(actor).count(),
+    }
+    return render(request, f"review/{template}.html", {"menu": menu, **context})
+
+
+def paged(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:
+    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))

@@ -1,0 +1,48 @@
+"""A fact's versions, as a story."""
+
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from audit.vocabulary import Action
+from facts.models import Content, Fact, Retirement
+
+_CHANGES: dict[str, Any] = {
+    Action.FACT_STORED: _("Added"),
+    Action.FACT_UPDATED: _("Changed"),
+    Action.FACT_RESTORED: _("Brought back"),
+    "confirmed": _("Confirmed as still true"),
+    "pinned": _("Pinned"),
+    "unpinned": _("Unpinned"),
+    "expiry_changed": _("Expiry changed"),
+    **dict(Retirement.choices),
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    version: Any
+    before: Any  # None for the first.
+    what: str
+    has_new_words: bool
+    differs_from_today: bool
+
+
+def entries(fact: Fact, versions: list[Any]) -> list[Entry]:
+    """From versions that are newest first."""
+    return [
+        Entry(
+            version,
+            before,
+            what=_CHANGES.get(version.history_change_reason, _CHANGES[Action.FACT_UPDATED]),
+            has_new_words=before is None or _words(version) != _words(before),
+            differs_from_today=_words(version) != fact.words,
+        )
+        for version, before in zip_longest(versions, versions[1:])
+    ]
+
+
+def _words(version: Any) -> list[object]:
+    return [getattr(version, name) for name in Content.WORDS]

@@ -1,0 +1,50 @@
+"""Browsing the scopes that a person reviews or manages."""
+
+from uuid import UUID
+
+from django.http import Http404, HttpRequest, HttpResponseBase
+
+from accounts.actor import Actor
+from audit.vocabulary import Via
+from facts.access import curation, queue, reviewers
+from facts.access.curation import Shelf
+from memoryadmin.pages.doors import door
+from memoryadmin.review.forms import SearchForm
+from memoryadmin.review.frame import PAGE_SIZE, paged, show
+
+
+@door(Via.REVIEW)
+def index(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    return show(request, actor, "scopes", page=paged(request, curation.reviewed_scopes(actor)))
+
+
+@door(Via.REVIEW)
+def browse(request: HttpRequest, actor: Actor, scope_id: UUID) -> HttpResponseBase:
+    scope = curation.reviewed_scope(actor, scope_id)
+    if (shelf := request.GET.get("show", Shelf.FACTS)) not in Shelf.values:
+        raise Http404
+    search = SearchForm(request.GET)
+    words = search.cleaned_data["q"] if search.is_valid() else ""
+    return show(
+        request,
+        actor,
+        "scope",
+        scope=scope,
+        audience=reviewers.audiences(actor, [scope.pk])[scope.pk],
+        shelves=list(Shelf),
+        shelf=shelf,
+        search=search,
+        page=paged(request, curation.shelved(actor, scope, Shelf(shelf), words)),
+        awaiting_others=queue.awaiting_others(actor).filter(scope=scope),
+    )
+
+
+@door(Via.REVIEW)
+def recheck(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    return show(
+        request,
+        actor,
+        "recheck",
+        page=paged(request, curation.to_recheck(actor)),
+        retired=curation.retired_by_policy(actor)[:PAGE_SIZE],
+    )

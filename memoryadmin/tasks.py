@@ -1,0 +1,10 @@
+"""Periodic work that needs the site's pages. `every` is in seconds."""
+
+from celery import shared_task
+
+from memoryadmin.review import digest
+
+
+@shared_task(every=900)
+def send_digests() -> None:
+    digest.send_due()
