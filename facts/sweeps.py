@@ -1,6 +1,7 @@
 """Finding every copy. A sweep names, store by store, the rows that one erasure reaches."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -86,6 +87,8 @@ def of_retired_fact(fact: Fact) -> Sweep:
     sweep.facts = tenant.facts.filter(pk=fact.pk)
     sweep.proposals = _fixed(fact.proposals.all())
     sweep.notes = _notes_on(tenant, [fact.pk, *sweep.proposals.values_list("pk", flat=True)])
+    imported = fact.history.filter(evidence=Evidence.IMPORTED)
+    sweep.tombstones = [t for version in imported for t in tombstones.for_erased(scope, version)]
     return sweep
 
 
@@ -179,7 +182,11 @@ def of_memory(person: Person, agent: Agent | None) -> Sweep:
 def of_person(person: Person) -> Sweep:
     sweep = of_memory(person, None)
     sweep.action = Action.PERSON_ERASED
-    sweep.notes = _fixed(sweep.notes, person.tenant.notes.filter(event__subject=person.pk))
+    notes = person.tenant.notes
+    named = re.compile(rf"(?<!\w){re.escape(person.external_id)}(?!\w)", re.IGNORECASE)
+    mentions = notes.filter(text__icontains=person.external_id)
+    naming = notes.filter(pk__in=[note.pk for note in mentions if named.search(note.text)])
+    sweep.notes = _fixed(sweep.notes, notes.filter(event__subject=person.pk), naming)
     return sweep
 
 
@@ -231,9 +238,13 @@ def _repeating(rows: QuerySet[Any], echoes: Echoes, *columns: str) -> QuerySet[A
     found = [
         pk
         for pk, *values in rows.values_list("pk", *columns).iterator()
-        if any(echoes.found_in(v if isinstance(v, str) else json.dumps(v)) for v in values if v)
+        if any(echoes.found_in(_as_text(value)) for value in values if value)
     ]
     return rows.model._default_manager.filter(pk__in=found)
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _fixed(*querysets: QuerySet[Any]) -> QuerySet[Any]:

@@ -117,6 +117,8 @@ def accept_invitation(secret: str, login: User) -> Person:
     person = actor.require_person()
     with chain.writing(actor):
         _use_up(identity.live_credential(secret, CredentialKind.INVITATION))
+        if actor.tenant.people.filter(pk=person.pk, login__isnull=False).exclude(login=login):
+            raise Conflict(_("Someone has already accepted an invitation for this person."))
         if login.people.filter(tenant=actor.tenant).exclude(pk=person.pk).exists():
             raise Conflict(_("This login already belongs to someone in this organisation."))
         person.login = login

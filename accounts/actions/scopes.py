@@ -25,7 +25,7 @@ def put_scope(
     trusts_agents: bool | None = None,
     allows_self_approval: bool | None = None,
 ) -> tuple[Scope, bool]:
-    """Create or change a shared scope, and say whether it is new. A list given is the whole list."""
+    """Create or change a shared scope, and say whether it is new. A list given is all of it."""
     actor.require_admin()
     if name == PERSONAL or not NAME.fullmatch(name):
         raise Invalid(

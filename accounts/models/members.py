@@ -26,7 +26,7 @@ class User(AbstractBaseUser, PermissionsMixin):
     """A login, which has an email address; or the passwordless row of a person or an agent."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    email = models.EmailField(_("email address"), unique=True, null=True)
+    email = models.EmailField(_("email address"), unique=True, null=True)  # noqa: DJ001
     is_active = models.BooleanField(default=True)
     is_staff = models.BooleanField(_("operator"), default=False)
 

@@ -1,4 +1,4 @@
-"""The gate that every write passes: `read` does the slow work, then `decide` runs under the lock."""
+"""The gate that every write passes: `read` does the slow work, and `decide` runs locked."""
 
 from facts.gate.reading import Reading, read
 from facts.gate.verdict import Verdict, decide

@@ -32,7 +32,7 @@ View = Callable[Concatenate[HttpRequest, Actor, ...], HttpResponseBase]
 
 
 def door(via: Via, *methods: str) -> Callable[[View], Callable[..., HttpResponseBase]]:
-    """Make `view(request, actor, ...)` a page behind a door. It takes GET, unless methods are given."""
+    """Make `view(request, actor, ...)` a page behind a door, for GET or the methods given."""
 
     def decorate(view: View) -> Callable[..., HttpResponseBase]:
         @never_cache
