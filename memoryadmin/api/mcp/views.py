@@ -1,0 +1,71 @@
+from dataclasses import replace
+from typing import IO, Any, cast
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt
+from rest_framework import exceptions
+
+from accounts.access import identity, scopes
+from accounts.actor import Actor
+from accounts.errors import Forbidden, NotFound, Problem
+from audit.vocabulary import Via
+from memoryadmin.api import problems
+from memoryadmin.api.authentication import bearer_secret
+from memoryadmin.api.mcp import protocol
+from memoryadmin.api.mcp.tools import Connection
+from memoryadmin.api.parsing import BoundedJSONParser, Query, name_field
+
+
+class AddressQuery(Query):
+    scope = name_field(100, required=False)
+
+
+@csrf_exempt  # No cookie counts here.
+@never_cache
+def endpoint(request: HttpRequest) -> HttpResponse | None:
+    try:
+        _check_origin(request)
+        connection = _connect(request)
+        if request.method != "POST":
+            refusal = problems.problem(405, "Send each message as a POST. There is no stream.")
+            refusal["Allow"] = "POST"
+            return refusal
+        reply = protocol.answer(connection, _message(request), request.headers)
+    except protocol.Malformed as error:
+        return JsonResponse(error.reply, status=error.status)
+    except (Problem, exceptions.APIException) as error:
+        return problems.handle(error, {"request": request})
+    return JsonResponse(reply) if reply else HttpResponse(status=202)
+
+
+def _check_origin(request: HttpRequest) -> None:
+    """Against DNS rebinding. `get_host` has already refused a host that is not ours."""
+    ours = (f"{request.scheme}://{request.get_host()}", *settings.CSRF_TRUSTED_ORIGINS)
+    if "Origin" in request.headers and request.headers["Origin"] not in ours:
+        raise Forbidden("Pages from another origin may not call this server.")
+
+
+def _connect(request: HttpRequest) -> Connection:
+    actor = identity.authenticate(bearer_secret(request.headers.get("Authorization", "")), Via.MCP)
+    actor.require_agent()
+    query = AddressQuery(data=request.GET.dict())
+    query.is_valid(raise_exception=True)
+    name = query.validated_data.get("scope")
+    return Connection(_tied(actor, name), name) if name else Connection(actor)
+
+
+def _tied(actor: Actor, name: str) -> Actor:
+    if not scopes.shared(actor).filter(name=name).exists():
+        raise NotFound("The address names a scope that is not open to this credential.")
+    return replace(actor, projects=(name,))
+
+
+def _message(request: HttpRequest) -> Any:
+    if request.content_type != "application/json":
+        raise exceptions.UnsupportedMediaType(request.content_type or "")
+    try:
+        return BoundedJSONParser().parse(cast(IO[bytes], request))
+    except exceptions.ParseError as error:
+        raise protocol.Malformed(None, protocol.Code.PARSE_ERROR, str(error.detail)) from None
