@@ -1,0 +1,1 @@
+"""The portal, where a person sees, corrects, pauses and erases what is kept about them."""

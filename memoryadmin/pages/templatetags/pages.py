@@ -96,6 +96,12 @@ def _relative(moment: datetime) -> str:
 
 
 @register.filter
+def lines(texts: Iterable[str]) -> str:
+    """A list as one text, for `diff`."""
+    return "\n".join(texts)
+
+
+@register.filter
 def reveal(text: str) -> SafeString:
     """The text, with each invisible character shown as its code point."""
     return mark_safe(

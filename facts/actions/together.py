@@ -1,0 +1,51 @@
+"""What a person does in one go, so that it happens whole or not at all."""
+
+from collections.abc import Sequence
+from functools import reduce
+from operator import or_
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from accounts.actor import Actor
+from audit import chain
+from conversations.actions import modes
+from facts import sweeps
+from facts.access import facts
+from facts.actions import erase, lifetime
+from facts.models import Erasure
+
+
+def stop_using_facts(actor: Actor, fact_ids: Sequence[UUID]) -> None:
+    with chain.writing(actor):
+        for fact_id in fact_ids:
+            lifetime.stop_using(actor, fact_id)
+
+
+def pin_facts(actor: Actor, fact_ids: Sequence[UUID]) -> None:
+    with chain.writing(actor):
+        for fact_id in fact_ids:
+            lifetime.adjust(actor, fact_id, pinned=True)
+
+
+def erase_facts(actor: Actor, fact_ids: Sequence[UUID]) -> list[Erasure]:
+    with chain.writing(actor):
+        return [erase.erase_fact(actor, fact_id) for fact_id in fact_ids]
+
+
+def preview_erasing_facts(actor: Actor, fact_ids: Sequence[UUID]) -> Erasure:
+    """One preview for them all, in which a turn that repeats several counts once."""
+    parts = [sweeps.of_fact(facts.managed_fact(actor, fact_id)) for fact_id in fact_ids]
+    whole = parts[0]
+    for store, rows in vars(whole).items():
+        if isinstance(rows, QuerySet):
+            setattr(whole, store, reduce(or_, (getattr(part, store) for part in parts)))
+    whole.others = set().union(*(part.others for part in parts))
+    return erase.receipt(whole, preview=True)
+
+
+def make_private(actor: Actor, conversation_id: UUID) -> Erasure:
+    """Keep nothing more of a conversation, and erase what is kept of it already."""
+    with chain.writing(actor):
+        modes.make_private(actor, conversation_id)
+        return erase.erase_conversation(actor, conversation_id)

@@ -1,0 +1,122 @@
+"""What cannot be undone. Each erasure shows its preview, and ends in a receipt."""
+
+from collections import Counter
+from collections.abc import Iterable
+from uuid import UUID
+
+from django.db import connection
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from accounts.access.members import one
+from accounts.actor import Actor
+from accounts.errors import Invalid
+from audit.vocabulary import Via
+from conversations.overview import overview
+from facts.access import erasures, own
+from facts.actions import erase, together
+from facts.models import Erasure
+from memoryadmin.pages.doors import door
+from memoryadmin.portal import forms
+from memoryadmin.portal.changes import selected
+from memoryadmin.portal.frame import show
+
+STORES = {
+    "facts": gettext_lazy("Facts"),
+    "versions": gettext_lazy("Versions, earlier ones included"),
+    "quotes": gettext_lazy("Quotations of your words"),
+    "vectors": gettext_lazy("Search index entries"),
+    "proposals": gettext_lazy("Suggestions"),
+    "conversations": gettext_lazy("Conversations"),
+    "turns": gettext_lazy("Messages in conversations"),
+    "summaries": gettext_lazy("Conversation summaries"),
+    "task_states": gettext_lazy("Notes on unfinished tasks"),
+    "trace_steps": gettext_lazy("Entries in assistants’ work logs"),
+    "recalls": gettext_lazy("Records of what assistants were given"),
+    "notes": gettext_lazy("Notes typed by reviewers or staff"),
+    "exports": gettext_lazy("Export files on the server"),
+}
+OTHER_STORES = gettext_lazy("Other copies")
+
+
+@door(Via.PORTAL, "GET", "POST")
+def facts(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    chosen = selected(request, actor)
+    if "confirmed" in request.POST:
+        return _to_receipt(*together.erase_facts(actor, chosen))
+    preview = together.preview_erasing_facts(actor, chosen)
+    found = own.kept(actor).filter(pk__in=chosen)
+    return _confirm(request, actor, "erase_facts", preview, facts=found)
+
+
+@door(Via.PORTAL, "GET", "POST")
+def conversation(
+    request: HttpRequest, actor: Actor, conversation_id: UUID, private: bool = False
+) -> HttpResponseBase:
+    found = one(overview(actor), pk=conversation_id)
+    if request.method == "POST":
+        action = together.make_private if private else erase.erase_conversation
+        return _to_receipt(action(actor, found.pk))
+    return _confirm(
+        request,
+        actor,
+        "erase_conversation",
+        erase.erase_conversation(actor, found.pk, preview=True),
+        conversation=found,
+        private=private,
+        learned=own.kept(actor).filter(conversation_key=found.pk),
+    )
+
+
+@door(Via.PORTAL, "GET", "POST")
+def everything(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    form = forms.WhoseMemory(actor, request.GET)
+    if not form.is_valid():
+        raise Invalid("agent", _("Choose one of your assistants."))
+    person, agent = actor.require_person(), form.cleaned_data["agent"]
+    if "confirmed" in request.POST:
+        return _to_receipt(erase.erase_memory(actor, person, agent))
+    preview = erase.erase_memory(actor, person, agent, preview=True)
+    return _confirm(request, actor, "erase_everything", preview, agent=agent)
+
+
+@door(Via.PORTAL)
+def receipt(request: HttpRequest, actor: Actor, erasure_id: UUID) -> HttpResponseBase:
+    """One erasure's receipt, with those of the facts that were erased together with it."""
+    receipts, others = erasures.receipts(actor), forms.Receipts(actor, request.GET)
+    first = one(receipts, pk=erasure_id)
+    found = {first, *(others.cleaned_data["also"] if others.is_valid() else ())}
+    scrubbed = [erasure.scrubbed_at for erasure in found if erasure.scrubbed_at]
+    return show(
+        request,
+        actor,
+        "receipt",
+        erasure=first,
+        counts=_counts(found),
+        is_held=any(erasure.is_held for erasure in found),
+        files_are_ours=connection.vendor == "sqlite",
+        scrubbed_at=max(scrubbed) if len(scrubbed) == len(found) else None,
+    )
+
+
+def _confirm(
+    request: HttpRequest, actor: Actor, template: str, preview: Erasure, **context: object
+) -> HttpResponseBase:
+    counts = _counts([preview])
+    return show(request, actor, template, counts=counts, is_held=preview.is_held, **context)
+
+
+def _to_receipt(first: Erasure, *others: Erasure) -> HttpResponseBase:
+    also = [erasure.pk for erasure in others]
+    return redirect(reverse("portal:receipt", args=[first.pk], query={"also": also}))
+
+
+def _counts(found: Iterable[Erasure]) -> list[tuple[object, int]]:
+    totals = sum((Counter(erasure.counts) for erasure in found), Counter[str]())
+    rows: list[tuple[object, int]] = [
+        (label, totals.pop(store, 0)) for store, label in STORES.items()
+    ]
+    return [row for row in (*rows, (OTHER_STORES, totals.total())) if row[1]]

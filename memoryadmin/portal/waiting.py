@@ -1,0 +1,72 @@
+"""“Waiting for you”: what agents have proposed, and facts that may be out of date."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from accounts.actor import Actor
+from accounts.errors import Invalid
+from audit.vocabulary import Via
+from facts.access import own
+from facts.actions import lifetime, review
+from facts.drafts import Result
+from memoryadmin.pages.doors import back, door, errors_on
+from memoryadmin.portal import forms
+from memoryadmin.portal.changes import announce
+from memoryadmin.portal.frame import PAGE_SIZE, sent, show
+
+
+@door(Via.PORTAL)
+def waiting(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    # Settling the first ones brings the rest up, so there is no paging.
+    return show(
+        request,
+        actor,
+        "waiting",
+        proposals=own.to_decide(actor)[:PAGE_SIZE],
+        to_confirm=own.to_confirm(actor)[:PAGE_SIZE],
+        with_reviewers=own.with_reviewers(actor)[:PAGE_SIZE],
+    )
+
+
+@door(Via.PORTAL, "POST")
+def decide(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpResponseBase:
+    proposal, form = own.own_proposal(actor, proposal_id), forms.Version(request.POST)
+    decision = request.POST.get("decision")
+    if not form.is_valid() or decision not in ("approve", "keep_both", "reject"):
+        raise Invalid("decision", _("Choose one of the answers."))
+    version = form.cleaned_data["version"]
+    if decision == "reject":
+        review.reject(actor, proposal.pk, version=version)
+        messages.success(request, _("Not remembered. The suggestion has been erased."))
+    else:
+        keep_both = decision == "keep_both"
+        outcome = review.approve(actor, proposal.pk, version=version, keep_both=keep_both)
+        announce(request, outcome, _("Both are kept.") if keep_both else _("Remembered."))
+    return redirect("portal:waiting")
+
+
+@door(Via.PORTAL, "GET", "POST")
+def reword(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpResponseBase:
+    proposal = own.own_proposal(actor, proposal_id)
+    proposal.require_waiting()
+    form = forms.Rewording.of(proposal, sent(request))
+    if form.is_valid():
+        with errors_on(form):
+            version = form.cleaned_data["version"]
+            outcome = review.approve(actor, proposal.pk, version=version, **form.words)
+            if outcome.result != Result.REFUSED:
+                announce(request, outcome, _("Remembered, in your words."))
+                return redirect("portal:waiting")
+            form.refuse(outcome.reasons)
+    return show(request, actor, "reword", form=form, proposal=proposal)
+
+
+@door(Via.PORTAL, "POST")
+def confirm(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBase:
+    lifetime.confirm(actor, own.kept_fact(actor, fact_id).pk)
+    messages.success(request, _("Thank you. It stays in use."))
+    return back(request, "portal:waiting")
