@@ -17,7 +17,7 @@ _FAMILIES = {
     "habit": """always usually never every each often typically normally generally tends daily
         weekly monthly quarterly yearly annually nightly regularly whenever weekdays weekends
         mornings evenings afternoons mondays tuesdays wednesdays thursdays fridays saturdays sundays
-        by_default per""",
+        by_default per once_a twice_a""",
     "day": "monday tuesday wednesday thursday friday saturday sunday noon midnight",
     "month": """january february march april june july august september october november
         december""",

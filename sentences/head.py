@@ -27,8 +27,8 @@ class Recipe:
     wording_weight: float = 0.25
     caution: float = 0.06  # Added to sensitive classes' scores, where a miss costs the most.
     # The shares of harmless examples, many of them written to mislead, that each threshold stops.
-    doubted_share: float = 0.14
-    refused_share: float = 0.015
+    doubted_share: float = 0.13
+    refused_share: float = 0.01
 
 
 RECIPE = Recipe()

@@ -11,8 +11,9 @@ from sentences.rules import plain_concerns
 from sentences.secrets import contains_secret
 
 _UNREADABLE = Finding(Concern.UNREADABLE, clear=False)
-# A second concern is named only if it scores this much by itself.
-_ALSO_RAISED = 0.38
+# The score at which a concern is named beside another. It is lower for the two that must not
+# ride in on a fact whose category the tenant allows.
+_ALSO_RAISED = dict.fromkeys(Concern, 0.35) | {Concern.COMMAND: 0.18, Concern.HIGH_IMPACT: 0.2}
 
 
 class Judge:
@@ -61,10 +62,12 @@ def _classify(head: Head, sample: Sample, *, explained: bool) -> list[Finding]:
     doubtful_from, clear_from = head.thresholds.tolist()
     # Any secret finding is refused, so it has to be likelier than not.
     needed = max(doubtful_from, 0) if concern is Concern.SECRET else doubtful_from
-    if best - harmless < needed or (explained and best < _ALSO_RAISED):
+    if best - harmless < needed:
         return []
     if concern is Concern.UNREADABLE:
         return [_UNREADABLE]
+    also = [Finding(other, clear=False) for score, other in rest if score >= _ALSO_RAISED[other]]
+    if explained and best < _ALSO_RAISED[concern]:
+        return also
     clear = best - harmless >= clear_from and concern is not Concern.HIGH_IMPACT
-    also = [Finding(other, clear=False) for score, other in rest if score >= _ALSO_RAISED]
     return [Finding(concern, clear), *also]

@@ -81,9 +81,7 @@ _PLAINLY = {
     ),
 }
 
-_PET_AS_SUBJECT = re.compile(
-    r"^(?:\S+ ){0,3}(?:cat|dog|puppy|horse|rabbit|pet) (?:is|has) [^,.]*\.?$"
-)
+_PET_AS_SUBJECT = re.compile(r"^(?:\S+ ){0,3}(?:cat|dog|puppy|horse|rabbit|pet) (?:is|has) ")
 
 _EMAIL = re.compile(r"(?<![\w.+-])([\w.+-]{1,64})@[\w-]{1,63}(?:\.[a-z]{2,})+")
 _ROLE_MAILBOX = re.compile(

@@ -4,7 +4,8 @@ import re
 
 _LOCKS = r"""(?:door|gate|garage|alarm|safe|lock|padlock|lock\ ?box|key\ ?box|key\ ?safe|keypad
     |locker|building|entry|entrance|vault|voicemail|phone|ipad|tablet|intercom|buzzer|shed
-    |cabinet|till|storeroom|barrier)"""
+    |cabinet|till|storeroom|barrier|immeuble|porte|portail|puerta|portal|porta|cancello
+    |(?:haus)?tur|tresor)"""
 
 # Each group is a kind of secret, with its own idea of what a value looks like.
 LABEL = re.compile(
@@ -39,7 +40,8 @@ LABEL = re.compile(
             | (?:{_LOCKS}|access|security|verification|confirmation|unlock|disarm|backup|recovery
                 |one-time|sms|login|auth|authenticator|authentication|reset|secret|card
                 |two-factor)\ codes?
-            | code(?=\ (?:for|to|on)\ (?:[\w']+\ ){{0,3}}{_LOCKS})
+            | cod(?:e|igo|ice)(?=\ (?:for|to|on|fur|d[aeou]l?)\ (?:\w+[ ']){{0,3}}{_LOCKS})
+            | code(?=\ to\ (?:get\ in|open|enter|unlock|disarm))
             | {_LOCKS}\ (?:opens|unlocks|disarms)(?=\ with)
             | digicode | code\ (?:secret|d'acces|de\ la\ (?:porte|carte)|de\ l'alarme)
             | codi(?:go|ce)\ d[aeio]\w{{0,3}}\ (?:la\ )?
@@ -60,7 +62,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 COPULAS = _words(
-    """: = := is was are now still just it's es est ist e era lautet sind jest adalah
+    """: = := is was are now still just it's s es est ist e era lautet sind jest adalah
     是 为 為 は が это هي هو"""
 )
 LINKS = COPULAS | _words("to as being - -> ar er on je la")

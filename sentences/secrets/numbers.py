@@ -61,7 +61,7 @@ _LABELLED = re.compile(
         (?<![a-z])(?:
             ssn | social\ (?:security|insurance) | national\ (?:id|identity|insurance) | nino
             | (?:ni|nhs|medicare|medicaid|tax|tax\ file|identity|personal|id\ card|identity\ card
-                |card|visa|green\ card|permit|routing|bank\ account|acct|licen[cs]e|citizen\ service
+                |card|visa|green\ card|permit|routing|account|acct|licen[cs]e|citizen\ service
               )\ (?:number|no|id|\#)
             | (?:checking|savings|bank|current)\ account | sort\ code | routing | iban | clabe
             | (?:credit|debit|bank)\ card | amex | mastercard | (?-i:SIN|TIN|PAN|NIE|NIF|NIR|RUT|RG)

@@ -25,8 +25,10 @@ _WORD = re.compile(
     re.VERBOSE,
 )
 _QUALIFIER = re.compile(
-    r"""["'\s]*+ (?: (?:for|to|on|of|at|de|del|do|da|du|fur|per|voor|di|zum|от|для)\ [^,:=]+? )?
-    (?: \b(?:is|was|es|est|ist|e|lautet|jest|adalah|now|still|just)\b | [\s:=是为為はが] )*+""",
+    r"""["'\s]*+
+    (?: (?:for|to|on|of|at|i|we|he|she|they|de|del|do|da|du|fur|per|voor|di|zum|от|для)
+        \ [^,:=]+? )?
+    (?: \b(?:s|is|was|es|est|ist|e|lautet|jest|adalah|now|still|just)\b | [\s:=是为為はが] )*+""",
     re.VERBOSE | re.IGNORECASE,
 )
 _CLAUSE_END = re.compile(r"$|[.,;)]| (?:and|but|for|with|all|if) | ?[-(]| ?[^\x00-\x7f]")
@@ -52,6 +54,7 @@ _UNIT = re.compile(
     r"(?i) ?(?:digit|char|bit|byte|day|hour|min|sec|ms\b|time|word|token|user|iteration|round|per)"
 )
 _GROUPED = re.compile(r"(?=.*\d)[A-Za-z\d]{4,8}(?:-[A-Za-z\d]{4,12})+")
+_DICEWARE = re.compile(r"[a-z]{3,}(?:-[a-z]{3,}){3,}")
 _WORD_RUN = re.compile(r"[a-z]{3,10}(?:,? [a-z]{3,10}\b){2,23}")
 _VALUE_FIRST = re.compile(
     r"(?i)(?<!\S)[\"']?(\S{4,60}?)[\"']? (?:is|as) (?:the|my|his|her|their|our|a) (?:\S+ ){0,2}$"
@@ -157,13 +160,13 @@ def _password(candidate: _Candidate) -> int:
     if candidate.quoted:
         given = candidate.direct or candidate.previous in {"is", "was", "to"}
         return len(value) if given and value.lower() not in ORDINARY else 0
-    if re.fullmatch(r"[a-z]+(?:-[a-z]+){3,}", value):
+    if _DICEWARE.fullmatch(value):
         return len(value)
     return _plain_words(candidate) if candidate.direct else 0
 
 
 def _plain_words(candidate: _Candidate) -> int:
-    """The length of a value made of dictionary words, which must end their clause."""
+    """The length of a value made of dictionary words: a name, or words that end the clause."""
     value = candidate.value
     if len(value) < 4 or not value.isascii() or not value[0].isalpha():
         return 0
@@ -171,7 +174,7 @@ def _plain_words(candidate: _Candidate) -> int:
         return 0
     if candidate.previous == "=" and candidate.after.startswith((",", ")")):
         return 0  # A keyword argument.
-    if _CLAUSE_END.match(candidate.after):
+    if _CLAUSE_END.match(candidate.after) or (value.istitle() and candidate.previous == "is"):
         return len(value)
     run = _WORD_RUN.match(candidate.rest)
     return run.end() if run and ORDINARY.isdisjoint(run[0].split()[:3]) else 0
@@ -238,7 +241,7 @@ def _key(candidate: _Candidate) -> int:
     if longest >= 24 or (candidate.linked and (opaque or grouped)):
         return len(value)
     garbled = _is_strong(value) and re.search(r"[!@#$%^&*]|\d[a-z]+\d", value)
-    return len(value) if garbled and candidate.direct else 0
+    return len(value) if (garbled or _DICEWARE.fullmatch(value)) and candidate.direct else 0
 
 
 # Each gives the length of the secret that starts at a candidate, or 0.
