@@ -35,6 +35,17 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='OperatorKey',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('digest', models.CharField(max_length=64, unique=True)),
+                ('hint', models.CharField(help_text="The secret's last characters.", max_length=4)),
+                ('name', models.CharField(blank=True, max_length=100)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('revoked_at', models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Tenant',
             fields=[
                 ('chain', models.OneToOneField(db_column='id', on_delete=django.db.models.deletion.PROTECT, primary_key=True, serialize=False, to='audit.chain')),
@@ -85,6 +96,22 @@ class Migration(migrations.Migration):
             options={
                 'verbose_name_plural': 'people',
                 'default_related_name': 'people',
+            },
+            managers=[
+                ('across_tenants', django.db.models.manager.Manager()),
+            ],
+        ),
+        migrations.CreateModel(
+            name='ProviderLogin',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('subject_key', models.CharField(help_text='A keyed hash.', max_length=64, unique=True)),
+                ('login', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='provider_login', to=settings.AUTH_USER_MODEL)),
+                ('tenant', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='accounts.tenant')),
+            ],
+            options={
+                'default_related_name': 'provider_logins',
             },
             managers=[
                 ('across_tenants', django.db.models.manager.Manager()),
@@ -185,6 +212,27 @@ class Migration(migrations.Migration):
                 'abstract': False,
                 'unique_together': {('user', 'permission', 'content_object')},
             },
+        ),
+        migrations.CreateModel(
+            name='Provider',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('issuer', models.CharField(max_length=500)),
+                ('client_id', models.CharField(max_length=255)),
+                ('sealed_secret', models.TextField(blank=True)),
+                ('user_claim', models.CharField(default='sub', max_length=100)),
+                ('audience', models.CharField(blank=True, help_text='Blank: no token exchange.', max_length=255)),
+                ('admits_new_people', models.BooleanField(default=False)),
+                ('tenant', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='accounts.tenant')),
+            ],
+            options={
+                'default_related_name': 'providers',
+                'constraints': [models.UniqueConstraint(fields=('tenant',), name='one_provider')],
+            },
+            managers=[
+                ('across_tenants', django.db.models.manager.Manager()),
+            ],
         ),
         migrations.CreateModel(
             name='Hold',

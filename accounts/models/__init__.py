@@ -1,7 +1,9 @@
 from accounts.models.credentials import Attempt, Credential, CredentialKind
 from accounts.models.members import Agent, Note, Person, User
+from accounts.models.operators import OperatorKey
 from accounts.models.restraints import Hold, Pause
 from accounts.models.scopes import PERSONAL, Grant, Role, Scope, ScopeKind
+from accounts.models.sign_on import Provider, ProviderLogin
 from accounts.models.tenants import Tenant, TenantOwned, random_key
 
 __all__ = [
@@ -13,8 +15,11 @@ __all__ = [
     "Grant",
     "Hold",
     "Note",
+    "OperatorKey",
     "Pause",
     "Person",
+    "Provider",
+    "ProviderLogin",
     "Role",
     "Scope",
     "ScopeKind",

@@ -1,5 +1,6 @@
 """Where django-allauth's defaults are not ours."""
 
+import time
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,6 +12,8 @@ from django.http import HttpRequest
 from accounts import sealing
 from memoryadmin.addresses import public_url
 
+SIGNED_IN_AT = "signed_in_at"
+
 
 def mail_is_delivered() -> bool:
     """False with the default backend, which prints mail to the server's log."""
@@ -20,6 +23,29 @@ def mail_is_delivered() -> bool:
 class AccountAdapter(DefaultAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
+
+    def login(self, request: HttpRequest, user: Any) -> None:
+        super().login(request, user)
+        request.session[SIGNED_IN_AT] = time.time()
+
+    def is_reauthentication_required(self, *, app: str, **kwargs: Any) -> bool:
+        """Not straight after signing in, when a new login sets up its second factor."""
+        since = time.time() - self.request.session.get(SIGNED_IN_AT, 0)
+        is_fresh = since < settings.ACCOUNT_REAUTHENTICATION_TIMEOUT
+        return not is_fresh and super().is_reauthentication_required(app=app, **kwargs)
+
+    def add_message(
+        self,
+        request: HttpRequest,
+        level: int,
+        message_template: str | None = None,
+        *args: Any,
+        **kwargs: Any,
+    ) -> None:
+        if (
+            message_template != "account/messages/logged_in.txt"
+        ):  # The page that follows shows as much.
+            super().add_message(request, level, message_template, *args, **kwargs)
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         if mail_is_delivered():  # No reset link or email address belongs in a log.

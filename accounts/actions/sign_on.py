@@ -1,0 +1,181 @@
+"""Single sign-on: setting a tenant's provider, and taking its word for who someone is.
+
+That word counts in its own tenant only. It opens the portal and the review queue; staff pages
+open only to a subject that an invitation bound, through a login that serves no other tenant.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts import openid, outbound, sealing
+from accounts.access import identity, sign_on
+from accounts.actions import credentials, logins, people
+from accounts.actions.credentials import Issued
+from accounts.actor import Actor
+from accounts.errors import Conflict, Forbidden, Invalid
+from accounts.models import Credential, CredentialKind, Person, Provider, User
+from accounts.openid import BadToken, Claims
+from audit import chain, journal
+from audit.vocabulary import Action, Via
+
+
+def check_issuer(actor: Actor, issuer: str) -> None:
+    """Ask the provider, so that a mistake shows now. It is slow, so it comes before any lock."""
+    actor.require_admin()
+    outbound.require_callable("issuer", issuer)
+    try:
+        openid.discover(issuer)
+    except openid.ProviderUnavailable as error:
+        raise Invalid("issuer", str(error)) from None
+
+
+def set_provider(
+    actor: Actor, *, issuer: str, user_claim: str, client_secret: str = "", **settings: Any
+) -> bool:
+    """True if there was none before. A secret left out is kept, but never for another issuer."""
+    with chain.writing(actor):
+        old = provider = sign_on.configured(actor)
+        secret = old.sealed_secret if old and old.issuer == issuer else ""
+        if old and old.issuer != issuer:
+            _require_another_way_in(actor)
+        if old and (old.issuer, old.user_claim) != (issuer, user_claim):
+            _remove(actor, old)
+            provider = None
+        provider = provider or Provider(tenant=actor.tenant, issuer=issuer, user_claim=user_claim)
+        provider.sealed_secret = sealing.seal(client_secret) if client_secret else secret
+        for name, value in settings.items():
+            setattr(provider, name, value)
+        provider.save()
+        chain.record(
+            actor,
+            Action.PROVIDER_CHANGED,
+            target=provider.pk,
+            reason="set",
+            exchanges_tokens=bool(provider.audience),
+            admits_new_people=provider.admits_new_people,
+        )
+        return old is None
+
+
+def remove_provider(actor: Actor) -> None:
+    with chain.writing(actor):
+        provider = sign_on.required(sign_on.configured(actor))
+        _require_another_way_in(actor)
+        _remove(actor, provider)
+
+
+def staff_login(provider: Provider, claims: Claims) -> User | None:
+    """The login that an invitation bound to this subject."""
+    with _trusting(provider):
+        login = _bound_login(provider, claims)
+        if login and not (login.is_active and login.people.filter(is_active=True).exists()):
+            raise Forbidden(_("This person has been deactivated."))
+        return login
+
+
+def accept_invitation(provider: Provider, claims: Claims, invitation: str) -> User:
+    tenant = provider.tenant
+    with _trusting(provider):
+        if identity.live_credential(invitation, CredentialKind.INVITATION).tenant != tenant:
+            raise Forbidden(_("This invitation is from another organisation."))
+        login = _bound_login(provider, claims)
+        if login is None:
+            login = User.objects.create_user(None)
+            tenant.provider_logins.create(login=login, subject_key=_subject_key(provider, claims))
+        logins.join(invitation, login)
+        return login
+
+
+def open_session(provider: Provider, claims: Claims) -> Credential:
+    with _trusting(provider):
+        person = _person(Actor.system(provider.tenant), provider, claims)
+        return credentials.open_session(Actor(provider.tenant, Via.PORTAL, person))
+
+
+def exchange(actor: Actor, token: str, **options: Any) -> Issued:
+    """A user token for an agent that holds the person's token, and for no longer than that."""
+    agent = actor.require_agent()
+    if actor.person:
+        raise Forbidden(_("This needs an agent key."))
+    provider = actor.tenant.providers.exclude(audience="").first()
+    if provider is None:
+        raise Conflict(_("Token exchange is off. Give the tenant's provider an `audience` first."))
+    # With the provider's word, the agent's key vouches as the app's would. Revoking it ends both.
+    voucher = Actor(actor.tenant, Via.APP, credential=actor.credential)
+    try:
+        claims = openid.verify(provider, token, provider.audience)
+        left = min(
+            int(claims["exp"]) - int(timezone.now().timestamp()), credentials.TOKEN_LIFE.seconds
+        )
+        if left <= 0:
+            raise BadToken(_("The token has expired."))
+        with _trusting(provider):
+            person = _person(voucher, provider, claims)
+            life = timedelta(seconds=left)
+            return credentials.issue_token(voucher, person, agent, life=life, **options)
+    except BadToken as error:
+        raise Invalid("subject_token", str(error)) from None
+
+
+@contextmanager
+def _trusting(provider: Provider) -> Iterator[None]:
+    with chain.writing(Actor.system(provider.tenant)):
+        if not provider.tenant.providers.filter(pk=provider.pk).exists():
+            raise Conflict(_("Single sign-on was changed a moment ago. Try again."))
+        yield
+
+
+def _person(voucher: Actor, provider: Provider, claims: Claims) -> Person:
+    external_id = claims.get(provider.user_claim)
+    if not (isinstance(external_id, str) and external_id.isprintable()):
+        external_id = ""
+    if not 0 < len(external_id) <= 255:
+        raise BadToken(_("The token has no usable `%(claim)s`.") % {"claim": provider.user_claim})
+    if provider.user_claim == "email" and claims.get("email_verified") is not True:
+        raise BadToken(_("The provider has not verified this email address."))
+    is_known = provider.tenant.people.filter(external_id=external_id).exists()
+    if not (is_known or provider.admits_new_people):
+        raise Forbidden(_("This person is not known to this organisation."))
+    return people.mention(voucher, external_id)
+
+
+def _bound_login(provider: Provider, claims: Claims) -> User | None:
+    return User.objects.filter(provider_login__subject_key=_subject_key(provider, claims)).first()
+
+
+def _subject_key(provider: Provider, claims: Claims) -> str:
+    # Never the user claim: whoever sets the provider could choose one that people can edit.
+    if not claims["sub"]:
+        raise BadToken(_("The token has no usable `%(claim)s`.") % {"claim": "sub"})
+    return provider.tenant.keyed_hash("subject", provider.issuer, claims["sub"])
+
+
+def _require_another_way_in(actor: Actor) -> None:
+    if actor.person and actor.tenant.provider_logins.filter(login=actor.person.login_id).exists():
+        raise Conflict(_("You sign in through this provider. Ask an admin who has a password."))
+
+
+def _remove(actor: Actor, provider: Provider) -> None:
+    """With the provider go the sessions and tokens that rested on its word."""
+    tenant = actor.tenant
+    on_its_word = Q(kind=CredentialKind.SESSION, issuer=None) | Q(issuer__kind=CredentialKind.AGENT)
+    tenant.credentials.filter(on_its_word, revoked_at=None).update(revoked_at=timezone.now())
+    for login in User.objects.filter(provider_login__tenant=tenant):
+        login.set_unusable_password()  # Django ends a login's sessions when this value changes.
+        login.save(update_fields=["password"])
+    chain.record(actor, Action.PROVIDER_CHANGED, target=provider.pk, reason="removed")
+    chain.outlive_restore(actor, Action.PROVIDER_CHANGED, provider=provider.pk)
+    provider.delete()
+
+
+@journal.replays(Action.PROVIDER_CHANGED)
+def _remove_again(tenant_id: UUID, entry: journal.Entry) -> None:
+    for provider in Provider.across_tenants.filter(pk=entry["provider"]):
+        _remove(Actor.system(provider.tenant), provider)

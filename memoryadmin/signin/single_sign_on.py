@@ -1,0 +1,117 @@
+"""A browser's trip to a tenant's OpenID provider and back."""
+
+import json
+from dataclasses import asdict
+
+from allauth.decorators import rate_limit
+from django.conf import settings
+from django.contrib import auth
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET, require_http_methods, require_safe
+
+from accounts import openid, sealing
+from accounts.access.sign_on import offered_by
+from accounts.actions import logins, sign_on
+from accounts.errors import Forbidden, Problem
+from accounts.models import Provider, Tenant, User
+from memoryadmin.addresses import public_url
+from memoryadmin.pages import doors
+from memoryadmin.signin import second_factor
+from memoryadmin.signin.forms import OrganisationForm
+
+PENDING = "pending_sign_on"
+
+
+@require_safe
+@never_cache
+def choose(request: HttpRequest) -> HttpResponseBase:
+    form = OrganisationForm(request.GET or None)
+    if form.is_valid():
+        if offered_by(form.cleaned_data["slug"]):
+            return redirect("sso", form.cleaned_data["slug"])
+        form.add_error("slug", _("No organisation of this name uses single sign-on here."))
+    return render(request, "signin/choose.html", {"form": form, "shell": None})
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+@rate_limit(action="sign_on")
+def begin(request: HttpRequest, slug: str) -> HttpResponseBase:
+    provider = _provider(slug)
+    if request.method == "POST":
+        return depart(request, provider)
+    return render(request, "signin/begin.html", {"tenant": provider.tenant, "shell": None})
+
+
+def depart(request: HttpRequest, provider: Provider, *, invitation: str = "") -> HttpResponseBase:
+    challenge = openid.Challenge(callback_url(request, provider.tenant))
+    try:
+        url = openid.authorization_url(provider, challenge)
+    except openid.ProviderUnavailable as error:
+        return _failed(request, provider, error)
+    pending = {"challenge": asdict(challenge), "invitation": invitation}
+    request.session[PENDING] = [str(provider.pk), sealing.seal(json.dumps(pending))]
+    return redirect(url)
+
+
+@require_GET
+@never_cache
+def callback(request: HttpRequest, slug: str) -> HttpResponseBase:
+    """Each tenant has its own, so a code from one provider is never sent to another."""
+    provider = _provider(slug)
+    try:
+        challenge, invitation = _resume(request, provider)
+        claims = openid.redeem(provider, challenge, request.GET["code"])
+        if invitation:
+            _sign_in(request, sign_on.accept_invitation(provider, claims, invitation))
+        elif login := sign_on.staff_login(provider, claims):
+            _sign_in(request, login)
+        else:
+            doors.begin_portal_session(request, sign_on.open_session(provider, claims))
+            return redirect("portal:home")
+    except Problem as error:
+        return _failed(request, provider, error)
+    return redirect("start")
+
+
+def callback_url(request: HttpRequest, tenant: Tenant) -> str:
+    return public_url(reverse("sso-callback", args=[tenant.slug]), request)
+
+
+def _resume(request: HttpRequest, provider: Provider) -> tuple[openid.Challenge, str]:
+    """The sign-in that this browser began with this provider. It can be resumed once."""
+    not_ours = Forbidden(_("This sign-in was not begun in this browser, or is over."))
+    provider_id, sealed = request.session.pop(PENDING, (None, ""))
+    if provider_id != str(provider.pk):
+        raise not_ours
+    pending = json.loads(sealing.unseal(sealed))
+    challenge = openid.Challenge(**pending["challenge"])
+    if not constant_time_compare(request.GET.get("state", ""), challenge.state):
+        raise not_ours
+    if "code" not in request.GET or request.GET.get("iss", provider.issuer) != provider.issuer:
+        raise Forbidden(_("Your organisation's provider did not confirm who you are."))
+    return challenge, pending["invitation"]
+
+
+def _sign_in(request: HttpRequest, login: User) -> None:
+    auth.logout(request)
+    auth.login(request, login, settings.AUTHENTICATION_BACKENDS[0])
+    second_factor.vouched_for(request)
+    logins.note_sign_in(login, "openid")
+
+
+def _provider(slug: str) -> Provider:
+    if provider := offered_by(slug):
+        return provider
+    raise Http404
+
+
+def _failed(request: HttpRequest, provider: Provider, error: Problem) -> HttpResponseBase:
+    context = {"tenant": provider.tenant, "problem": str(error), "shell": None}
+    status = 502 if isinstance(error, openid.ProviderUnavailable) else 403
+    return render(request, "signin/begin.html", context, status=status)
