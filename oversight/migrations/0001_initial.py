@@ -43,6 +43,47 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Import',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('format', models.CharField(choices=[('download', "A person's download"), ('csv', 'CSV'), ('json', 'JSON'), ('mem0', 'mem0 export')], max_length=10)),
+                ('columns', models.JSONField(default=list, help_text='Those of our fields that the file has.')),
+                ('status', models.CharField(choices=[('checking', 'Checking'), ('ready', 'Ready to import'), ('running', 'Importing'), ('done', 'Finished'), ('cancelled', 'Cancelled')], default='checking', max_length=10)),
+                ('due_at', models.DateTimeField(db_index=True, null=True)),
+                ('tenant', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='accounts.tenant')),
+            ],
+            options={
+                'default_related_name': 'imports',
+            },
+            managers=[
+                ('across_tenants', django.db.models.manager.Manager()),
+            ],
+        ),
+        migrations.CreateModel(
+            name='ImportRow',
+            fields=[
+                ('id', models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('number', models.PositiveIntegerField()),
+                ('sealed', models.TextField(blank=True)),
+                ('person_key', models.CharField(blank=True, max_length=64)),
+                ('scope_id', models.UUIDField(help_text='The shared scope that it is bound for.', null=True)),
+                ('is_checked', models.BooleanField(default=False)),
+                ('result', models.CharField(choices=[('waiting', 'Ready'), ('stored', 'Stored'), ('updated', 'Updated'), ('unchanged', 'Unchanged'), ('held', 'Held'), ('refused', 'Refused'), ('invalid', 'Unreadable'), ('skipped', 'Skipped')], default='waiting', max_length=10)),
+                ('reasons', models.JSONField(default=list)),
+                ('fact_id', models.UUIDField(null=True)),
+                ('batch', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='rows', to='oversight.import')),
+                ('tenant', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='accounts.tenant')),
+            ],
+            options={
+                'default_related_name': 'import_rows',
+            },
+            managers=[
+                ('across_tenants', django.db.models.manager.Manager()),
+            ],
+        ),
+        migrations.CreateModel(
             name='Mention',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -97,6 +138,18 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='export',
             index=models.Index(fields=['status', 'due_at'], name='oversight_e_status_0c530c_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='importrow',
+            index=models.Index(condition=models.Q(('result', 'waiting')), fields=['tenant', 'person_key'], name='import_row_waiting'),
+        ),
+        migrations.AddConstraint(
+            model_name='importrow',
+            constraint=models.UniqueConstraint(fields=('batch', 'number'), name='import_row_number'),
+        ),
+        migrations.AddConstraint(
+            model_name='importrow',
+            constraint=models.CheckConstraint(condition=models.Q(('result', 'waiting'), models.Q(('person_key', ''), ('sealed', '')), _connector='OR'), name='settled_row_has_no_content'),
         ),
         migrations.AddConstraint(
             model_name='mention',

@@ -1,0 +1,211 @@
+"""Undoing all that one agent did to memory since a given time.
+
+The chain says who made each change, so it decides what is undone. A fact goes back past the
+agent's latest changes and no further: whatever someone else did to it afterwards stands.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum
+from functools import cache
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from accounts.access import members
+from accounts.actor import Actor
+from accounts.models import Agent
+from audit import chain
+from audit.models import Event
+from audit.vocabulary import Action, Via
+from facts import gate
+from facts.actions import erase, versions
+from facts.drafts import Draft, Source
+from facts.gate import Reading, safety
+from facts.models import (
+    Content,
+    Dispute,
+    Evidence,
+    Fact,
+    FactIndex,
+    Proposal,
+    ProposalStatus,
+    Retirement,
+)
+from facts.reader import reader
+from sentences.normalise import fold
+
+_CHANGES = (
+    Action.FACT_STORED,
+    Action.FACT_UPDATED,
+    Action.FACT_RENEWED,
+    Action.FACT_RETIRED,
+    Action.FACT_RESTORED,
+)
+_RESTORED_FIELDS = (
+    *(*Content.WORDS, *Content.SETTINGS, *Content.PROVENANCE),
+    *("vouched", "approver", "confirmed_at", "expiry_is_persons"),
+)
+
+Read = Callable[[Draft], Reading]
+
+
+class Effect(StrEnum):
+    RETIRED = "retired"  # The agent added it.
+    REVERTED = "reverted"  # The agent changed it.
+    RESTORED = "restored"  # The agent retired it, or pushed it out.
+    UNSAFE = "unsafe"  # Its earlier words no longer pass the gate, so it is out of use.
+    DISPLACED = "displaced"  # Its place has been taken, so it is out of use.
+    LEFT = "left"  # Someone else has changed it since, or its person's memory is restricted.
+    DROPPED = "dropped"  # A waiting proposal.
+
+
+@dataclass(frozen=True)
+class _Step:
+    fact: Fact
+    effect: Effect
+    before: Event | None = None  # The last change that stands.
+    past: Fact | None = None  # The fact as that change left it.
+
+
+def roll_back(
+    actor: Actor, agent: Agent, since: datetime, *, preview: bool = False
+) -> Counter[Effect]:
+    """Count what is undone, by effect. With `preview`, nothing is."""
+    actor.require_admin()
+    agent = members.one(members.agents(actor), pk=agent.pk)
+    read = cache(lambda draft: gate.read(Actor.system(actor.tenant), draft))
+    steps = _plan(actor, agent, since, read)  # Unlocked first, so that the model's work is done.
+    if preview:
+        return _counts(steps, _proposals(agent, since))
+    with chain.writing(actor):
+        steps, proposals = _plan(actor, agent, since, read), _proposals(agent, since)
+        counts = _counts(steps, proposals)
+        Dispute.objects.filter(proposal__in=proposals).delete()
+        for proposal in proposals.filter(Proposal.waiting()).select_related("scope"):
+            erase.discard(actor, proposal, ProposalStatus.REJECTED)
+        # All that leave go first, to free their topics for those that return.
+        for step in sorted(steps, key=lambda step: step.past is not None):
+            if step.past and step.before:
+                _return_to(actor, step.fact, step.past, step.before, read)
+            elif step.effect != Effect.LEFT and step.fact.retired_at is None:
+                versions.retire(actor, step.fact, Retirement.ROLLED_BACK)
+        chain.record(actor, Action.AGENT_ROLLED_BACK, target=agent.pk, since=since, counts=counts)
+        return counts
+
+
+def _counts(steps: list[_Step], proposals: QuerySet[Proposal]) -> Counter[Effect]:
+    counts = Counter(step.effect for step in steps)
+    counts[Effect.DROPPED] = proposals.filter(Proposal.waiting()).count()
+    return +counts
+
+
+def _proposals(agent: Agent, since: datetime) -> QuerySet[Proposal]:
+    return agent.proposals.filter(created_at__gte=since).exclude(evidence=Evidence.IMPORTED)
+
+
+def _plan(actor: Actor, agent: Agent, since: datetime, read: Read) -> list[_Step]:
+    changes = actor.tenant.chain.events.filter(action__in=_CHANGES)
+    # An import is made in an agent's name, but not by the agent.
+    own = changes.filter(agent=agent.pk, at__gte=since).exclude(via=Via.IMPORT)
+    touched, own_ids = own.values("target"), set(own.values_list("pk", flat=True))
+    standing = _standing(changes.filter(target__in=touched))
+    history = Fact.history.filter(id__in=touched)
+    pasts = {(version.id, version.version): version for version in history}
+    facts = actor.tenant.facts.filter(pk__in=touched).select_related("scope__person")
+    restricted = set(members.restricted_keys())
+
+    steps = []
+    for fact in facts.order_by("created_at"):
+        events = standing[fact.pk]
+        if fact.retirement == Retirement.ROLLED_BACK or own_ids.isdisjoint(e.pk for e in events):
+            continue  # Undone already.
+        # Another agent's restatement changes no words, so it protects none.
+        events = [e for e in events if e.pk in own_ids or not _is_restatement(e, agent)]
+        person = fact.scope.person
+        if events[-1].pk not in own_ids or (person and person.key in restricted):
+            steps.append(_Step(fact, Effect.LEFT))
+            continue
+        before = next((event for event in reversed(events) if event.pk not in own_ids), None)
+        if before and not before.details["retired"]:
+            past = pasts[fact.pk, before.version].instance
+            steps.append(_going_back(actor, fact, past, before, read))
+        elif fact.retired_at is None:
+            steps.append(_Step(fact, Effect.RETIRED))
+    return list(_where_there_is_room(actor, steps))
+
+
+def _standing(changes: QuerySet[Event]) -> dict[UUID | None, list[Event]]:
+    """Each fact's changes, less those that an earlier rollback undid."""
+    standing: dict[UUID | None, list[Event]] = defaultdict(list)
+    for event in changes.order_by("sequence"):
+        if back_to := event.details.get("back_to"):
+            standing[event.target] = [e for e in standing[event.target] if e.sequence <= back_to]
+        else:
+            standing[event.target].append(event)
+    return standing
+
+
+def _is_restatement(event: Event, agent: Agent) -> bool:
+    return event.action == Action.FACT_RENEWED and event.agent not in (None, agent.pk)
+
+
+def _going_back(actor: Actor, fact: Fact, past: Fact, before: Event, read: Read) -> _Step:
+    is_instruction = past.is_procedure or past.standing_order
+    weighed = safety.weigh(read(_draft(past)), actor.tenant.policy, is_instruction=is_instruction)
+    if weighed.refusals:
+        return _Step(fact, Effect.UNSAFE)
+    return _Step(fact, Effect.RESTORED if fact.retired_at else Effect.REVERTED, before, past)
+
+
+def _where_there_is_room(actor: Actor, steps: list[_Step]) -> Iterator[_Step]:
+    """A fact returns only if its topic is free, no other says the same and its scope has room."""
+    moving = {step.fact.pk for step in steps if step.effect != Effect.LEFT}
+    neighbours = actor.tenant.facts.filter(scope__in={step.fact.scope_id for step in steps})
+    kept: dict[UUID, list[Fact]] = defaultdict(list)
+    for fact in neighbours.filter(retired_at=None):
+        if fact.pk not in moving:
+            kept[fact.scope_id].append(fact)
+    # Those that never left have the first claim.
+    for step in sorted(steps, key=lambda step: step.effect != Effect.REVERTED):
+        if step.past and _is_displaced(actor, step, step.past, kept[step.fact.scope_id]):
+            step = _Step(step.fact, Effect.DISPLACED)
+        elif step.past:
+            kept[step.fact.scope_id].append(step.past)
+        yield step
+
+
+def _is_displaced(actor: Actor, step: _Step, past: Fact, others: list[Fact]) -> bool:
+    if past.topic and any(other.topic == past.topic for other in others):
+        return True
+    if step.effect == Effect.REVERTED:
+        return False
+    policy = actor.tenant.policy
+    cap = policy.personal_cap if step.fact.scope.is_personal else policy.shared_cap
+    peers = [other for other in others if other.is_live and other.is_procedure == past.is_procedure]
+    is_full = len(peers) >= (policy.procedure_cap if past.is_procedure else cap)
+    return is_full or any(fold(other.text) == fold(past.text) for other in peers)
+
+
+def _return_to(actor: Actor, fact: Fact, past: Fact, before: Event, read: Read) -> None:
+    action = Action.FACT_RESTORED if fact.retired_at else Action.FACT_UPDATED
+    if fact.retired_at or fact.differs(past, Content.WORDS):
+        sentence = read(_draft(past)).sentence.to_bytes()
+        FactIndex(fact=fact, model=reader().model, sentence=sentence).save()
+        versions.reopen_proposals(fact)
+    if past.topic != fact.topic and past.topic:
+        # The plan found it free, so a fact that holds it is about to go back to another.
+        fact.scope.facts.filter(topic=past.topic, retired_at=None).update(topic="")
+    fact.take(past, _RESTORED_FIELDS)
+    # From the event, since a restatement moves the expiry without making a version.
+    fact.expires_at = before.expires_at or past.expires_at
+    fact.retired_at, fact.retirement = None, ""
+    versions.save_version(
+        actor, fact, action, reason=Retirement.ROLLED_BACK, back_to=before.sequence
+    )
+
+
+def _draft(fact: Fact) -> Draft:
+    return replace(Draft.changing(fact), topic=fact.topic, source=Source(quote=fact.quote))

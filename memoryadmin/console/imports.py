@@ -1,0 +1,134 @@
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.core.files.uploadhandler import MemoryFileUploadHandler
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.utils.http import content_disposition_header
+from django.utils.text import format_lazy
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
+
+from accounts.access import members, scopes
+from accounts.actor import Actor
+from audit.vocabulary import Via
+from memoryadmin.console.fields import AgentForm, agent_field
+from memoryadmin.console.frame import page_of, posted, show
+from memoryadmin.pages.doors import door, errors_on
+from oversight.imports import access, actions
+from oversight.imports.files import MAX_BYTES, MAX_MEGABYTES
+from oversight.models.imports import Import, RowResult
+
+FORM_OVERHEAD = 64 * 1024
+
+
+class InMemoryOnly(MemoryFileUploadHandler):
+    """Django writes a big upload to a temporary file. This keeps it in memory, or drops it."""
+
+    def handle_raw_input(self, data: Any, meta: Any, length: int, *args: Any, **kw: Any) -> None:
+        self.activated = length <= MAX_BYTES + FORM_OVERHEAD
+
+
+class UploadForm(AgentForm):
+    file = forms.FileField(
+        label=_("File"),
+        help_text=_("CSV, JSON Lines, a mem0 export or a person's download from memoryadmin."),
+        error_messages={
+            "required": format_lazy(_("Choose a file of at most {most} MB."), most=MAX_MEGABYTES)
+        },
+    )
+    agent = agent_field(label=_("Agent, for rows that name none"), empty_label=_("None"))
+    user = forms.CharField(
+        label=_("Person's id, for rows that name none"), max_length=255, required=False
+    )
+    scope: forms.ModelChoiceField[Any] = forms.ModelChoiceField(
+        None,
+        label=_("Scope, for rows that name none"),
+        empty_label=_("Personal memory"),
+        required=False,
+    )
+
+    def __init__(self, actor: Actor, *args: Any) -> None:
+        super().__init__(actor, *args)
+        self.fields["scope"].queryset = scopes.administered(actor)  # type: ignore[attr-defined]
+
+
+@door(Via.CONSOLE)
+def index(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    return show(request, "imports", page=page_of(request, access.with_counts(actor)))
+
+
+@csrf_exempt  # The check reads the body, so it must wait until the handler is in place.
+@door(Via.CONSOLE, "GET", "POST")
+def new(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    request.upload_handlers = [InMemoryOnly(request)]
+    return _upload(request, actor)
+
+
+@csrf_protect
+def _upload(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    form = UploadForm(actor, posted(request), request.FILES or None)
+    if form.is_valid():
+        with errors_on(form):
+            defaults = {
+                key: str(form.cleaned_data[key] or "") for key in ("user", "agent", "scope")
+            }
+            batch = actions.upload(actor, form.cleaned_data["file"].read(), **defaults)
+            actions.advance(batch)  # A small file's preview is then ready at once.
+            return redirect("console:import", batch.pk)
+    return show(request, "import_new", form=form)
+
+
+@door(Via.CONSOLE)
+def detail(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponseBase:
+    batch = _import(actor, import_id)
+    summary, rows = access.summary(actor, batch), access.rows(actor, batch)
+    shown = request.GET.get("outcome") if request.GET.get("outcome") in summary.counts else None
+    page = page_of(request, rows.filter(result=shown) if shown else rows)
+    return show(
+        request,
+        "import",
+        batch=batch,
+        summary=summary,
+        results=[(RowResult(name), count) for name, count in summary.counts.items()],
+        shown=shown,
+        page=page,
+        lines=access.report(page),
+    )
+
+
+@door(Via.CONSOLE)
+def progress(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponseBase:
+    batch = _import(actor, import_id)
+    if not batch.is_busy:
+        return HttpResponse(headers={"HX-Refresh": "true"})
+    return show(request, "parts/progress", batch=batch, summary=access.summary(actor, batch))
+
+
+@door(Via.CONSOLE)
+def report(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponseBase:
+    batch = _import(actor, import_id)
+    attached = content_disposition_header(True, f"import-{batch.created_at:%Y-%m-%d-%H%M}.csv")
+    return HttpResponse(
+        access.as_csv(access.report(access.rows(actor, batch))).encode("utf-8-sig"),
+        headers={"Content-Type": "text/csv; charset=utf-8", "Content-Disposition": attached},
+    )
+
+
+@door(Via.CONSOLE, "POST")
+def start(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponseBase:
+    actions.start(actor, import_id)
+    return redirect("console:import", import_id)
+
+
+@door(Via.CONSOLE, "POST")
+def cancel(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponseBase:
+    actions.cancel(actor, import_id)
+    messages.success(request, _("The rows that were still waiting have been discarded."))
+    return redirect("console:import", import_id)
+
+
+def _import(actor: Actor, import_id: UUID) -> Import:
+    return members.one(access.imports(actor), pk=import_id)

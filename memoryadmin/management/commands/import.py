@@ -1,0 +1,78 @@
+import json
+import sys
+from argparse import ArgumentParser
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from accounts.actor import Actor
+from accounts.errors import Problem
+from accounts.models import Tenant
+from memoryadmin import startup
+from oversight.imports import access, actions
+from oversight.imports.files import MAX_BYTES
+from oversight.models.imports import Import, RowResult
+
+
+class Command(BaseCommand):
+    help = "Import facts from a download, CSV, JSON Lines or a mem0 export, each through the gate."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("tenant", help="the tenant's slug")
+        parser.add_argument("file", type=Path, help="or - for standard input")
+        for name in ("user", "agent", "scope"):
+            parser.add_argument(f"--{name}", default="", help=f"the {name} of rows that name none")
+        parser.add_argument("--preview", action="store_true", help="check the rows, keep nothing")
+        parser.add_argument("--json", action="store_true", dest="as_json")
+
+    def handle(
+        self, *, tenant: str, file: Path, preview: bool, as_json: bool, **options: Any
+    ) -> None:
+        data = _read(file)
+        startup.prepare_database()
+        try:
+            actor = Actor.operator(Tenant.objects.get(slug=tenant))
+            defaults = {name: options[name] for name in ("user", "agent", "scope")}
+            batch = actions.upload(actor, data, **defaults)
+        except Tenant.DoesNotExist:
+            raise CommandError(f"There is no tenant “{tenant}”.") from None
+        except Problem as error:
+            raise CommandError(error) from None
+        try:
+            self._work(actor, batch, "Checked")
+            if not preview:
+                self._work(actor, actions.start(actor, batch.pk), "Imported")
+            counts = self._report(actor, batch, as_json)
+        finally:
+            actions.cancel(actor, batch.pk)  # After a preview or Ctrl-C, no row is left waiting.
+        if unreadable := counts.get(RowResult.INVALID):
+            raise CommandError(f"{unreadable} of the rows could not be read.")
+
+    def _work(self, actor: Actor, batch: Import, verb: str) -> None:
+        while actions.advance(batch):
+            summary = access.summary(actor, batch)
+            self.stderr.write(f"{verb} {summary.done} of {summary.total}", style_func=str)
+
+    def _report(self, actor: Actor, batch: Import, as_json: bool) -> dict[str, int]:
+        counts = access.summary(actor, batch).counts
+        lines = access.report(access.rows(actor, batch))
+        if as_json:
+            rows = [asdict(line) for line in lines]
+            self.stdout.write(json.dumps({"format": batch.format, "counts": counts, "rows": rows}))
+            return counts
+        for line in lines:
+            if line.explanation:
+                self.stdout.write(f"Row {line.row}: {line.result.label}. {line.explanation}")
+        totals = (f"{count} {RowResult(name).label.lower()}" for name, count in counts.items())
+        self.stdout.write(", ".join(totals) + ".")
+        return counts
+
+
+def _read(file: Path) -> bytes:
+    try:
+        with sys.stdin.buffer if str(file) == "-" else file.open("rb") as stream:
+            return stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise CommandError(f"{file}: {error.strerror}.") from None

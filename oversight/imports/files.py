@@ -1,0 +1,228 @@
+"""Finding the rows in a file. An error names a place in the file, and never quotes it."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from accounts.errors import Invalid
+from oversight.access import bundle
+from oversight.imports.entries import EntryForm
+from oversight.models.imports import ImportFormat
+
+MAX_MEGABYTES = 20
+MAX_BYTES = MAX_MEGABYTES * 1024 * 1024
+MAX_ROWS = 20_000
+HEADER_SEARCH = 20  # Spreadsheets often have a title above the header.
+
+Fields = dict[str, Any]
+
+# Other products' names for our fields. Where a row has several, the earliest here wins.
+_SYNONYMS = {
+    "text": ("memory", "fact"),
+    "user": ("user_id", "person"),
+    "agent": ("agent_id",),
+    "scope": ("shared_with",),
+    "said_at": ("updated_at", "created_at", "date"),
+    "expires_at": ("expiration_date", "expires"),
+}
+_JSON_SPACE = re.compile(r"[ \t\r\n]*")
+# How a cell that would run as a formula is disarmed, in our download and by spreadsheets.
+_DISARMED = re.compile(r"'[@+\-=|%]")
+
+
+@dataclass(frozen=True)
+class Record:
+    number: int  # A spreadsheet's row number, or the position among a JSON file's rows.
+    fields: Fields | None  # None if it has not the shape of a row.
+
+
+@dataclass(frozen=True)
+class Contents:
+    format: ImportFormat
+    records: list[Record]
+
+    @property
+    def columns(self) -> list[str]:
+        found = {name for record in self.records for name in record.fields or ()}
+        return [name for name in EntryForm.base_fields if name in found]
+
+
+def read_file(data: bytes) -> Contents:
+    if len(data) > MAX_BYTES:
+        raise _bad(_("The file is over %(most)d MB. Split it.") % {"most": MAX_MEGABYTES})
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise _bad(_("The file is not UTF-8 text. In a spreadsheet, save as CSV UTF-8.")) from None
+    contents = _read_json(text) if re.match(r"\s*(\{|\[\s*[\[{\]])", text) else _read_csv(text)
+    if not contents.records:
+        raise _bad(_("The file has no rows to import."))
+    return contents
+
+
+def _read_json(text: str) -> Contents:
+    documents = list(_documents(text))
+    first = documents[0]
+    rows = _within_limit(row for document in documents for row in _rows_in(document))
+    if isinstance(first, dict) and first.get("format") == bundle.FORMAT:
+        kind = ImportFormat.DOWNLOAD
+    elif any(isinstance(row, dict) and "memory" in row for row in rows):
+        kind = ImportFormat.MEM0
+    else:
+        kind = ImportFormat.JSON
+    return Contents(kind, [Record(number, _ours(row)) for number, row in enumerate(rows, 1)])
+
+
+def _documents(text: str) -> Iterator[Any]:
+    """One JSON value, or many in a row: JSON Lines, or pages saved one after another."""
+    decoder, position = json.JSONDecoder(), 0
+    while (position := _JSON_SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+        try:
+            document, position = decoder.raw_decode(text, position)
+        except (ValueError, RecursionError) as error:
+            line = getattr(error, "lineno", text.count("\n", 0, position) + 1)
+            raise _bad(_("Line %(line)d is not valid JSON.") % {"line": line}) from None
+        yield document
+
+
+def _rows_in(document: Any) -> Iterator[Any]:
+    for item in document if isinstance(document, list) else [document]:
+        match item:
+            case {"format": bundle.FORMAT}:
+                yield from _downloaded(item)
+            case {"results": list(rows)} | {"memories": list(rows)} | list(rows):
+                yield from rows
+            case _:
+                yield item
+
+
+def _downloaded(download: Fields) -> Iterator[Any]:
+    match download:
+        case {"version": bundle.VERSION, "facts": list(own), "shared_facts": list(versions)}:
+            latest = {str(v.get("id")): v for v in versions if isinstance(v, dict)}
+            for row in (*own, *latest.values()):
+                yield row | {"user": download.get("user")} if isinstance(row, dict) else row
+        case _:
+            raise _bad(_("This download is incomplete, or from a newer version of memoryadmin."))
+
+
+def _read_csv(text: str) -> Contents:
+    table = _table(text)
+    header = next(cells for _number, cells in table if _is_header(cells))
+    _require_distinct(header)
+    rows = ((n, _cells_by_name(header, cells)) for n, cells in table if "".join(cells).strip())
+    if not {"record", "details"} <= set(map(_plain, header)):
+        return Contents(ImportFormat.CSV, [Record(n, _ours(r)) for n, r in _within_limit(rows)])
+    return Contents(ImportFormat.DOWNLOAD, _within_limit(_downloaded_rows(rows)))
+
+
+def _table(text: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows and their numbers, split by whichever separator shows a header."""
+    opening = list(islice(io.StringIO(text[:100_000], newline=""), HEADER_SEARCH))
+    headers = [
+        (-place, len(cells), separator)
+        for separator in ",;\t|"
+        for place, line in enumerate(opening)
+        if _is_header(cells := next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+    ]
+    if not headers:
+        raise _bad(_("No header row was found. The facts must be in a column named “text”."))
+    separator = max(headers, key=lambda header: (header[1] > 1, header))[2]
+    lines = io.StringIO(text, newline="")
+    number = 0
+    try:
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        for number, cells in enumerate(rows, 1):
+            yield number, cells
+    except csv.Error:
+        message = _("Row %(row)d has a quotation mark that is out of place or never closed.")
+        raise _bad(message % {"row": number + 1}) from None
+
+
+def _is_header(cells: list[str]) -> bool:
+    return any(_plain(cell) in ("text", *_SYNONYMS["text"]) for cell in cells)
+
+
+def _require_distinct(header: list[str]) -> None:
+    names = list(map(_plain, header))
+    for field in EntryForm.base_fields:
+        if any(names.count(name) > 1 for name in _names_for(field)):
+            raise _bad(_("Two columns are both “%(name)s”. Remove one.") % {"name": field})
+
+
+def _cells_by_name(header: list[str], cells: list[str]) -> Fields | None:
+    if "".join(cells[len(header) :]).strip():  # A separator inside a cell has shifted the rest.
+        return None
+    return {_plain(name): _rearmed(cell) for name, cell in zip(header, cells, strict=False)}
+
+
+def _rearmed(cell: str) -> str:
+    return cell[1:].replace("\\|", "|") if _DISARMED.match(cell) else cell
+
+
+def _downloaded_rows(rows: Iterable[tuple[int, Fields | None]]) -> Iterator[Record]:
+    """The facts among our download's records, and the last version of each shared one."""
+    shared = {}
+    for number, row in rows:
+        if row is None:
+            yield Record(number, None)
+        elif row.get("record") == "fact":
+            yield Record(number, _with_details(row))
+        elif row.get("record") == "shared_fact":
+            shared[row.get("id")] = Record(number, _with_details(row))
+    yield from shared.values()
+
+
+def _with_details(row: Fields) -> Fields | None:
+    try:
+        return _ours(json.loads(row.get("details", "")) | row)
+    except (ValueError, TypeError, RecursionError):
+        return None
+
+
+def _ours(row: Any) -> Fields | None:
+    """The row's values that mean something to us, under our names."""
+    if not isinstance(row, dict):
+        return None
+    source = row.get("source")
+    quote = {"quote": source.get("quote")} if isinstance(source, dict) else {}
+    given = {_plain(name): v for name, v in (quote | row).items() if not _is_blank(v)}
+    return {
+        field: given[name]
+        for field in EntryForm.base_fields
+        for name in reversed(_names_for(field))
+        if name in given
+    }
+
+
+def _is_blank(value: Any) -> bool:
+    return value is None or value == [] or (isinstance(value, str) and not value.strip())
+
+
+@cache
+def _names_for(field: str) -> list[str]:
+    return [_plain(name) for name in (field, *_SYNONYMS.get(field, ()))]
+
+
+def _plain(name: str) -> str:
+    """“User ID”, user_id and userId are one name."""
+    return re.sub(r"[\W_]", "", name).lower()
+
+
+def _within_limit(rows: Iterable[Any]) -> list[Any]:
+    found = list(islice(rows, MAX_ROWS + 1))
+    if len(found) > MAX_ROWS:
+        raise _bad(_("The file has more than %(most)d rows. Split it.") % {"most": MAX_ROWS})
+    return found
+
+
+def _bad(message: str) -> Invalid:
+    return Invalid("file", message)

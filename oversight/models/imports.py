@@ -1,0 +1,90 @@
+import json
+from datetime import timedelta
+from typing import Any
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from accounts import sealing
+from accounts.models import TenantOwned
+
+
+class ImportFormat(models.TextChoices):
+    DOWNLOAD = "download", _("A person's download")
+    CSV = "csv", _("CSV")
+    JSON = "json", _("JSON")
+    MEM0 = "mem0", _("mem0 export")
+
+
+class ImportStatus(models.TextChoices):
+    CHECKING = "checking", _("Checking")
+    READY = "ready", _("Ready to import")
+    RUNNING = "running", _("Importing")
+    DONE = "done", _("Finished")
+    CANCELLED = "cancelled", _("Cancelled")
+
+
+class RowResult(models.TextChoices):
+    WAITING = "waiting", _("Ready")
+    STORED = "stored", _("Stored")
+    UPDATED = "updated", _("Updated")
+    UNCHANGED = "unchanged", _("Unchanged")
+    HELD = "held", _("Held")
+    REFUSED = "refused", _("Refused")
+    INVALID = "invalid", _("Unreadable")
+    SKIPPED = "skipped", _("Skipped")
+
+
+class Import(TenantOwned):
+    """One file's journey. Neither the file nor its name is kept."""
+
+    PREVIEW_LIFE = timedelta(hours=24)
+
+    format = models.CharField(max_length=10, choices=ImportFormat)
+    columns = models.JSONField(default=list, help_text="Those of our fields that the file has.")
+    status = models.CharField(max_length=10, choices=ImportStatus, default=ImportStatus.CHECKING)
+    due_at = models.DateTimeField(null=True, db_index=True)
+
+    class Meta:
+        default_related_name = "imports"
+
+    @property
+    def is_busy(self) -> bool:
+        return self.status in (ImportStatus.CHECKING, ImportStatus.RUNNING)
+
+
+class ImportRow(TenantOwned):
+    """A row's content is encrypted while it waits. Once it is settled, only codes remain."""
+
+    EMPTIED = {"sealed": "", "person_key": "", "scope_id": None, "is_checked": True}
+
+    batch = models.ForeignKey(Import, models.CASCADE, related_name="rows", db_index=False)
+    number = models.PositiveIntegerField()
+    sealed = models.TextField(blank=True)
+    person_key = models.CharField(max_length=64, blank=True)
+    scope_id = models.UUIDField(null=True, help_text="The shared scope that it is bound for.")
+    is_checked = models.BooleanField(default=False)
+    result = models.CharField(max_length=10, choices=RowResult, default=RowResult.WAITING)
+    reasons = models.JSONField(default=list)
+    fact_id = models.UUIDField(null=True)
+
+    class Meta:
+        default_related_name = "import_rows"
+        indexes = [
+            models.Index(
+                fields=["tenant", "person_key"],
+                condition=models.Q(result="waiting"),
+                name="import_row_waiting",
+            )
+        ]
+        constraints = [
+            models.UniqueConstraint(fields=["batch", "number"], name="import_row_number"),
+            models.CheckConstraint(
+                condition=models.Q(result="waiting") | models.Q(sealed="", person_key=""),
+                name="settled_row_has_no_content",
+            ),
+        ]
+
+    @property
+    def content(self) -> dict[str, Any]:
+        return json.loads(sealing.unseal(self.sealed))
