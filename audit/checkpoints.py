@@ -1,0 +1,96 @@
+"""Signed statements of how long a chain was and how it ended: a file for each tenant.
+
+They are kept outside the database, whose rewriting they are meant to show.
+"""
+
+import json
+import os
+from collections import deque
+from datetime import datetime, timedelta
+from pathlib import Path
+from uuid import UUID
+
+from django.conf import settings
+from django.utils import timezone
+
+from audit.hashing import GENESIS
+from audit.models import Chain, Event, as_json
+from audit.proof import CHECKPOINT, RESTORE, Report, read_statements
+from audit.signing import Keyring, Signer, Statement
+
+INTERVAL = timedelta(hours=1)
+
+
+def key_folder() -> Path:
+    return settings.HOME / "signing"
+
+
+def signer() -> Signer:
+    return Signer(key_folder())
+
+
+def keyring() -> Keyring:
+    return Keyring(key_folder().glob("*.pub"))
+
+
+def folder() -> Path:
+    return settings.HOME / "checkpoints"
+
+
+def path(tenant_id: UUID) -> Path:
+    return folder() / f"{tenant_id}.jsonl"
+
+
+def known_chains() -> set[UUID]:
+    """Those in the database, and those that only a checkpoint remembers."""
+    signed = {UUID(file.stem) for file in folder().glob("*.jsonl")}
+    return signed | set(Chain.objects.values_list("pk", flat=True))
+
+
+def kept(tenant_id: UUID, keys: Keyring, report: Report) -> list[Statement]:
+    file = path(tenant_id)
+    return list(read_statements(file, keys, report)) if file.exists() else []
+
+
+def latest(tenant_id: UUID) -> Statement | None:
+    try:
+        with path(tenant_id).open("rb") as lines:
+            return json.loads(b"".join(deque(lines, maxlen=1)))
+    except (FileNotFoundError, ValueError):  # A torn line is for `verify` to report.
+        return None
+
+
+def sign(tenant_id: UUID) -> Statement:
+    """A checkpoint of the chain as it is now. One that has not grown keeps its last."""
+    chain, last = Chain.objects.get(pk=tenant_id), latest(tenant_id)
+    if last and (last["kind"], last["head"]) == (CHECKPOINT, chain.head):
+        return last
+    return _append(CHECKPOINT, tenant_id, chain.length, chain.head)
+
+
+def sign_due() -> None:
+    for tenant_id in Chain.objects.values_list("pk", flat=True):
+        last = latest(tenant_id)
+        if last is None or abs(timezone.now() - datetime.fromisoformat(last["at"])) >= INTERVAL:
+            sign(tenant_id)
+
+
+def record_restore(tenant_id: UUID) -> Statement:
+    """Sign that the database was restored, and the last checkpoint that the chain bears out."""
+    events = Event.objects.filter(chain=tenant_id)
+    statements = kept(tenant_id, keyring(), Report(""))
+    for statement in sorted(statements, key=lambda signed: -signed["length"]):
+        if events.filter(sequence=statement["length"], hash=statement["head"]).exists():
+            return _append(RESTORE, tenant_id, statement["length"], statement["head"])
+    return _append(RESTORE, tenant_id, 0, GENESIS)
+
+
+def _append(kind: str, tenant_id: UUID, length: int, head: str) -> Statement:
+    fields = {"kind": kind, "tenant": tenant_id, "length": length, "head": head}
+    statement = signer().sign(as_json(fields | {"at": timezone.now()}))
+    folder().mkdir(mode=0o700, exist_ok=True)
+    with path(tenant_id).open("a") as file:
+        file.write(json.dumps(statement) + "\n")
+        file.flush()
+        os.fsync(file.fileno())
+    return statement

@@ -1,0 +1,104 @@
+"""The people whom compliance staff look into, including those who have been erased."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from accounts.access.members import one
+from accounts.actor import Actor
+from accounts.errors import NotFound
+from accounts.models import Person
+from audit.models import as_json
+from audit.vocabulary import Action
+from facts.models import Erasure, Fact
+from oversight.access.bundle import bundle
+from oversight.access.history import wording
+from sentences.normalise import fold
+
+SHORTEST_NAME = 2
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Our id for a person, with the person, or else the receipt of their erasure."""
+
+    id: UUID
+    key: str
+    person: Person | None = None
+    erasure: Erasure | None = None
+
+
+def subject(actor: Actor, subject_id: UUID) -> Subject:
+    actor.require_compliance()
+    if person := actor.tenant.people.filter(pk=subject_id).first():
+        return Subject(person.pk, person.key, person=person)
+    erasure = one(_erased_people(actor), target=subject_id)
+    return Subject(erasure.target, erasure.person_key, erasure=erasure)
+
+
+def subject_named(actor: Actor, external_id: str) -> Subject:
+    """Whoever has the tenant's id now, or else had it last. It is matched by keyed hash."""
+    actor.require_compliance()
+    key = actor.tenant.person_key(external_id)
+    if person := actor.tenant.people.filter(key=key).first():
+        return Subject(person.pk, key, person=person)
+    if erasure := _erased_people(actor).filter(person_key=key).first():
+        return Subject(erasure.target, key, erasure=erasure)
+    raise NotFound(_("Nobody has this id, or had it before an erasure. It must match exactly."))
+
+
+def people_by_id(actor: Actor, ids: Iterable[UUID | None]) -> dict[Any, Person]:
+    actor.require_compliance()
+    return {person.pk: person for person in actor.tenant.people.filter(pk__in=set(ids) - {None})}
+
+
+def erasures(actor: Actor) -> QuerySet[Erasure]:
+    """Receipts, newest first. A settled proposal's is of interest only while a hold keeps it."""
+    actor.require_compliance()
+    routine = Q(action=Action.PROPOSAL_ERASED, held_copy__isnull=True)
+    return actor.tenant.erasures.exclude(routine).order_by("-created_at")
+
+
+def own_facts(actor: Actor, person: Person) -> QuerySet[Fact]:
+    actor.require_compliance()
+    own = actor.tenant.facts.filter(scope__person=person)
+    return own.select_related("scope__agent").order_by("scope__agent__name", "created_at")
+
+
+def shared_facts_naming(actor: Actor, person: Person) -> list[Fact]:
+    """Shared facts that hold the person's id, their name or a part of it.
+
+    A namesake's fact matches too, so someone must read these before they are sent.
+    """
+    actor.require_compliance()
+    names = {fold(name) for name in (person.external_id, person.name, *person.name.split())}
+    if not (patterns := [_as_word(name) for name in names if len(name) >= SHORTEST_NAME]):
+        return []
+    naming = re.compile("|".join(patterns))
+    shared = actor.tenant.facts.filter(scope__person=None)
+    facts = shared.select_related("scope").order_by("created_at").iterator()
+    return [fact for fact in facts if naming.search(fold(wording(fact)))]
+
+
+def access_bundle(actor: Actor, person: Person, naming: Iterable[Fact]) -> dict[str, Any]:
+    """What the person could download, and shared facts that name them, without their authors."""
+    columns = ("id", *Fact.WORDS, "created_at", "expires_at", "retired_at")
+    rows = [
+        {"shared_with": fact.scope.name} | {name: getattr(fact, name) for name in columns}
+        for fact in naming
+    ]
+    return bundle(actor, person) | {"shared_facts_naming_them": as_json(rows)}
+
+
+def _erased_people(actor: Actor) -> QuerySet[Erasure]:
+    return actor.tenant.erasures.filter(action=Action.PERSON_ERASED).order_by("-created_at")
+
+
+def _as_word(name: str) -> str:
+    # Only ASCII has edges here: Chinese and Japanese put no space around a name.
+    return rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])"

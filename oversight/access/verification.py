@@ -1,0 +1,110 @@
+"""Checking a live chain, and that the facts agree with it.
+
+It takes no lock. Events never change, and each fact is read in one statement with its event, so
+a write made meanwhile cannot look like a fault.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+
+from accounts.actor import Actor
+from accounts.models import Tenant
+from audit import chain, checkpoints
+from audit.hashing import GENESIS, commitment
+from audit.models import Chain, Event
+from audit.proof import Report, check_events
+from audit.signing import Keyring, Statement
+from audit.vocabulary import Action
+from facts.models import Fact
+from oversight.access.history import BATCH, in_batches
+
+_LABELS = {"commitment": "text", "expires_at": "expiry", "retired": "retirement"}
+
+
+def verify_own(actor: Actor) -> Report:
+    actor.require_compliance()
+    return verify(actor.tenant.pk, checkpoints.keyring())
+
+
+def verify(tenant_id: UUID, keys: Keyring, elsewhere: Sequence[Statement] = ()) -> Report:
+    """For the operator: a chain outlives its tenant, so there may be no actor to ask as."""
+    tenant = Tenant.objects.filter(pk=tenant_id).first()
+    report = Report(tenant.slug if tenant else str(tenant_id))
+    # Checkpoints are read first, so that none can be newer than the chain as it is read below.
+    statements = checkpoints.kept(tenant_id, keys, report)
+    statements += [s for s in elsewhere if s["tenant"] == str(tenant_id) and s not in statements]
+    row = Chain.objects.filter(pk=tenant_id).first() or Chain(pk=tenant_id, head=GENESIS)
+    events = Event.objects.filter(chain=tenant_id)
+    bodies = (
+        event.body() | {"hash": event.hash}
+        for batch in in_batches(events.filter(sequence__lte=row.length))
+        for event in batch
+    )
+    check_events(bodies, report, length=row.length, head=row.head, statements=statements)
+    if events.filter(Q(sequence__gt=F("chain__length")) | Q(sequence=0)).exists():
+        report.fail("There are events beyond the ends of the chain.")
+    _check_facts(tenant_id, events, report)
+    _check_versions(tenant_id, events, report)
+    _check_none_is_missing(tenant_id, events, report)
+    if row.length and chain.is_behind(row):
+        report.notes.append("The database is behind the journal. It catches up before it serves.")
+    return report
+
+
+def _check_facts(tenant_id: UUID, events: QuerySet[Event], report: Report) -> None:
+    attesting = events.filter(~Q(commitment="") | Q(action=Action.FACT_ERASED))
+    last = attesting.filter(target=OuterRef("pk")).order_by("-sequence").values("pk")[:1]
+    facts = Fact.across_tenants.filter(tenant=tenant_id).annotate(last_event=Subquery(last))
+    report.count("facts", 0)
+    for batch in _by_key(facts):
+        by_id = events.in_bulk([fact.last_event for fact in batch if fact.last_event])
+        for fact in batch:
+            if problem := _disagreement(fact, by_id.get(fact.last_event)):
+                report.fail(f"Fact {fact.pk} {problem}.")
+        report.count("facts", len(batch))
+
+
+def _disagreement(fact: Fact, event: Event | None) -> str:
+    if event is None:
+        return "was added with no event"
+    if event.action == Action.FACT_ERASED:
+        return f"is back after its erasure in event {event.sequence}"
+    recorded = vars(event) | event.details
+    changed = [
+        _LABELS.get(name, name.replace("_", " "))
+        for name, value in fact.attestation().items()
+        if recorded.get(name) != value
+    ]
+    return f"differs from event {event.sequence} in its {', '.join(changed)}" if changed else ""
+
+
+def _check_versions(tenant_id: UUID, events: QuerySet[Event], report: Report) -> None:
+    """History shows old wordings from these rows, so they are held to the chain as well."""
+    made = events.filter(target=OuterRef("id"), version=OuterRef("version")).exclude(commitment="")
+    key = Fact.across_tenants.filter(pk=OuterRef("id")).values("commitment_key")
+    versions = Fact.history.filter(tenant=tenant_id).annotate(
+        committed=Subquery(made.values("commitment")[:1]), key=Subquery(key)
+    )
+    for batch in _by_key(versions):
+        for past in batch:
+            words = [getattr(past, name) for name in Fact.WORDS]
+            if not past.key or commitment(past.key, words) != past.committed:
+                report.fail(f"Version {past.version} of fact {past.id} is not what was recorded.")
+
+
+def _check_none_is_missing(tenant_id: UUID, events: QuerySet[Event], report: Report) -> None:
+    kept = Fact.across_tenants.filter(pk=OuterRef("target"), tenant=tenant_id)
+    erased = events.filter(target=OuterRef("target"), action=Action.FACT_ERASED)
+    missing = events.filter(~Exists(kept), ~Exists(erased), action=Action.FACT_STORED)
+    for fact_id in missing.values_list("target", flat=True).iterator():
+        report.fail(f"Fact {fact_id} was removed with no event.")
+
+
+def _by_key(rows: QuerySet[Any]) -> Iterator[list[Any]]:
+    rest = rows = rows.order_by("pk")
+    while batch := list(rest[:BATCH]):
+        yield batch
+        rest = rows.filter(pk__gt=batch[-1].pk)

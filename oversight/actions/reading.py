@@ -1,0 +1,69 @@
+"""Staff see personal text only with a stated reason, which each person concerned can read."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from accounts.actions.notes import annotate
+from accounts.actor import Actor
+from accounts.errors import Conflict, Invalid
+from audit import chain
+from audit.models import Event
+from audit.vocabulary import Action
+from facts.models import Erasure
+from sentences.normalise import fold
+
+_EMAIL_ADDRESS = re.compile(r"\w@[\w-]+\.\w")
+
+
+def record_reading(
+    actor: Actor, whose: Iterable[UUID | None], reason: str, *, of: str, target: UUID | None = None
+) -> None:
+    """One event for each person. Text that is nobody's, or an erased person's, shares one."""
+    actor.require_compliance()
+    require_reason(reason)
+    ids = set(whose)
+    with chain.writing(actor):
+        people = set(actor.tenant.people.filter(pk__in=ids - {None}).values_list("pk", flat=True))
+        for subject in [*sorted(people), *([None] if ids - people else [])]:
+            event = chain.record(
+                actor, Action.STAFF_READ, subject=subject, target=target, reason=of
+            )
+            annotate(actor, event, reason)
+
+
+def read_held_copy(actor: Actor, erasure: Erasure, reason: str) -> dict[str, Any]:
+    """What a legal hold has kept of an erasure."""
+    actor.require_compliance()
+    require_reason(reason)
+    if erasure.held_copy is None:
+        raise Conflict(_("No copy is kept. This erasure is complete."))
+    with chain.writing(actor):
+        # Erased people too: their history goes on while a hold keeps their words.
+        for subject in [*map(UUID, erasure.reach["people"])] or [None]:
+            event = chain.record(
+                actor, Action.STAFF_READ, subject=subject, target=erasure.pk, reason="held_copy"
+            )
+            annotate(actor, event, reason)
+    return erasure.held_copy
+
+
+def explain(actor: Actor, event: Event, reason: str) -> None:
+    """Keep a reason that may outlast the person whom it is about."""
+    refuse_addresses(reason)
+    annotate(actor, event, reason)
+
+
+def require_reason(reason: str) -> None:
+    if not any(character.isalnum() for character in reason):
+        raise Invalid("reason", _("Give a reason, in words or as a case number."))
+    refuse_addresses(reason)
+
+
+def refuse_addresses(reason: str) -> None:
+    if _EMAIL_ADDRESS.search(fold(reason)):
+        message = _("Leave out email addresses. Others may read this, and it stays on the record.")
+        raise Invalid("reason", message)

@@ -1,0 +1,176 @@
+"""Handling what a person asks for. Each step is an event, from which the receipt is read."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import date
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from accounts.access.members import one
+from accounts.actions import pauses
+from accounts.actor import Actor
+from accounts.errors import Conflict, Invalid
+from accounts.models import Person
+from accounts.modes import Mode
+from audit import chain
+from audit.vocabulary import Action
+from facts import gate
+from facts.actions import erase, remember
+from facts.drafts import Draft, Result
+from facts.models import Erasure
+from oversight.access import requests, subjects
+from oversight.actions import reading
+from oversight.models import PersonRequest, RequestKind, RequestOutcome, RequestStep
+
+EARLIEST = date(2000, 1, 1)
+
+
+def open_request(
+    actor: Actor, subject_id: UUID, kind: RequestKind, received_on: date, reason: str = ""
+) -> PersonRequest:
+    if not EARLIEST <= received_on <= timezone.localdate():
+        raise Invalid("received_on", _("Enter the day on which it arrived: today or earlier."))
+    with chain.writing(actor):
+        subject = subjects.subject(actor, subject_id)
+        asked = PersonRequest(
+            tenant=actor.tenant, subject=subject.id, kind=kind, received_on=received_on
+        )
+        asked.due_on = asked.months_on(PersonRequest.MONTHS)
+        asked.save()
+        _record(actor, Action.REQUEST_OPENED, asked, kind, reason)
+        return asked
+
+
+def extend(actor: Actor, request_id: UUID, reason: str) -> None:
+    """Two further months, once."""
+    reading.require_reason(reason)
+    with chain.writing(actor):
+        asked = _open(actor, request_id)
+        if asked.is_extended:
+            raise Conflict(_("This request has already been extended."))
+        asked.due_on = asked.months_on(PersonRequest.EXTENDED_MONTHS)
+        asked.save()
+        _record(actor, Action.REQUEST_CHANGED, asked, RequestStep.EXTENDED, reason)
+
+
+def close(actor: Actor, request_id: UUID, outcome: RequestOutcome, reason: str = "") -> None:
+    """Only a request on which something was done can be completed without an explanation."""
+    with chain.writing(actor):
+        asked = _open(actor, request_id)
+        done = {entry.event.reason for entry in requests.steps(actor, asked)}
+        was_acted_on = done & (set(RequestStep) - {RequestStep.EXTENDED})
+        if outcome == RequestOutcome.REFUSED or (
+            outcome == RequestOutcome.COMPLETED and not was_acted_on
+        ):
+            reading.require_reason(reason)
+        asked.outcome, asked.closed_at = outcome, timezone.now()
+        asked.save()
+        _record(actor, Action.REQUEST_CLOSED, asked, outcome, reason)
+
+
+def make_bundle(actor: Actor, request_id: UUID, shared: Collection[UUID]) -> dict[str, Any]:
+    """All that is kept about the person, with the chosen shared facts that name them."""
+    asked = _open(actor, request_id, RequestKind.ACCESS)
+    person = _person(actor, asked)
+    naming = [fact for fact in subjects.shared_facts_naming(actor, person) if fact.pk in shared]
+    bundle = subjects.access_bundle(actor, person, naming)
+    counts = {name: len(rows) for name, rows in bundle.items() if isinstance(rows, list)}
+    with chain.writing(actor):
+        reason = stated_reason(asked)
+        reading.record_reading(actor, [person.pk], reason, of="bundle", target=asked.pk)
+        _record(actor, Action.REQUEST_CHANGED, asked, RequestStep.BUNDLE_MADE, counts=counts)
+    return bundle
+
+
+def stated_reason(asked: PersonRequest) -> str:
+    words = {"kind": asked.get_kind_display(), "reference": asked.reference}
+    return _("%(kind)s request %(reference)s") % words
+
+
+def correct(actor: Actor, request_id: UUID, fact_id: UUID, *, text: str, version: int) -> None:
+    """Reword one of the person's facts on their word. It passes the gate as their own edit would."""
+    person = _person(actor, _open(actor, request_id, RequestKind.CORRECTION))
+    if not person.is_active:
+        raise Conflict(_("This person has been deactivated, so their facts can only be erased."))
+    fact = one(subjects.own_facts(actor, person), pk=fact_id)
+    if not fact.is_live:
+        raise Conflict(_("This fact is no longer in use, so it can only be erased."))
+    on_their_word = replace(actor, person=person)
+    read = gate.read(on_their_word, replace(Draft.changing(fact), text=text, version=version))
+    with chain.writing(actor):
+        asked = _open(actor, request_id)
+        outcome = remember.remember_read(on_their_word, read)
+        if outcome.result == Result.UPDATED:
+            _record(actor, Action.REQUEST_CHANGED, asked, RequestStep.CORRECTED, fact=fact.pk)
+            return
+    raise Invalid("text", " ".join(reason.for_person for reason in outcome.reasons))
+
+
+def restrict(actor: Actor, request_id: UUID) -> None:
+    """Keep the person's memory as it is: no agent recalls or learns, and nothing expires."""
+    with chain.writing(actor):
+        asked = _open(actor, request_id, RequestKind.RESTRICTION)
+        pause = pauses.pause(actor, _person(actor, asked), Mode.PRIVATE, is_restriction=True)
+        _record(actor, Action.REQUEST_CHANGED, asked, RequestStep.RESTRICTED, pause=pause.pk)
+        close(actor, request_id, RequestOutcome.COMPLETED)
+
+
+def erase_fact(actor: Actor, request_id: UUID, fact_id: UUID, *, preview: bool = False) -> Erasure:
+    """One of the person's own facts, or a shared one that names them."""
+    asked = _open(actor, request_id, RequestKind.CORRECTION, RequestKind.ERASURE)
+    person = _person(actor, asked)
+    naming = [fact.pk for fact in subjects.shared_facts_naming(actor, person)]
+    one(actor.tenant.facts.filter(Q(scope__person=person) | Q(pk__in=naming)), pk=fact_id)
+    if preview:
+        return erase.erase_fact(actor, fact_id, preview=True)
+    with chain.writing(actor):
+        return _erased(actor, _open(actor, request_id), erase.erase_fact(actor, fact_id))
+
+
+def erase_all(
+    actor: Actor, request_id: UUID, *, keep_account: bool, preview: bool = False
+) -> Erasure:
+    """Erase the person, or all their memory, and complete the request."""
+    person = _person(actor, _open(actor, request_id, RequestKind.ERASURE))
+    if person == actor.person and not keep_account:
+        raise Conflict(_("You cannot erase yourself here. Ask a colleague."))
+    action = erase.erase_memory if keep_account else erase.erase_person
+    if preview:
+        return action(actor, person, preview=True)
+    with chain.writing(actor):
+        erasure = _erased(actor, _open(actor, request_id), action(actor, person))
+        close(actor, request_id, RequestOutcome.COMPLETED)
+        return erasure
+
+
+def _erased(actor: Actor, asked: PersonRequest, erasure: Erasure) -> Erasure:
+    _record(actor, Action.REQUEST_CHANGED, asked, RequestStep.ERASED, receipt=erasure.pk)
+    return erasure
+
+
+def _open(actor: Actor, request_id: UUID, *kinds: RequestKind) -> PersonRequest:
+    asked = requests.request(actor, request_id)
+    if not asked.is_open:
+        raise Conflict(_("This request has been closed."))
+    if kinds and asked.kind not in kinds:
+        raise Conflict(_("The person did not ask for that."))
+    return asked
+
+
+def _person(actor: Actor, asked: PersonRequest) -> Person:
+    if (person := actor.tenant.people.filter(pk=asked.subject).first()) is None:
+        raise Conflict(_("This person has been erased, and nothing of theirs is left to act on."))
+    return person
+
+
+def _record(
+    actor: Actor, action: Action, asked: PersonRequest, code: str, typed: str = "", **details: Any
+) -> None:
+    event = chain.record(
+        actor, action, target=asked.pk, subject=asked.subject, reason=code, **details
+    )
+    reading.explain(actor, event, typed)

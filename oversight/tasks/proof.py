@@ -1,0 +1,21 @@
+"""Exports and checkpoints."""
+
+from celery import shared_task
+
+from audit import checkpoints
+from oversight.actions import exports
+
+
+@shared_task(every=2)
+def write_exports() -> None:
+    exports.write_due()
+
+
+@shared_task(every=60)
+def tidy_exports() -> None:
+    exports.tidy()
+
+
+@shared_task(every=300)
+def sign_checkpoints() -> None:
+    checkpoints.sign_due()
