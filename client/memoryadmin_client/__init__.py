@@ -1,0 +1,34 @@
+"""The Python client for memoryadmin."""
+
+from memoryadmin_client.app import App, AsyncApp
+from memoryadmin_client.errors import (
+    Conflict,
+    Forbidden,
+    Invalid,
+    MemoryadminError,
+    NotFound,
+    Unauthenticated,
+    Unavailable,
+)
+from memoryadmin_client.memory import AsyncMemory, Memory
+from memoryadmin_client.results import Fact, Outcome, Proposal, Recall
+from memoryadmin_client.toolkit import Toolkit
+
+__all__ = [
+    "App",
+    "AsyncApp",
+    "AsyncMemory",
+    "Conflict",
+    "Fact",
+    "Forbidden",
+    "Invalid",
+    "Memory",
+    "MemoryadminError",
+    "NotFound",
+    "Outcome",
+    "Proposal",
+    "Recall",
+    "Toolkit",
+    "Unauthenticated",
+    "Unavailable",
+]

@@ -1,0 +1,158 @@
+"""What the tenant's backend does, with an app key. Never hand one of these to a model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, Literal, Unpack
+from urllib.parse import quote
+
+from memoryadmin_client import results
+from memoryadmin_client.flavours import Awaiting, Blocking, Client, Pages, operation
+from memoryadmin_client.memory import AsyncMemory, Memory
+from memoryadmin_client.options import (
+    AgentOptions,
+    ErasureOptions,
+    Role,
+    ScopeOptions,
+    TokenOptions,
+)
+from memoryadmin_client.results import Outcome, Proposal, Receipt, Token, parse
+from memoryadmin_client.wire import Caller, segment
+
+
+class AppCalls(Client):
+    @operation
+    async def put_agent(self, name: str, **options: Unpack[AgentOptions]) -> results.Agent:
+        shown = await self.caller.call("PUT", f"/agents/{segment(name)}", options)
+        return parse(results.Agent, shown)
+
+    @operation
+    async def agent_key(self, agent: str, *, name: str | None = None) -> results.Key:
+        issued = await self.caller.call("POST", f"/agents/{segment(agent)}/keys", {"name": name})
+        return parse(results.Key, issued)
+
+    @operation
+    async def token(self, user: str, agent: str, **options: Unpack[TokenOptions]) -> Token:
+        """A short-lived token, for an agent that runs elsewhere."""
+        return await self._issue({"user": user, "agent": agent, **options})
+
+    @operation
+    async def revoke(self, credential_id: str) -> None:
+        await self.caller.call("DELETE", f"/credentials/{segment(credential_id)}")
+
+    @operation
+    async def portal_link(self, user: str) -> str:
+        """A link that opens the person's own pages, once, within five minutes."""
+        return str((await self.caller.call("POST", "/portal-links", {"user": user}))["url"])
+
+    @operation
+    async def put_scope(
+        self,
+        name: str,
+        kind: Literal["project", "group", "tenant"],
+        *,
+        members: Mapping[str, Role] | None = None,
+        agents: Mapping[str, Role] | None = None,
+        **options: Unpack[ScopeOptions],
+    ) -> None:
+        """Members or agents that are given replace the scope's. Those left out are kept."""
+        lists = {"members": _grants("user", members), "agents": _grants("agent", agents)}
+        await self.caller.call("PUT", _scope_path(name), {"kind": kind, **lists, **options})
+
+    @operation
+    async def erase_scope(self, name: str) -> Receipt:
+        return parse(Receipt, await self.caller.call("DELETE", _scope_path(name)))
+
+    @operation
+    async def policy(self) -> dict[str, Any]:
+        return dict(await self.caller.call("GET", "/policy"))
+
+    @operation
+    async def set_policy(self, **settings: Any) -> dict[str, Any]:
+        return dict(await self.caller.call("PUT", "/policy", settings))
+
+    def proposals(self, user: str) -> Pages[Proposal]:
+        """What is waiting for this person's decision."""
+        return Pages(self.caller, Proposal, "/proposals", {"user": user})
+
+    @operation
+    async def approve(self, proposal: Proposal, user: str, *, keep_both: bool = False) -> Outcome:
+        """Pass on a person's approval of the version that they were shown."""
+        return await self._decide(proposal, user=user, decision="approve", keep_both=keep_both)
+
+    @operation
+    async def reject(self, proposal: Proposal, user: str) -> Outcome:
+        outcome = await self._decide(proposal, user=user, decision="reject")
+        return replace(outcome, outcome="rejected") if outcome else outcome
+
+    @operation
+    async def pause(
+        self,
+        user: str,
+        mode: Literal["read_only", "private"],
+        *,
+        agent: str | None = None,
+        until: datetime | None = None,
+    ) -> results.Pause:
+        body = {"user": user, "mode": mode, "agent": agent, "until": until}
+        return parse(results.Pause, await self.caller.call("POST", "/pauses", body))
+
+    def pauses(self, user: str) -> Pages[results.Pause]:
+        return Pages(self.caller, results.Pause, "/pauses", {"user": user})
+
+    @operation
+    async def resume(self, pause_id: str) -> None:
+        await self.caller.call("DELETE", f"/pauses/{segment(pause_id)}")
+
+    @operation
+    async def erase(self, user: str, **options: Unpack[ErasureOptions]) -> Receipt:
+        """Erase a person, or only the fact, agent's memory or conversation that is named."""
+        return parse(
+            Receipt, await self.caller.call("POST", "/erasures", {"user": user, **options})
+        )
+
+    @operation
+    async def receipt(self, id: str) -> Receipt:
+        return parse(Receipt, await self.caller.call("GET", f"/erasures/{segment(id)}"))
+
+    def events(
+        self, *, after: int = 0, actions: Sequence[str] = (), user: str | None = None
+    ) -> Pages[results.Event]:
+        """The change feed, oldest first, after the event with that `sequence`."""
+        query = {"after": after, "action": ",".join(actions) or None, "user": user}
+        return Pages(self.caller, results.Event, "/events", query)
+
+    def _vouching_for(self, user: str, agent: str, options: TokenOptions) -> Caller:
+        wanted = {"user": user, "agent": agent, **options}
+        return Caller(self.caller.wire, issue=lambda: self._issue(wanted))
+
+    async def _issue(self, wanted: Mapping[str, Any]) -> Token:
+        return parse(Token, await self.caller.call("POST", "/tokens", wanted))
+
+    async def _decide(self, proposal: Proposal, **fields: Any) -> Outcome:
+        path, body = f"/proposals/{segment(proposal.id)}/decision", {"version": proposal.version}
+        return parse(Outcome, await self.caller.call("POST", path, body | fields))
+
+
+class App(AppCalls, Blocking):
+    """A tenant's backend."""
+
+    def memory(self, user: str, agent: str, **options: Unpack[TokenOptions]) -> Memory:
+        """An agent's memory of a person. Its token is fetched and renewed as needed."""
+        return Memory.over(self._vouching_for(user, agent, options))
+
+
+class AsyncApp(AppCalls, Awaiting):
+    """`App`, for asyncio."""
+
+    def memory(self, user: str, agent: str, **options: Unpack[TokenOptions]) -> AsyncMemory:
+        return AsyncMemory.over(self._vouching_for(user, agent, options))
+
+
+def _grants(key: str, roles: Mapping[str, Role] | None) -> list[dict[str, str]] | None:
+    return None if roles is None else [{key: name, "role": role} for name, role in roles.items()]
+
+
+def _scope_path(name: str) -> str:
+    """A scope's name, alone among names, may hold a slash."""
+    return f"/scopes/{quote(name, safe='').replace('.', '%2E')}"

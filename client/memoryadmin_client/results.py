@@ -1,0 +1,246 @@
+"""The server's replies. Fields that a newer server adds are ignored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, is_dataclass
+from datetime import datetime
+from functools import cache
+from types import UnionType
+from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
+
+T = TypeVar("T")
+
+Mode = Literal["normal", "read_only", "off", "private"]
+TurnRole = Literal["user", "assistant", "tool"]
+
+
+@dataclass(frozen=True)
+class Reason:
+    code: str
+    message: str
+    field: str = ""
+    belongs_in: str = ""
+
+
+@dataclass(frozen=True)
+class Brief:
+    id: str
+    text: str
+    version: int
+
+
+@dataclass(frozen=True)
+class RecalledFact(Brief):
+    type: str
+    scope: str
+    origin: str
+    expires_at: datetime
+    disputed: bool
+    always: bool
+    standing_order: bool
+
+
+@dataclass(frozen=True)
+class Fact(RecalledFact):
+    """A fact, or a procedure if it has steps."""
+
+    topic: str
+    evidence: str
+    source: Mapping[str, Any] | None
+    steps: tuple[str, ...]
+    pitfalls: tuple[str, ...]
+    pinned: bool
+    created_at: datetime
+    confirmed_at: datetime
+
+
+@dataclass(frozen=True)
+class Version(Brief):
+    at: datetime
+    by: Literal["agent", "person", "server"]
+    reason: str
+
+
+@dataclass(frozen=True)
+class Proposal(Brief):
+    status: str
+    question: str
+    scope: str
+    agent: str | None
+    reasons: tuple[Reason, ...]
+    fact_id: str | None
+    quote: str
+    lapses_at: datetime
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of a write. It is true if the write took effect, and false if it did not."""
+
+    outcome: Literal["stored", "updated", "unchanged", "retired", "rejected", "held", "refused"]
+    reasons: tuple[Reason, ...] = ()
+    fact: Fact | None = None
+    previous: Brief | None = None
+    proposal: Proposal | None = None
+    conflicts: tuple[Brief, ...] = ()
+    evicted: tuple[Brief, ...] = ()
+
+    def __bool__(self) -> bool:
+        return self.outcome not in ("held", "refused")
+
+
+@dataclass(frozen=True)
+class RecalledProcedure(Brief):
+    scope: str
+    steps: tuple[str, ...]
+    pitfalls: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Recall:
+    id: str | None
+    facts: tuple[RecalledFact, ...]
+    procedures: tuple[RecalledProcedure, ...]
+    prompt: str
+    reasons: tuple[Reason, ...]
+
+
+@dataclass(frozen=True)
+class Context:
+    messages: list[dict[str, str]]
+    stable_messages: int
+    tokens: int
+    recall: Recall
+    left_out: Mapping[str, Any]
+    summary_due: bool
+
+
+@dataclass(frozen=True)
+class OpenScope:
+    name: str
+    kind: str
+    writable: bool
+
+
+@dataclass(frozen=True)
+class AddedTurn:
+    turn: int
+    mode: Mode
+    kept: bool
+    redacted: bool
+    summary_due: bool
+
+
+@dataclass(frozen=True)
+class Turn:
+    turn: int
+    role: TurnRole
+    text: str
+    created_at: datetime
+    conversation: str | None = None  # Given by a search.
+
+
+@dataclass(frozen=True)
+class Summary:
+    text: str
+    through_turn: int
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: str
+    mode: Mode
+    turn_count: int
+    state: Mapping[str, Any]
+    summary: Summary | None
+    summary_due: bool
+    revision: int
+
+
+@dataclass(frozen=True)
+class Step:
+    id: str
+    created_at: datetime
+    kind: str
+    tool: str
+    text: str
+    result: Mapping[str, Any]
+    run: str | None = None  # Given by a search.
+
+
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    memory: bool
+    tools: Mapping[str, list[str]]
+    extracts: bool
+    stopped_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Key:
+    id: str
+    key: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Token:
+    id: str
+    expires_at: datetime
+    token: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Pause:
+    id: str
+    mode: Mode
+    agent: str | None
+    until: datetime | None
+
+
+@dataclass(frozen=True)
+class Receipt:
+    id: str
+    action: str
+    created_at: datetime
+    counts: Mapping[str, int]
+    held: bool
+    scrubbed_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Event:
+    sequence: int
+    at: datetime
+    action: str
+    via: str
+    person: str | None
+    agent: str | None
+    subject: str | None
+    scope: str | None
+    target: str | None
+    version: int | None
+    reason: str
+    details: Mapping[str, Any]
+    hash: str
+
+
+def parse(kind: type[T], data: Any) -> T:
+    return cast(T, _parsed(kind, data))
+
+
+_hints = cache(get_type_hints)
+
+
+def _parsed(kind: Any, data: Any) -> Any:
+    if data is None:
+        return None
+    if isinstance(kind, UnionType):
+        return _parsed(get_args(kind)[0], data)
+    if get_origin(kind) is tuple:
+        return tuple(_parsed(get_args(kind)[0], item) for item in data)
+    if kind is datetime:
+        return datetime.fromisoformat(data)
+    if isinstance(kind, type) and is_dataclass(kind):
+        given = _hints(kind).items()
+        return kind(**{name: _parsed(hint, data[name]) for name, hint in given if name in data})
+    return data

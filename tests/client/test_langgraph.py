@@ -1,0 +1,149 @@
+import asyncio
+from dataclasses import dataclass
+from typing import Any
+
+import pytest
+from langchain.agents import create_agent
+from langchain_core.language_models.fake_chat_models import FakeMessagesListChatModel
+from langchain_core.messages import AIMessage
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode, tools_condition
+from langgraph.store.base import InvalidNamespaceError
+from memoryadmin_client import AsyncApp, Toolkit
+from memoryadmin_client.langgraph import (
+    MemoryMiddleware,
+    MemoryStore,
+    NotApplied,
+    memory_tools,
+    recall_hook,
+)
+
+SPANISH = "Prefers replies in Spanish."
+SAID = {"messages": [("user", "I prefer replies in Spanish.")]}
+PERSONAL = ("personal",)
+
+
+class Scripted(FakeMessagesListChatModel):
+    seen: list = []
+
+    def bind_tools(self, tools, **options):
+        return self
+
+    def _generate(self, messages, *args, **kwargs):
+        self.seen.append(messages)
+        return super()._generate(messages, *args, **kwargs)
+
+
+def remembering_model():
+    call = {"name": "remember", "args": {"text": SPANISH}, "id": "1"}
+    return Scripted(responses=[AIMessage("", tool_calls=[call]), AIMessage("Vale.")])
+
+
+@dataclass
+class Visit:
+    memory: Any
+
+
+def test_an_agent_remembers_what_was_said_and_is_then_told_it(memory):
+    model = remembering_model()
+    middleware = MemoryMiddleware(Toolkit(memory, conversation="c1"))
+    create_agent(model, system_prompt="Be brief.", middleware=[middleware]).invoke(SAID)
+
+    before, after = (messages[0].text for messages in model.seen)
+    assert before == "Be brief."
+    assert after.startswith("Be brief.")
+    assert SPANISH in after
+    assert [fact.evidence for fact in memory.facts()] == ["checked"]
+
+
+def test_one_agent_serves_many_people_and_checkpoints_hold_no_recall(app, memory):
+    memory.remember(SPANISH)
+    model, saver = Scripted(responses=[AIMessage("Hola."), AIMessage("Hello.")]), InMemorySaver()
+    middleware = MemoryMiddleware(lambda visit: visit.memory)
+    agent = create_agent(model, middleware=[middleware], context_schema=Visit, checkpointer=saver)
+    for user in ("ana", "ben"):
+        question = {"messages": [("user", "Which language should you reply in?")]}
+        config = {"configurable": {"thread_id": user}}
+        agent.invoke(question, config, context=Visit(app.memory(user, "helper")))
+
+    assert [SPANISH in messages[0].text for messages in model.seen] == [True, False]
+    saved = repr(list(saver.list(None)))
+    assert "Hola." in saved
+    assert SPANISH not in saved
+
+
+@pytest.mark.parametrize("flavour", ["sync", "async"])
+def test_an_async_agent_takes_either_client(acme, live_server, memory, flavour):
+    model = remembering_model()
+    agent = create_agent(model, middleware=[MemoryMiddleware(lambda visit: visit.memory)])
+
+    async def converse():
+        async with AsyncApp(live_server.url, acme.app.secret) as app:
+            given = memory if flavour == "sync" else app.memory("ana", "helper")
+            await agent.ainvoke(SAID, context=Visit(given))
+            return await MemoryStore(given).asearch(PERSONAL)
+
+    assert [item.value["text"] for item in asyncio.run(converse())] == [SPANISH]
+    assert SPANISH in model.seen[-1][0].text
+
+
+def test_a_graph_of_ones_own_uses_the_hook_and_the_tools(memory):
+    model = remembering_model()
+    informed = recall_hook(memory) | model
+    graph = StateGraph(MessagesState)
+    graph.add_node("model", lambda state: {"messages": informed.invoke(state["messages"])})
+    graph.add_node("tools", ToolNode(memory_tools(memory)))
+    graph.add_edge(START, "model").add_edge("tools", "model")
+    graph.add_conditional_edges("model", tools_condition)
+
+    state = graph.compile().invoke(SAID)
+    assert [message.type for message in state["messages"]] == ["human", "ai", "tool", "ai"]
+    assert model.seen[-1][0].type == "system"
+    assert SPANISH in model.seen[-1][0].text
+
+
+def test_the_store_puts_gets_searches_and_deletes(memory):
+    store = MemoryStore(memory)
+    keyless = memory.remember("Works from Oslo.").fact.id
+    store.put(PERSONAL, "Reply language", {"text": "Prefers replies in French."})
+    store.put(PERSONAL, "Reply language", {"text": SPANISH})
+    assert store.get(PERSONAL, "Reply language").value == {"text": SPANISH, "type": "profile"}
+    assert store.get(PERSONAL, "other") is None
+
+    def keys(**search):
+        return [item.key for item in store.search(PERSONAL, **search)]
+
+    assert keys() == [keyless, "Reply language"]
+    assert keys(offset=1) == keys(query="Which language for replies?") == ["Reply language"]
+    assert keys(filter={"type": "episodic"}) == []
+    assert store.list_namespaces() == [PERSONAL]
+    assert store.list_namespaces(prefix=("team",)) == []
+    store.delete(PERSONAL, keyless)
+    assert keys() == ["Reply language"]
+
+
+def test_a_put_that_is_held_stops_the_graph(acme, memory):
+    acme.scope("team")
+
+    def note(state, runtime):
+        runtime.store.put(("team",), "meetings", {"text": "The team meets on Tuesdays."})
+
+    graph = StateGraph(MessagesState).add_node(note).add_edge(START, "note")
+    with pytest.raises(NotApplied, match="held") as raised:
+        graph.compile(store=MemoryStore(memory)).invoke(SAID)
+    assert memory.proposal(raised.value.outcome.proposal.id).scope == "team"
+
+
+def test_a_put_that_get_would_not_find_is_never_silent(memory):
+    store = MemoryStore(memory)
+    with pytest.raises(NotApplied, match="Guesses"):
+        store.put(PERSONAL, "language", {"text": SPANISH, "origin": "inferred"})
+    known = memory.remember(SPANISH).fact
+    with pytest.raises(NotApplied, match="already known") as raised:
+        store.put(PERSONAL, "language", {"text": SPANISH})
+    assert raised.value.outcome.fact.id == known.id
+    with pytest.raises(ValueError, match="A value is"):
+        store.put(PERSONAL, "language", {"data": SPANISH})
+    with pytest.raises(InvalidNamespaceError, match="personal"):
+        store.put(("ben", "memories"), "language", {"text": SPANISH})

@@ -1,0 +1,63 @@
+import json
+
+import pytest
+from memoryadmin_client import Toolkit
+
+SPANISH = "Prefers replies in Spanish."
+
+
+def call(toolkit, name, **arguments):
+    return json.loads(toolkit.call(name, arguments))
+
+
+def test_a_model_settles_a_conflict_and_forgets(memory):
+    toolkit = Toolkit(memory)
+    call(toolkit, "remember", text="Works from Lisbon.")
+    [old] = call(toolkit, "remember", text="Works from Oslo.")["conflicts"]
+    call(toolkit, "remember", text="Works from Oslo.", replaces=old["id"])
+    [fact] = call(toolkit, "recall", all=True)["facts"]
+    assert fact == {"id": old["id"], "text": "Works from Oslo.", "disputed": False}
+    assert call(toolkit, "forget", id=old["id"]) == {"outcome": "retired"}
+
+
+def test_a_models_mistakes_are_answered_and_it_cannot_choose_its_evidence(memory):
+    for name, arguments in [
+        ("remember", {"text": SPANISH, "origin": "verified"}),
+        ("remember", {"text": SPANISH, "topic": "language"}),
+        ("remember", {"text": 7}),
+        ("remember", "{not json"),
+        ("remember", "[]"),
+        ("recall", {}),
+        ("forget", {}),
+        ("forget", {"id": "../procedures"}),
+        ("forget", {"id": "unknown"}),
+        ("erase", {}),
+    ]:
+        assert json.loads(Toolkit(memory).call(name, arguments)).keys() == {"error"}, arguments
+    assert list(memory.facts()) == []
+
+
+def test_in_a_conversation_only_what_the_person_said_is_kept(memory):
+    toolkit = Toolkit(memory, conversation="c1")
+    for _ in range(2):
+        toolkit.prompt(["I prefer replies in Spanish."])
+    assert memory.conversation("c1").turn_count == 1
+    assert call(toolkit, "remember", text="Works from Oslo.")["outcome"] == "refused"
+    assert call(toolkit, "remember", text=SPANISH)["outcome"] == "stored"
+
+
+@pytest.mark.parametrize("mode", ["off", "private"])
+def test_a_conversations_mode_applies(memory, mode):
+    memory.remember(SPANISH, always=True)
+    memory.put_conversation("c1", mode=mode)
+    toolkit = Toolkit(memory, conversation="c1")
+    assert toolkit.prompt(["I work from Oslo."]) == ""
+    assert call(toolkit, "recall", all=True)["facts"] == []
+    assert call(toolkit, "remember", text="Works from Oslo.")["outcome"] == "refused"
+
+
+def test_no_message_breaks_the_prompt(memory):
+    memory.remember(SPANISH, always=True)
+    toolkit = Toolkit(memory, conversation="c1")
+    assert toolkit.prompt([]) == toolkit.prompt([" "]) == ""
+    assert SPANISH in toolkit.prompt(["word\0 " * 30_000])
