@@ -4,29 +4,14 @@ from uuid import UUID
 
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
-from django.utils.translation import gettext_lazy as _
 
 from accounts.actor import Actor
 from audit.vocabulary import Via
 from facts.access import curation
 from facts.actions.erase import erase_fact
-from facts.models import Erasure
 from memoryadmin.pages.doors import door
+from memoryadmin.pages.receipts import removed
 from memoryadmin.review.frame import show
-
-STORES = {
-    "facts": _("Facts"),
-    "versions": _("Versions"),
-    "vectors": _("Search entries"),
-    "proposals": _("Proposals"),
-    "quotes": _("Quotes"),
-    "turns": _("Conversation turns"),
-    "summaries": _("Conversation summaries"),
-    "task_states": _("Task states"),
-    "trace_steps": _("Trace steps"),
-    "notes": _("Typed reasons"),
-    "exports": _("Exports"),
-}
 
 
 @door(Via.REVIEW, "GET", "POST")
@@ -35,14 +20,10 @@ def erase(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBase
     if request.method == "POST":
         return redirect("review:receipt", erase_fact(actor, fact_id).pk)
     preview = erase_fact(actor, fact_id, preview=True)
-    return show(request, actor, "erase", fact=fact, erasure=preview, removed=_removed(preview))
+    return show(request, actor, "erase", fact=fact, erasure=preview, removed=removed(preview))
 
 
 @door(Via.REVIEW)
 def receipt(request: HttpRequest, actor: Actor, receipt_id: UUID) -> HttpResponseBase:
     erasure = curation.receipt(actor, receipt_id)
-    return show(request, actor, "receipt", erasure=erasure, removed=_removed(erasure))
-
-
-def _removed(erasure: Erasure) -> list[tuple[object, int]]:
-    return [(STORES.get(store, store), count) for store, count in erasure.counts.items() if count]
+    return show(request, actor, "receipt", erasure=erasure, removed=removed(erasure))

@@ -39,14 +39,11 @@ class Card:
         return forms.tickets([self.proposal])
 
     @property
-    def contradicted(self) -> list[Fact]:
-        return [dispute.fact for dispute in self.proposal.disputes.all()]
-
-    @property
-    def reworded(self) -> Fact | None:
-        """The fact whose words it changes."""
+    def replaced(self) -> list[Fact]:
+        """The fact whose words it changes, and those that it contradicts."""
         fact = self.proposal.fact
-        return fact if fact and fact.words != self.proposal.words else None
+        reworded = [fact] if fact and fact.words != self.proposal.words else []
+        return [*reworded, *(d.fact for d in self.proposal.disputes.all() if d.fact != fact)]
 
 
 @door(Via.REVIEW)
