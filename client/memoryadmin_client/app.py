@@ -68,7 +68,7 @@ class AppCalls(Client):
         return dict(await self.caller.call("GET", "/policy"))
 
     @operation
-    async def set_policy(self, **settings: Any) -> dict[str, Any]:
+    async def set_policy(self, /, **settings: Any) -> dict[str, Any]:
         return dict(await self.caller.call("PUT", "/policy", settings))
 
     def proposals(self, user: str) -> Pages[Proposal]:

@@ -33,6 +33,9 @@ class Tool:
             "additionalProperties": False,
         }
 
+    def as_function(self) -> dict[str, Any]:
+        return {"name": self.name, "description": self.description, "parameters": self.parameters}
+
 
 def _argument(type: str, description: str, **more: Any) -> dict[str, Any]:
     return {"type": type, "description": description, **more}

@@ -140,6 +140,7 @@ def test_a_put_that_get_would_not_find_is_never_silent(memory):
     with pytest.raises(NotApplied, match="Guesses"):
         store.put(PERSONAL, "language", {"text": SPANISH, "origin": "inferred"})
     known = memory.remember(SPANISH).fact
+    memory.recall(all=True)  # What follows is then an echo, which changes nothing.
     with pytest.raises(NotApplied, match="already known") as raised:
         store.put(PERSONAL, "language", {"text": SPANISH})
     assert raised.value.outcome.fact.id == known.id

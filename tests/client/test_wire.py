@@ -9,6 +9,9 @@ import time_machine
 from django.utils import timezone
 from memoryadmin_client import App, AsyncMemory, Memory, Unauthenticated, Unavailable, wire
 
+from tests.signin.peers import OpenIdProvider
+from tests.world import ok
+
 SPANISH = "Prefers replies in Spanish."
 
 
@@ -90,6 +93,17 @@ def test_an_agent_at_work_does_not_bring_an_erased_person_back(acme, app, memory
     with pytest.raises(Unauthenticated):
         memory.remember(SPANISH)
     assert not acme.tenant.people.filter(external_id="ana").exists()
+
+
+def test_an_exchange_asks_for_a_fresh_openid_token_at_each_renewal(acme, live_server, settings):
+    settings.ALLOW_PRIVATE_ADDRESSES = True
+    acme.token("ana").store(SPANISH)
+    with OpenIdProvider() as provider, Memory(live_server.url, acme.agent_key().secret) as agent:
+        ok(acme.app.put("/provider", provider.settings))
+        memory = agent.on_behalf_of(provider.token)
+        assert memory.recall(all=True).facts
+        with time_machine.travel(timezone.now() + timedelta(hours=2)):
+            assert memory.recall(all=True).facts
 
 
 def test_a_revoked_key_ends_its_client(app, live_server):

@@ -55,7 +55,7 @@ class MemoryStore(BaseStore):
         match op:
             case GetOp():
                 fact = await self._find(op.namespace, op.key)
-                return fact and Item(**_item(fact))
+                return Item(**_item(fact)) if fact else None
             case SearchOp():
                 return await self._search(op)
             case ListNamespacesOp():
@@ -67,8 +67,8 @@ class MemoryStore(BaseStore):
         if "text" not in value or value.keys() & {"scope", "topic"}:
             raise ValueError('A value is {"text": "One fact."}, with no scope or topic of its own.')
         standing = await self._find(op.namespace, op.key)
-        where = {"replaces": standing.id} if standing else {"topic": op.key}
-        outcome = await self.memory.remember(scope=op.namespace[0], **(value | where))
+        value |= {"replaces": standing.id} if standing else {"topic": op.key}
+        outcome = await self.memory.remember(scope=op.namespace[0], **value)
         if not outcome:
             raise NotApplied(outcome)
         if outcome.fact is None or _key(outcome.fact) != op.key:  # It is kept under another key.
@@ -99,12 +99,12 @@ class MemoryStore(BaseStore):
 
     async def _namespaces(self, op: ListNamespacesOp) -> list[tuple[str, ...]]:
         paths = [tuple(condition.path) for condition in op.match_conditions or ()]
-        names = [
-            name
-            for name in await self._scope_names()
+        found: list[tuple[str, ...]] = [
+            (name,)
+            for name in sorted(await self._scope_names())
             if all(path in ((), ("*",), (name,)) for path in paths)
         ]
-        return [(name,) for name in sorted(names)][op.offset : op.offset + op.limit]
+        return found[op.offset : op.offset + op.limit]
 
     async def _scope(self, namespace: tuple[str, ...]) -> str:
         names = await self._scope_names()

@@ -1,7 +1,9 @@
+import io
 from dataclasses import replace
-from typing import IO, Any, cast
+from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
@@ -35,7 +37,7 @@ def endpoint(request: HttpRequest) -> HttpResponse | None:
         reply = protocol.answer(connection, _message(request), request.headers)
     except protocol.Malformed as error:
         return JsonResponse(error.reply, status=error.status)
-    except (Problem, exceptions.APIException) as error:
+    except (Problem, RequestDataTooBig, exceptions.APIException) as error:
         return problems.handle(error, {"request": request})
     return JsonResponse(reply) if reply else HttpResponse(status=202)
 
@@ -66,6 +68,6 @@ def _message(request: HttpRequest) -> Any:
     if request.content_type != "application/json":
         raise exceptions.UnsupportedMediaType(request.content_type or "")
     try:
-        return BoundedJSONParser().parse(cast(IO[bytes], request))
+        return BoundedJSONParser().parse(io.BytesIO(request.body))
     except exceptions.ParseError as error:
         raise protocol.Malformed(None, protocol.Code.PARSE_ERROR, str(error.detail)) from None
