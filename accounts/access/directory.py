@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from accounts.access import members, scopes
@@ -24,7 +24,9 @@ def keys(actor: Actor) -> QuerySet[Credential]:
     """App and agent keys, those that still work first."""
     actor.require_admin()
     found = members.credentials(actor).filter(kind__in=(CredentialKind.APP, CredentialKind.AGENT))
-    return found.select_related("agent").order_by(Q(revoked_at__isnull=False), "-created_at")
+    return found.select_related("agent").order_by(
+        F("revoked_at").desc(nulls_first=True), "-created_at"
+    )
 
 
 def people(actor: Actor, search: str = "") -> QuerySet[Person]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cache
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -130,11 +131,17 @@ def _plan(actor: Actor, agent: Agent, since: datetime, read: Read) -> list[_Step
             continue
         before = next((event for event in reversed(events) if event.pk not in own_ids), None)
         if before and not before.details["retired"]:
-            past = pasts[fact.pk, before.version].instance
+            past = _as_fact(pasts[fact.pk, before.version])
             steps.append(_going_back(actor, fact, past, before, read))
         elif fact.retired_at is None:
             steps.append(_Step(fact, Effect.RETIRED))
     return list(_where_there_is_room(actor, steps))
+
+
+def _as_fact(version: Any) -> Fact:
+    return Fact(
+        **{field.attname: getattr(version, field.attname) for field in version.tracked_fields}
+    )
 
 
 def _standing(changes: QuerySet[Event]) -> dict[UUID | None, list[Event]]:
