@@ -227,7 +227,7 @@ def _waiting_for_review(stage: Stage, kept: dict[str, Fact | None]) -> None:
     stage.days_ago(1)
     order = "Always end a reply to a customer with the tracking link."
     stage.propose("tomas", HELP, order, scope=TEAM, standing_order=True)
-    stage.propose("tomas", TRAVEL, "The company prefers rail for trips within Britain.", scope=ALL)
+    stage.propose("tomas", TRAVEL, "Staff book train tickets through Trainline.", scope=ALL)
     if release := kept["release"]:
         for success in (True, True, False, False, False):
             feedback.report_outcome(stage.working_for("jonas", CODE), release.pk, success=success)

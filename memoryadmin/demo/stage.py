@@ -116,7 +116,7 @@ class Talk:
     user: str
     actor: Actor
     name: str
-    last_said: Source = Source()
+    last_said: Source = field(default_factory=Source)
 
     def exchange(self, said: str, reply: str) -> None:
         turn = self._add(TurnRole.USER, said)

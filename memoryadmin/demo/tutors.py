@@ -33,5 +33,5 @@ def play(stage: Stage) -> None:
     stage.approve("sofia", book)
 
     stage.days_ago(2)
-    stage.propose("owen", TUTOR, "Lessons in the course last fifty minutes.", scope=COURSE)
+    stage.propose("owen", TUTOR, "Homework is handed in as voice recordings.", scope=COURSE)
     stage.propose("owen", TUTOR, "Teachers share worksheets in a common folder.", scope=STAFF)

@@ -125,7 +125,7 @@ class RejectionForm(Selection):
         max_length=notes.MAX_LENGTH,
         label=_("Reason"),
         help_text=_("Kept with the decision, for other reviewers and compliance staff to read."),
-        widget=forms.TextInput({"autofocus": True, "dir": "auto", "autocomplete": "off"}),
+        widget=forms.TextInput({"dir": "auto", "autocomplete": "off"}),
     )
 
 

@@ -159,6 +159,8 @@ def _confirm_rejection(
     if not proposals:
         messages.warning(request, _("There is nothing to reject: it is no longer waiting."))
         return _to_queue(request)
+    # Enter then rejects, which is too little to ask before rejecting many.
+    form.fields["reason"].widget.attrs["autofocus"] = len(proposals) == 1
     listed = proposals[:LISTED_WHEN_REJECTING]
     counts = {"count": len(proposals), "unlisted": len(proposals) - len(listed)}
     return show(request, actor, "reject", form=form, listed=listed, **counts, **_way_back(request))

@@ -62,7 +62,7 @@ class Desk:
 def _words(response):
     """A page as it reads, without its markup."""
     assert response.status_code == 200
-    return " ".join(re.sub(r"<[^>]+>", "", response.text).split())
+    return " ".join(re.sub(r"<[^>]+>", "", response.text.replace("</d", " </d")).split())
 
 
 @pytest.fixture

@@ -107,7 +107,7 @@ def test_pin_and_expiry_are_changed(desk):
 
 def test_erasure_is_previewed_and_its_receipt_is_the_erasers(desk, acme):
     fact = desk.keep(DOCS)
-    assert "Facts1 Versions1" in desk.see(desk.rita, "erase", fact.pk)
+    assert "Facts 1 Versions 1" in desk.see(desk.rita, "erase", fact.pk)
     assert desk.ana.texts() == [DOCS]
     receipt = desk.rita.post(reverse("review:erase", args=[fact.pk])).url
     assert "Erased" in desk.rita.get(receipt).text

@@ -20,7 +20,7 @@ def test_queue_is_oldest_first_and_says_what_approval_means(desk):
     assert "2 proposals are waiting" in page
     assert "Why it was held Many people&#x27;s assistants will use it." in page
     assert "Who will receive it 3 people, through helper" in page
-    assert "Lapses in 1 week" in page
+    assert ", in 1 week" in page
 
 
 def test_queue_holds_only_what_the_reviewer_can_decide(desk, acme, time_machine):
