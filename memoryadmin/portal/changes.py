@@ -57,9 +57,7 @@ def correct(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBa
             try:
                 outcome = remember(actor, draft)
             except Stale:
-                # The page now shows the new wording, so saving again is a knowing choice.
-                form.data = form.data.copy()  # type: ignore[attr-defined]
-                form.data["version"] = fact.version  # type: ignore[index]
+                form.catch_up()
                 raise Stale(_("This changed meanwhile. Check it, then save again.")) from None
             if outcome.result != Result.REFUSED:
                 undo = reverse("portal:restore", args=[fact.pk, fact.version])

@@ -37,6 +37,7 @@ STORES = {
     "trace_steps": gettext_lazy("Entries in assistants’ work logs"),
     "recalls": gettext_lazy("Records of what assistants were given"),
     "notes": gettext_lazy("Notes typed by reviewers or staff"),
+    "import_rows": gettext_lazy("Rows of an unfinished import"),
     "exports": gettext_lazy("Export files on the server"),
 }
 OTHER_STORES = gettext_lazy("Other copies")

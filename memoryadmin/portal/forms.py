@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.db.models import Q, QuerySet
@@ -24,6 +24,10 @@ MAX_LINES = 20
 LONGEST_PAUSE_DAYS = 3650
 
 
+def _offer(field: forms.Field, rows: QuerySet[Any]) -> None:
+    cast("forms.ModelChoiceField[Any]", field).queryset = rows
+
+
 class AssistantField(forms.ModelChoiceField):
     def __init__(self, **options: Any) -> None:
         options.setdefault("label", _("Assistant"))
@@ -40,7 +44,8 @@ class WithAssistant(forms.Form):
         agents = members.agents(actor)
         if self.needs_memory:
             agents = agents.filter(memory=True, stopped_at=None)
-        self.fields["agent"].queryset = self.assistants = agents  # type: ignore[attr-defined]
+        self.assistants = agents
+        _offer(self.fields["agent"], agents)
 
 
 class DayField(forms.DateField):
@@ -147,7 +152,7 @@ class Selection(forms.Form):
 
     def __init__(self, actor: Actor, *args: Any) -> None:
         super().__init__(*args)
-        self.fields["fact"].queryset = own.kept(actor)  # type: ignore[attr-defined]
+        _offer(self.fields["fact"], own.kept(actor))
 
     def clean_fact(self) -> list[Fact]:
         chosen = list(self.cleaned_data["fact"])
@@ -199,6 +204,10 @@ class Rewording(Version, Wording):
         initial = {name: getattr(content, name) for name in (*Fact.WORDS, "version")}
         return cls(data, initial=initial, is_procedure=content.is_procedure)
 
+    def catch_up(self) -> None:
+        """Keep what was typed, as a change to the version that the page now shows."""
+        self.data = dict(self.data.items()) | {"version": self.initial["version"]}
+
 
 class Addition(WithAssistant, Wording):
     needs_memory = True
@@ -227,7 +236,7 @@ class Expiry(forms.Form):
 
     def __init__(self, actor: Actor, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        self.fields["expires_at"].allow(actor.tenant.policy.max_days)  # type: ignore[attr-defined]
+        cast(DayField, self.fields["expires_at"]).allow(actor.tenant.policy.max_days)
 
 
 class Pausing(WithAssistant):
@@ -247,7 +256,7 @@ class Pausing(WithAssistant):
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        self.fields["until"].allow(LONGEST_PAUSE_DAYS)  # type: ignore[attr-defined]
+        cast(DayField, self.fields["until"]).allow(LONGEST_PAUSE_DAYS)
 
 
 class WhoseMemory(WithAssistant):
@@ -270,4 +279,4 @@ class Receipts(forms.Form):
 
     def __init__(self, actor: Actor, *args: Any) -> None:
         super().__init__(*args)
-        self.fields["also"].queryset = erasures.receipts(actor)  # type: ignore[attr-defined]
+        _offer(self.fields["also"], erasures.receipts(actor))

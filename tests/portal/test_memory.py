@@ -17,7 +17,8 @@ def test_facts_are_listed_under_their_assistant(acme, agent, ana):
     agent.store(SPANISH)
     acme.token("ana", "planner").store(METRIC)
     page = words(ana.get(at("home")))
-    assert page.index("helper") < page.index(SPANISH) < page.index("planner") < page.index(METRIC)
+    assert f"helper Select all on this page {SPANISH}" in page
+    assert f"planner {METRIC}" in page
 
 
 def test_nobody_else_sees_them(acme, globex, agent):
@@ -35,7 +36,7 @@ def test_what_was_said_is_told_from_what_was_reported_or_imported(acme, agent, a
     remember(importer, Draft("Prefers window seats.", source=Source(run="import")))
     page = words(ana.get(at("home")))
     assert f"{SPANISH} You said so" in page
-    assert f"{METRIC} helper reports that you said so" in page
+    assert f"{METRIC} The assistant reports that you said so" in page
     assert "Prefers window seats. Imported" in page
 
 

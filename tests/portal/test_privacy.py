@@ -28,7 +28,7 @@ def test_a_pause_can_cover_one_assistant_until_a_day(acme, agent, ana, time_mach
     acme.agent("planner")
     until = timezone.localdate() + timedelta(days=3)
     body = {"mode": "private", "agent": "planner", "until": until}
-    assert "paused for planner" in words(ana.post(at("pause"), body, follow=True))
+    assert "paused for “planner”" in words(ana.post(at("pause"), body, follow=True))
     assert codes(acme.token("ana", "planner").remember(METRIC)) == ["paused"]
     agent.store(METRIC)
     time_machine.move_to(timezone.now() + timedelta(days=3))
@@ -75,7 +75,7 @@ def test_a_connected_app_has_a_key_that_is_shown_once_and_can_be_revoked(acme, a
     assert Api(key).texts() == [SPANISH]
 
     listing = ana.get(at("connections"))
-    assert "Laptop Uses the memory of helper Last used just now" in words(listing)
+    assert "Laptop Uses the memory of “helper” Last used just now" in words(listing)
     assert key not in listing.text
     ana.post(at("disconnect", listing.context["connections"].get().pk))
     assert Api(key).get("/facts").status_code == 401
