@@ -85,7 +85,7 @@ def record(
     )
 
 
-def outlive_restore(author: Author, action: Action, **ids: Any) -> None:
+def outlive_restore(author: Author, action: str, **ids: Any) -> None:
     """Journal a change by id, just before its transaction commits."""
     _lock_of(author.signature.tenant).entries.append(as_json({"action": action, **ids}))
 
@@ -125,7 +125,7 @@ def _locked(tenant_id: UUID) -> Iterator[None]:
         finally:
             _held.reset(token)
         if lock.entries:
-            chain.journal_position = journal.append(tenant_id, lock.entries)
+            chain.journal_position = journal.append(tenant_id, chain.journal_position, lock.entries)
         if (chain.length, chain.journal_position) != before:
             chain.save()
 

@@ -14,8 +14,6 @@ from uuid import UUID
 
 from django.conf import settings
 
-from audit.vocabulary import Action
-
 logger = logging.getLogger(__name__)
 
 Entry = dict[str, Any]
@@ -24,7 +22,7 @@ Replayer = Callable[[UUID, Entry], None]
 _replayers: dict[str, Replayer] = {}
 
 
-def replays(*actions: Action) -> Callable[[Replayer], Replayer]:
+def replays(*actions: str) -> Callable[[Replayer], Replayer]:
     """Register the function that applies entries of these kinds again."""
 
     def register(replayer: Replayer) -> Replayer:
@@ -45,11 +43,13 @@ def size(tenant_id: UUID) -> int:
         return 0
 
 
-def append(tenant_id: UUID, entries: Sequence[Entry]) -> int:
+def append(tenant_id: UUID, position: int, entries: Sequence[Entry]) -> int:
     """Write entries to disk, and return the journal's new size."""
     file = path(tenant_id)
     file.parent.mkdir(mode=0o700, exist_ok=True)
     with file.open("ab") as journal:
+        # If the file was lost, new entries must still lie beyond every backup's position.
+        journal.write(b"\n" * (position - journal.tell()))
         # The newline comes first, so that a line torn by a full disk cannot spoil the next.
         journal.write("".join(f"\n{json.dumps(entry)}" for entry in entries).encode())
         journal.flush()

@@ -174,8 +174,7 @@ def of_memory(person: Person, agent: Agent | None) -> Sweep:
         *sweep.proposals.values_list("pk", flat=True),
     ]
     sweep.notes = _notes_on(tenant, targets)
-    for scope in scopes:
-        sweep.tombstones += _import_tombstones(scope)
+    sweep.tombstones = _import_tombstones(scopes)
     return sweep
 
 
@@ -257,7 +256,10 @@ def _notes_on(tenant: Tenant, targets: Iterable[UUID]) -> QuerySet[Note]:
     return _fixed(tenant.notes.filter(event__target__in=list(targets)))
 
 
-def _import_tombstones(scope: Scope) -> list[Tombstone]:
-    versions = Fact.history.filter(id__in=scope.facts.values("pk"), evidence=Evidence.IMPORTED)
-    waiting = scope.proposals.filter(evidence=Evidence.IMPORTED, status=ProposalStatus.PENDING)
-    return [t for w in (*versions, *waiting) for t in tombstones.for_erased(scope, w)]
+def _import_tombstones(scopes: QuerySet[Scope]) -> list[Tombstone]:
+    by_id = scopes.in_bulk()
+    imported = Q(evidence=Evidence.IMPORTED)
+    kept = Fact.across_tenants.filter(scope__in=by_id).values("pk")
+    versions = Fact.history.filter(imported, id__in=kept)
+    waiting = Proposal.across_tenants.filter(imported, Proposal.waiting(), scope__in=by_id)
+    return [t for w in (*versions, *waiting) for t in tombstones.for_erased(by_id[w.scope_id], w)]

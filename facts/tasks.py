@@ -3,7 +3,7 @@
 from celery import shared_task
 
 from audit import chain
-from facts.actions import rescan, upkeep
+from facts.actions import extract, rescan, upkeep
 
 
 @shared_task(every=600)
@@ -15,6 +15,11 @@ def keep_up() -> None:
     upkeep.lapse_proposals(now)
     upkeep.apply_retention(now)
     upkeep.drop_spent_rows(now)
+
+
+@shared_task(every=5)
+def extract_facts() -> None:
+    extract.extract_due()
 
 
 @shared_task(every=5)

@@ -36,6 +36,8 @@ def eventually(condition, seconds=60):
 
 
 class Server:
+    program = (sys.executable, MANAGE)
+
     def __init__(self, home, *arguments, **environment):
         self.home, self.arguments, self.port = Path(home), arguments, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
@@ -48,7 +50,7 @@ class Server:
         }
 
     def __enter__(self):
-        command = [sys.executable, MANAGE, "serve", "--port", str(self.port), *self.arguments]
+        command = [*self.program, "serve", "--port", str(self.port), *self.arguments]
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
                 command, env=self.environment, stdout=log, stderr=log, start_new_session=True
@@ -70,7 +72,7 @@ class Server:
 
     def run(self, *arguments, check=True):
         """A `memoryadmin` command, on this server's data."""
-        command = [sys.executable, MANAGE, *map(str, arguments)]
+        command = [*self.program, *map(str, arguments)]
         done = subprocess.run(command, env=self.environment, capture_output=True, text=True)
         assert not (check and done.returncode), done.stdout + done.stderr
         return done

@@ -11,6 +11,7 @@ from accounts.actions import credentials, people
 from accounts.actions.tenants import create_tenant
 from accounts.actor import Actor
 from accounts.models import User
+from audit.hashing import GENESIS, event_hash
 from audit.vocabulary import Via
 
 _runs = count(1)
@@ -85,6 +86,19 @@ def ok(response):
 
 def codes(reply):
     return [reason["code"] for reason in reply["reasons"]]
+
+
+def assert_unbroken(world):
+    previous, events = GENESIS, list(world.tenant.chain.events.order_by("sequence"))
+    for number, event in enumerate(events, 1):
+        assert (event.sequence, event.previous, event.hash) == (
+            number,
+            previous,
+            event_hash(event.body()),
+        )
+        previous = event.hash
+    world.tenant.chain.refresh_from_db()
+    assert (world.tenant.chain.length, world.tenant.chain.head) == (len(events), previous)
 
 
 class World:

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
-from django.contrib.sessions.models import Session
 from django.db import connection
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.access import members, scopes
+from accounts.actions import logins
 from accounts.actor import Actor
 from accounts.errors import Conflict, Forbidden, NotFound
 from accounts.models import Agent, Person, Scope, Tenant, User
@@ -66,7 +66,7 @@ def erase_person(actor: Actor, person: Person, *, preview: bool = False) -> Eras
         Fact.history.filter(approver=person).update(approver=None)
         login = person.login
         person.user.delete()  # With it go the person, their scopes, grants and credentials.
-        _drop_unused_login(login)
+        logins.drop_if_unused(login)
         return erasure
 
 
@@ -94,11 +94,11 @@ def erase_tenant(actor: Actor, *, preview: bool = False) -> Erasure:
         if tenant.holds.filter(released_at=None).exists():
             raise Conflict(_("A legal hold is in place. Release it first."))
         erasure = carry_out(actor, sweeps.of_tenant(tenant))
-        logins = list(User.objects.filter(people__tenant=tenant))
+        staff = list(User.objects.filter(people__tenant=tenant))
         for holders in (tenant.people, tenant.agents):
             User.objects.filter(pk__in=holders.values("pk")).delete()
-        for login in logins:
-            _drop_unused_login(login)
+        for login in staff:
+            logins.drop_if_unused(login)
         Tenant.objects.filter(pk=tenant.pk).delete()
         return erasure
 
@@ -228,15 +228,6 @@ def _record_fact(actor: Actor, fact: Fact, sweep: Sweep) -> None:
         scope=fact.scope_id,
         reason=sweep.action,
     )
-
-
-def _drop_unused_login(login: User | None) -> None:
-    if login is None or login.is_staff or login.people.exists():
-        return
-    for session in Session.objects.iterator():  # A staff session holds the email address.
-        if session.get_decoded().get("_auth_user_id") == str(login.pk):
-            session.delete()
-    login.delete()
 
 
 def _require_speaks_for(actor: Actor, person: Person) -> None:

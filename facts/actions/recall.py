@@ -98,7 +98,7 @@ def choose(actor: Actor, question: Question) -> Recollection:
     rows = _candidates(actor, question)
     wanted = list(_in_full(rows) if question.all else _fitting(rows, question))
     budget = question.token_budget or (None if question.all else DEFAULT_BUDGET)
-    choices = _within(wanted, budget) if budget else wanted
+    choices = within(wanted, budget) if budget else wanted
     why_empty = "over_budget" if wanted else "nothing_relevant" if rows else "nothing_kept"
     left_out = len(wanted) - len(choices)
     return Recollection(None, tuple(choices), "" if choices else why_empty, left_out)
@@ -175,7 +175,7 @@ def _bonus(row: _Row) -> float:
     return CONFIRMED_BONUS * confirmed + RECENCY_BONUS * 0.5 ** (age / RECENCY_HALF_LIFE_DAYS)
 
 
-def _within(wanted: Sequence[Choice], budget: int) -> list[Choice]:
+def within(wanted: Sequence[Choice], budget: int) -> list[Choice]:
     """The choices, in order, that keep the whole prompt within the budget."""
     if count_tokens(Recollection(None, tuple(wanted)).prompt) <= budget:
         return list(wanted)

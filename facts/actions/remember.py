@@ -93,6 +93,11 @@ def store(actor: Actor, verdict: Verdict, *, approver: Actor | None = None) -> O
     for evicted in verdict.evictions:
         versions.retire(signer, evicted, Retirement.EVICTED)
 
+    if candidate.topic:  # An expired fact holds its slot until someone retires it.
+        in_slot = candidate.scope.facts.filter(topic=candidate.topic, retired_at=None)
+        for expired in in_slot.exclude(pk=fact.pk):
+            versions.retire(signer, expired, Retirement.EXPIRED)
+
     fact.take(candidate, Content.SETTINGS)
     if reworded:
         fact.take(candidate, (*Content.WORDS, *Content.PROVENANCE))
@@ -160,7 +165,9 @@ def _hold(actor: Actor, verdict: Verdict) -> Outcome:
     queued = enqueue(actor, proposal, verdict.reasons, source=_source_id(actor, verdict))
     if queued is None:
         return refuse(actor, replace(verdict, reasons=(Reason("queue_full"),)))
-    dispute(queued, verdict.conflicts)
+    if dispute(queued, verdict.conflicts) and queued is not proposal:
+        queued.version += 1  # Approving it now does more than it did.
+        queued.save(update_fields=["version"])
     return Outcome(Result.HELD, verdict.reasons, proposal=queued, conflicts=verdict.conflicts)
 
 
@@ -195,10 +202,10 @@ def enqueue(
     return proposal
 
 
-def dispute(proposal: Proposal, conflicts: tuple[Fact, ...]) -> None:
-    for fact in conflicts:
-        Dispute.objects.get_or_create(fact=fact, proposal=proposal)
-        fact.disputed = True
+def dispute(proposal: Proposal, conflicts: tuple[Fact, ...]) -> bool:
+    """Mark the facts that a proposal contradicts, and say whether any is new."""
+    made = [Dispute.objects.get_or_create(fact=fact, proposal=proposal)[1] for fact in conflicts]
+    return any(made)
 
 
 def _waiting_from(actor: Actor) -> QuerySet[Proposal]:

@@ -35,13 +35,14 @@ class Place:
         return [fact for fact in found if fact != self.target]
 
 
-def place(actor: Actor, draft: Draft) -> Place:
+def place(actor: Actor, draft: Draft, role: Role) -> Place:
+    """`role` is what the writer needs in the scope."""
     target = _replaced(actor, draft)
     scope = target.scope if target else _scope(actor, draft)
     scope.tenant = actor.tenant
     if draft.topic or (target and target.topic and draft.topic is None):
         topic = draft.topic or (target and target.topic)
-        slot = actor.tenant.facts.filter(scope=scope.pk, topic=topic, retired_at=None).first()
+        slot = actor.tenant.facts.filter(Fact.live(), scope=scope.pk, topic=topic).first()
         if slot and target and slot != target:
             raise Invalid("topic", _("Another fact now holds this topic. Change that one."))
         target = target or slot
@@ -51,7 +52,6 @@ def place(actor: Actor, draft: Draft) -> Place:
         known = facts.facts(actor).filter(pk__in=draft.coexists_with).count()
         if known < len(set(draft.coexists_with)):
             raise Invalid("coexists_with", _("One of these is not a fact that you can see."))
-    role = Role.MANAGER if actor.is_person else Role.WRITER
     return Place(scope, scopes.has_role(actor, scope, role), target)
 
 

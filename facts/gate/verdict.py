@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from django.utils import timezone
 
 from accounts.actor import Actor
+from accounts.models import Role
 from conversations.access import Citation, citation
 from facts.drafts import Draft, Result
 from facts.gate import approval, consent, likeness, room, safety
@@ -39,7 +40,8 @@ def decide(actor: Actor, reading: Reading, *, approver: Actor | None = None) -> 
     if not correcting and (no := tuple(consent.consent_refusals(actor, reading, cited))):
         return replace(refused, reasons=no)
 
-    where = place(actor, draft)
+    persons_role = Role.REVIEWER if approver else Role.MANAGER
+    where = place(actor, draft, persons_role if actor.is_person else Role.WRITER)
     evidence = consent.establish(actor, reading, cited)
     candidate = _candidate(actor, draft, where, cited, evidence)
     is_instruction = candidate.is_procedure or candidate.standing_order

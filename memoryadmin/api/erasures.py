@@ -24,6 +24,12 @@ class NewErasureSerializer(Strict):
     conversation = name_field(required=False, help_text="With `agent`: only this conversation.")
     preview = serializers.BooleanField(default=False, help_text="Count, and erase nothing.")
 
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        for field in fields.values():
+            field.allow_null = False
+        return fields
+
     def to_internal_value(self, data: Any) -> Any:
         # Elsewhere null means left out. Here that would widen an erasure to the whole person.
         for name in ("fact", "agent", "conversation", "preview"):

@@ -1,6 +1,5 @@
 """Reading requests strictly: a misspelt field is an error, never a silent default."""
 
-import io
 from collections.abc import Iterable, Mapping
 from typing import IO, Any
 
@@ -9,25 +8,16 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import JSONParser
 from rest_framework.renderers import BaseRenderer
 
-MAX_BODY = 1024 * 1024
 MAX_DEPTH = 16
-
-
-class TooLarge(exceptions.APIException):
-    status_code = 413
-    default_detail = f"The body is larger than {MAX_BODY} bytes."
 
 
 class BoundedJSONParser(JSONParser):
     def parse(
         self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None
     ) -> Any:
-        body = stream.read(MAX_BODY + 1)
-        if len(body) > MAX_BODY:
-            raise TooLarge
         too_deep = exceptions.ParseError(f"The body is nested more than {MAX_DEPTH} deep.")
         try:
-            data = super().parse(io.BytesIO(body))
+            data = super().parse(stream)
         except RecursionError:
             raise too_deep from None
         if _is_deeper(data, MAX_DEPTH):

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from http import HTTPStatus
 from typing import Any
 
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views import defaults
 from rest_framework import exceptions
@@ -35,6 +37,8 @@ def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
             return _invalid([(error.field, str(error))])
         case exceptions.ValidationError():
             return _invalid(list(complaints(error.detail)))
+        case RequestDataTooBig():
+            return problem(413, f"The body is over {settings.DATA_UPLOAD_MAX_MEMORY_SIZE} bytes.")
         case errors.Stale() if "If-Match" in context["request"].headers:
             return problem(412, str(error))
         case errors.Problem():

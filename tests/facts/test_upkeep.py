@@ -1,0 +1,145 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from accounts.actions import pauses
+from facts import tasks
+from facts.access.facts import to_recheck
+from facts.actions import holds, lifetime, upkeep
+from facts.models import Fact, FactIndex
+from facts.reader import reader
+from tests.world import ok
+
+SPANISH = "Prefers replies in Spanish."
+
+
+@pytest.fixture
+def days_pass(time_machine, db):
+    """Move the clock on, and run upkeep until it trusts the new time."""
+    time_machine.move_to(timezone.now())
+    tasks.keep_up()
+
+    def move(days):
+        for step in (timedelta(days=days), upkeep.CLOCK_TRIAL, timedelta(0)):
+            time_machine.shift(step)
+            tasks.keep_up()
+
+    return move
+
+
+def test_expired_fact_is_retired_then_erased_after_30_days(acme, days_pass):
+    acme.token().store(SPANISH)
+    days_pass(366)
+    assert Fact.across_tenants.get().retirement == "expired"
+    days_pass(28)
+    assert Fact.across_tenants.exists()
+    days_pass(3)
+    assert (Fact.across_tenants.count(), Fact.history.count()) == (0, 0)
+    assert (acme.events("fact.retired").count(), acme.events("fact.erased").count()) == (1, 1)
+
+
+def test_clock_that_jumps_a_year_and_back_erases_nothing(acme, days_pass, time_machine):
+    ana = acme.token()
+    ana.store(SPANISH)
+    ok(ana.delete(f"/facts/{ana.store('Plays the cello.')}"))
+    ok(ana.post("/conversations/c/turns", {"role": "user", "text": "Hello"}))
+    for jump in (400, 0, -400, 0):
+        time_machine.shift(timedelta(days=jump))
+        tasks.keep_up()
+    assert (ana.texts(), Fact.across_tenants.count(), acme.tenant.turns.count()) == (
+        [SPANISH],
+        2,
+        1,
+    )
+    days_pass(1)
+    assert Fact.across_tenants.count() == 2
+
+
+def test_each_store_has_its_own_lifetime(acme, days_pass):
+    ana = acme.token()
+    ana.propose("Always answer briefly.", standing_order=True)
+    ok(ana.post("/conversations/c/turns", {"role": "user", "text": "Hello"}))
+    ana.recall("anything")
+    tenant = acme.tenant
+
+    def kept():
+        stores = (
+            tenant.proposals.exclude(text=""),
+            tenant.conversations,
+            tenant.steps,
+            tenant.recalls,
+        )
+        return [store.count() for store in stores]
+
+    days_pass(13)
+    assert kept() == [1, 1, 1, 1]
+    days_pass(2)
+    assert kept() == [0, 1, 1, 1]
+    days_pass(16)
+    assert kept() == [0, 0, 0, 1]
+    days_pass(335)
+    assert kept() == [0, 0, 0, 0]
+
+
+def test_restriction_stops_expiry(acme, days_pass):
+    acme.token().store(SPANISH)
+    pauses.pause(acme.operator, acme.person("ana"), "private", is_restriction=True)
+    days_pass(400)
+    assert Fact.across_tenants.get().retired_at is None
+
+
+def test_hold_stops_retention_for_its_person_alone(acme, days_pass):
+    for user in ("ana", "ben"):
+        ok(
+            acme.token(user).post(
+                "/conversations/c/turns", {"role": "user", "text": f"I am {user}"}
+            )
+        )
+    holds.place_hold(acme.operator, acme.person("ana"), reason="A dispute")
+    days_pass(40)
+    assert [turn.text for turn in acme.tenant.turns.all()] == ["I am ana"]
+
+
+def test_still_true_is_asked_before_expiry_and_yes_renews(acme, days_pass):
+    fact = acme.token().store(SPANISH)
+    assert not to_recheck(acme.actor())
+    days_pass(355)
+    assert [str(due.pk) for due in to_recheck(acme.actor())] == [fact]
+    lifetime.confirm(acme.actor(), fact)
+    days_pass(20)
+    assert (list(to_recheck(acme.actor())), acme.token().texts()) == ([], [SPANISH])
+
+
+def test_managers_are_asked_when_an_author_leaves(acme):
+    acme.scope("repo:api", "project", trusts_agents=True)
+    acme.token().store("The API uses pytest.", scope="repo:api")
+    assert not to_recheck(acme.actor("rita"))
+    acme.scope("repo:api", "project", members={"rita": "manager"})
+    assert [fact.text for fact in to_recheck(acme.actor("rita"))] == ["The API uses pytest."]
+
+
+def test_rescan_retires_what_a_tighter_policy_forbids(acme):
+    ok(acme.app.put("/policy", {"allowed_categories": ["health"]}))
+    acme.agent("helper", tools={"crm": ["hobby"]})
+    ana = acme.token()
+    ana.store(SPANISH)
+    diabetes = ana.store("Has been diagnosed with type 1 diabetes.")
+    ana.store("Plays the cello.")
+    ana.store("Enjoys hiking.", origin="verified", source={"tool": "crm", "field": "hobby"})
+    ok(acme.app.put("/policy", {"allowed_categories": [], "blocked_terms": ["cello"]}))
+    acme.agent("helper", tools={})
+    tasks.rescan_facts()
+    assert ana.texts() == [SPANISH]
+    assert {event.reason for event in acme.events("fact.retired")} == {"policy"}
+    assert lifetime.bring_back(acme.actor(), diabetes).result == "refused"
+
+
+def test_facts_are_read_again_when_the_model_changes(acme):
+    ana = acme.token()
+    ana.store("Is vegetarian and never eats meat.")
+    FactIndex.objects.update(model="another model", sentence=b"")
+    assert ana.recall("Suggest a steak restaurant") == []
+    tasks.reread_facts()
+    assert FactIndex.objects.get().model == reader().model
+    assert ana.recall("Suggest a steak restaurant")
