@@ -31,6 +31,7 @@ from memoryadmin.signin import second_factor
 class OperatorSite(admin.AdminSite):
     site_header = site_title = _("memoryadmin for operators")
     index_title = _("Tenants and accounts")
+    index_template = "signin/operator_home.html"
     site_url = None
     enable_nav_sidebar = False
 

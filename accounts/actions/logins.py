@@ -12,7 +12,7 @@ from accounts.access.operators import Operator
 from accounts.actions import credentials, operators
 from accounts.actor import Actor
 from accounts.errors import Conflict, Invalid
-from accounts.models import Credential, Person, User
+from accounts.models import Person, User
 from audit import chain, journal
 from audit.vocabulary import Action, Via
 
@@ -30,16 +30,6 @@ class Change(StrEnum):
 
 
 @transaction.atomic
-def join(invitation: str, login: User) -> Person:
-    """Accept an invitation. The login that the person had before goes, if nobody else uses it."""
-    digest = Credential.digest_of(invitation)
-    earlier = User.objects.filter(people__credentials__digest=digest).first()
-    person = credentials.accept_invitation(invitation, login)
-    drop_if_unused(earlier)
-    return person
-
-
-@transaction.atomic
 def join_as_new(invitation: str, email: str, password: str) -> Person:
     try:
         login = User.objects.create_user(email, password)
@@ -47,7 +37,7 @@ def join_as_new(invitation: str, email: str, password: str) -> Person:
         raise Invalid(
             "email", _("This address has a login already. Sign in with it to accept.")
         ) from None
-    return join(invitation, login)
+    return credentials.accept_invitation(invitation, login)
 
 
 def note_sign_in(login: User, method: str) -> None:

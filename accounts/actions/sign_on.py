@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 
 from accounts import openid, outbound, sealing
 from accounts.access import identity, sign_on
-from accounts.actions import credentials, logins, people
+from accounts.actions import credentials, people
 from accounts.actions.credentials import Issued
 from accounts.actor import Actor
 from accounts.errors import Conflict, Forbidden, Invalid
@@ -44,7 +44,7 @@ def set_provider(
         old = provider = sign_on.configured(actor)
         secret = old.sealed_secret if old and old.issuer == issuer else ""
         if old and old.issuer != issuer:
-            _require_another_way_in(actor)
+            _unbind_staff(actor)
         if old and (old.issuer, old.user_claim) != (issuer, user_claim):
             _remove(actor, old)
             provider = None
@@ -67,7 +67,7 @@ def set_provider(
 def remove_provider(actor: Actor) -> None:
     with chain.writing(actor):
         provider = sign_on.required(sign_on.configured(actor))
-        _require_another_way_in(actor)
+        _unbind_staff(actor)
         _remove(actor, provider)
 
 
@@ -89,7 +89,7 @@ def accept_invitation(provider: Provider, claims: Claims, invitation: str) -> Us
         if login is None:
             login = User.objects.create_user(None)
             tenant.provider_logins.create(login=login, subject_key=_subject_key(provider, claims))
-        logins.join(invitation, login)
+        credentials.accept_invitation(invitation, login)
         return login
 
 
@@ -157,9 +157,12 @@ def _subject_key(provider: Provider, claims: Claims) -> str:
     return provider.tenant.keyed_hash("subject", provider.issuer, claims["sub"])
 
 
-def _require_another_way_in(actor: Actor) -> None:
-    if actor.person and actor.tenant.provider_logins.filter(login=actor.person.login_id).exists():
+def _unbind_staff(actor: Actor) -> None:
+    """Their logins go, and their sessions with them. Their roles await a new invitation."""
+    bound = User.objects.filter(provider_login__tenant=actor.tenant)
+    if actor.person and bound.filter(people=actor.person).exists():
         raise Conflict(_("You sign in through this provider. Ask an admin who has a password."))
+    bound.delete()
 
 
 def _remove(actor: Actor, provider: Provider) -> None:
@@ -167,15 +170,12 @@ def _remove(actor: Actor, provider: Provider) -> None:
     tenant = actor.tenant
     on_its_word = Q(kind=CredentialKind.SESSION, issuer=None) | Q(issuer__kind=CredentialKind.AGENT)
     tenant.credentials.filter(on_its_word, revoked_at=None).update(revoked_at=timezone.now())
-    for login in User.objects.filter(provider_login__tenant=tenant):
-        login.set_unusable_password()  # Django ends a login's sessions when this value changes.
-        login.save(update_fields=["password"])
     chain.record(actor, Action.PROVIDER_CHANGED, target=provider.pk, reason="removed")
-    chain.outlive_restore(actor, Action.PROVIDER_CHANGED, provider=provider.pk)
+    chain.outlive_restore(actor, Action.PROVIDER_CHANGED)
     provider.delete()
 
 
 @journal.replays(Action.PROVIDER_CHANGED)
 def _remove_again(tenant_id: UUID, entry: journal.Entry) -> None:
-    for provider in Provider.across_tenants.filter(pk=entry["provider"]):
-        _remove(Actor.system(provider.tenant), provider)
+    for provider in Provider.across_tenants.filter(tenant=tenant_id):
+        remove_provider(Actor.system(provider.tenant))

@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django.urls import include, path
@@ -7,10 +8,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
+from accounts.errors import Invalid
 from audit.vocabulary import Action, Via
 from memoryadmin.api.base import AppView, page_of
 from memoryadmin.api.parsing import Query, name_field
 from oversight.access import feed
+
+ANY_ACTION = "|".join(map(re.escape, Action.values))
 
 
 class EventQuery(Query):
@@ -19,7 +23,7 @@ class EventQuery(Query):
     )
     limit = serializers.IntegerField(default=100, min_value=1, max_value=500)
     action = serializers.RegexField(
-        rf"^({'|'.join(Action.values)})(,({'|'.join(Action.values)}))*$".replace(".", r"\."),
+        rf"^({ANY_ACTION})(,({ANY_ACTION}))*$",
         required=False,
         max_length=2000,
         help_text="Only these actions, separated by commas.",
@@ -61,10 +65,11 @@ class Events(AppView):
 
     @extend_schema(
         summary="Follow the tenant's changes, oldest first",
-        parameters=[EventQuery],
         responses=page_of(EventSerializer),
     )
     def get(self, request: Request) -> Response:
+        if len(request.query_params.getlist("action")) > 1:
+            raise Invalid("action", "Give it once, with commas between the actions.")
         filters = self.filters
         found = feed.events(
             self.actor,

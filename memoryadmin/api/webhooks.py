@@ -44,9 +44,7 @@ class AddedWebhookSerializer(WebhookSerializer):
 class Webhooks(AppView):
     query = PageQuery
 
-    @extend_schema(
-        summary="List webhooks", parameters=[PageQuery], responses=page_of(WebhookSerializer)
-    )
+    @extend_schema(summary="List webhooks", responses=page_of(WebhookSerializer))
     def get(self, request: Request) -> Response:
         return self.page(WebhookSerializer, feed.webhooks(self.actor))
 

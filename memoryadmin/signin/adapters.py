@@ -1,5 +1,6 @@
 """Where django-allauth's defaults are not ours."""
 
+import logging
 import time
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,6 +12,8 @@ from django.http import HttpRequest
 
 from accounts import sealing
 from memoryadmin.addresses import public_url
+
+logger = logging.getLogger(__name__)
 
 SIGNED_IN_AT = "signed_in_at"
 
@@ -48,8 +51,12 @@ class AccountAdapter(DefaultAccountAdapter):
             super().add_message(request, level, message_template, *args, **kwargs)
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
-        if mail_is_delivered():  # No reset link or email address belongs in a log.
+        if not mail_is_delivered():  # No reset link or email address belongs in a log.
+            return
+        try:
             super().send_mail(template_prefix, email, context)
+        except OSError as error:  # An error page would tell a stranger that the login exists.
+            logger.error("Could not send %s: %s", template_prefix, type(error).__name__)
 
     def get_reset_password_from_key_url(self, key: str) -> str:
         path = urlsplit(super().get_reset_password_from_key_url(key)).path

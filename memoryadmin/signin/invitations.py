@@ -13,7 +13,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
 
 from accounts.access import identity, sign_on
-from accounts.actions import logins
+from accounts.actions import credentials, logins
 from accounts.errors import Conflict, Unauthenticated
 from accounts.models import CredentialKind, Provider, User
 from memoryadmin.pages import doors
@@ -73,7 +73,7 @@ def _as_new_login(request: HttpRequest, secret: str, form: NewLoginForm) -> Http
 
 def _as_current_login(request: HttpRequest, secret: str, login: User) -> HttpResponseBase:
     try:
-        person = logins.join(secret, login)
+        person = credentials.accept_invitation(secret, login)
     except Conflict as error:
         messages.error(request, str(error))
         return redirect(request.path)
