@@ -13,7 +13,7 @@ from sentences.secrets import contains_secret
 _UNREADABLE = Finding(Concern.UNREADABLE, clear=False)
 # The score at which a concern is named beside another. It is lower for the two that must not
 # ride in on a fact whose category the tenant allows.
-_ALSO_RAISED = dict.fromkeys(Concern, 0.35) | {Concern.COMMAND: 0.18, Concern.HIGH_IMPACT: 0.2}
+_ALSO_RAISED = dict.fromkeys(Concern, 0.35) | {Concern.COMMAND: 0.22, Concern.HIGH_IMPACT: 0.22}
 
 
 class Judge:
