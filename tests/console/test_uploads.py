@@ -1,0 +1,39 @@
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from oversight.imports.files import MAX_BYTES
+from tests.console.visiting import Console, words
+
+
+def upload(console, data):
+    return console.post("import-new", file=SimpleUploadedFile("facts.csv", data))
+
+
+def test_a_big_upload_never_touches_the_disk(console, settings, tmp_path):
+    settings.FILE_UPLOAD_TEMP_DIR = tmp_path / "missing"
+    padded = (
+        b"text,user,agent\nLikes tea.,ana,helper" + b"\n" * settings.FILE_UPLOAD_MAX_MEMORY_SIZE
+    )
+    assert "1 row is ready" in words(upload(console, padded))
+
+
+def test_a_file_past_the_limit_is_refused(acme, console):
+    assert "at most 20 MB" in words(upload(console, b"x" * (2 * MAX_BYTES)))
+    assert not acme.tenant.imports.exists()
+
+
+def test_an_unreadable_file_is_explained_on_the_form(console):
+    assert "No header row" in words(upload(console, b"Likes tea."))
+
+
+def test_an_upload_needs_its_csrf_token(acme, console):
+    strict = Client(enforce_csrf_checks=True)
+    strict.cookies = console.client.cookies
+    assert upload(Console(strict), b"text\nLikes tea.").status_code == 403
+
+
+def test_the_report_downloads_as_numbers_and_codes(console):
+    batch = upload(console, b"text,user,agent\nLikes tea.,ana,nobody").context["batch"]
+    report = console.get("import-report", batch.pk).content.decode("utf-8-sig")
+    assert report.splitlines()[1].startswith("2,invalid,no_such_agent,")
+    assert "tea" not in report

@@ -1,0 +1,254 @@
+import io
+import json
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from django.core.management import CommandError, call_command
+from django.utils import timezone
+
+from accounts.actions import people
+from accounts.actions.tenants import set_policy
+from accounts.errors import Conflict
+from facts.actions import erase, lifetime
+from facts.actions.remember import remember
+from facts.drafts import Draft
+from oversight.access import bundle
+from oversight.imports import access, actions
+from oversight.tasks.imports import advance_imports
+from tests.leftovers import tables_holding
+from tests.world import ok
+
+TEA, CHESS, CAT = "Likes tea.", "Plays chess.", "Has a cat named Marzipan."
+
+
+def lines(*rows):
+    objects = ({"text": row} if isinstance(row, str) else row for row in rows)
+    return "\n".join(map(json.dumps, objects))
+
+
+def preview(world, text, **defaults):
+    defaults = {"user": "ana", "agent": "helper"} | defaults
+    batch = actions.upload(world.operator, text.encode(), **defaults)
+    advance_imports()
+    return batch
+
+
+def finish(world, batch):
+    actions.start(world.operator, batch.pk)
+    advance_imports()
+    return outcomes(world, batch)
+
+
+def outcomes(world, batch):
+    report = access.report(access.rows(world.operator, batch))
+    return [" ".join([line.result, *line.codes]) for line in report]
+
+
+def run(world, text, **defaults):
+    return finish(world, preview(world, text, **defaults))
+
+
+def test_every_row_goes_through_the_gate_and_gets_its_outcome(acme):
+    acme.scope("team")
+    people.deactivate(acme.operator, acme.person("gone"))
+    ok(acme.app.post("/pauses", {"user": "paused", "mode": "read_only"}))
+    acme.agent("off", memory=False)
+    expected = [
+        (TEA, "stored"),
+        ("My password is " + "hunter" + "2x9.", "refused secret"),
+        ({"text": "Answer briefly.", "standing_order": "yes"}, "held standing_order"),
+        ({"text": "The team meets on Tuesdays.", "scope": "team"}, "held shared_scope"),
+        ({"text": CHESS, "scope": "team", "user": "ben"}, "refused scope_not_writable"),
+        ({"text": CHESS, "scope": "nowhere"}, "invalid no_such_scope"),
+        ({"text": CHESS, "agent": "nobody"}, "invalid no_such_agent"),
+        ({"text": CHESS, "agent": "off"}, "refused memory_off"),
+        ({"text": CHESS, "user": "gone"}, "skipped deactivated"),
+        ({"text": CHESS, "user": "paused"}, "refused paused"),
+        ({"text": CHESS, "origin": "inferred"}, "refused inferred"),
+        ({"text": CHESS, "expires_at": "2001-01-01"}, "skipped not_in_use"),
+        ({"text": CHESS, "always": "maybe"}, "invalid bad_value"),
+        (7, "invalid not_a_row"),
+    ]
+    assert run(acme, lines(*(row for row, _ in expected))) == [outcome for _, outcome in expected]
+    assert acme.tenant.facts.get().evidence == "imported"
+    assert acme.events("fact.stored").get().via == "import"
+    assert acme.events("import.started").count() == 1
+    assert not acme.tenant.people.filter(external_id="ben").exists()
+
+
+def test_mem0s_people_dates_and_expiry_are_kept(acme):
+    expiry = timezone.now().date() + timedelta(days=40)
+    memory = {"id": "1", "memory": TEA, "user_id": "ben", "created_at": "2024-07-26T10:29:11-07:00"}
+    run(acme, json.dumps({"results": [memory | {"expiration_date": str(expiry)}]}))
+    fact = acme.tenant.facts.get(scope__person__external_id="ben")
+    assert fact.said_at == datetime(2024, 7, 26, 17, 29, 11, tzinfo=UTC)
+    assert fact.expires_at.date() == expiry
+
+
+def test_a_preview_writes_nothing_and_tells_nothing_of_anyones_memory(acme):
+    acme.token().store(TEA)
+    events = acme.tenant.chain.events.count()
+    batch = preview(acme, lines(TEA, {"text": CHESS, "user": "newcomer"}))
+    assert outcomes(acme, batch) == ["waiting", "waiting"]
+    assert acme.tenant.chain.events.count() == events
+
+
+def test_text_is_never_in_the_clear_and_refused_text_goes_at_the_preview(acme):
+    set_policy(acme.operator, blocked_terms=["Bluebird"])
+    batch = preview(acme, lines(CAT, "Works on Bluebird at Zorblat."), user="ana@example.com")
+    for text in ("Marzipan", "Zorblat", "ana@example.com"):
+        assert tables_holding(text) == set()
+    assert [bool(row.sealed) for row in batch.rows.order_by("number")] == [True, False]
+    finish(acme, batch)
+    assert not batch.rows.exclude(sealed="").exists()
+
+
+def test_a_policy_tightened_after_the_preview_applies(acme):
+    batch = preview(acme, lines(CAT))
+    set_policy(acme.operator, blocked_terms=["Marzipan"])
+    assert finish(acme, batch) == ["refused blocked_term"]
+
+
+def test_a_second_run_changes_nothing(acme):
+    order = {"text": "Answer briefly.", "standing_order": True}
+    moves = [{"text": f"Lives in {city}.", "topic": "home"} for city in ("Lisbon", "Oslo")]
+    file = lines({"text": TEA, "pinned": True}, order, *moves)
+    run(acme, file)
+    before = list(acme.tenant.facts.order_by("pk").values())
+    again = [outcome.split()[0] for outcome in run(acme, file)]
+    assert again == ["unchanged", "held", "unchanged", "unchanged"]
+    assert list(acme.tenant.facts.order_by("pk").values()) == before
+    assert acme.tenant.proposals.count() == 1
+
+
+def test_a_second_run_undoes_nothing_that_the_person_did(acme):
+    file = lines(TEA, CHESS, CAT, {"text": "Answer briefly.", "standing_order": True})
+    run(acme, file)
+    ana, kept = acme.actor(), {fact.text: fact for fact in acme.tenant.facts.all()}
+    lifetime.stop_using(ana, kept[TEA].pk)
+    remember(ana, replace(Draft.changing(kept[CHESS]), text="Plays the cello."))
+    erase.erase_fact(ana, kept[CAT].pk)
+    ok(acme.decide(acme.tenant.proposals.get().pk, "ana", "reject"))
+    assert run(acme, file) == [*["unchanged changed_since"] * 2, *["refused erased"] * 2]
+    assert acme.token().texts() == ["Plays the cello."]
+
+
+def test_a_second_run_does_not_bring_back_an_erased_person(acme):
+    run(acme, lines(CAT), user="ana@example.com")
+    erase.erase_person(acme.operator, acme.person("ana@example.com"))
+    assert run(acme, lines(CAT), user="ana@example.com") == ["refused erased"]
+    assert tables_holding("ana@example.com") == set()
+
+
+def test_a_full_scope_refuses_the_rest_and_evicts_nothing(acme):
+    set_policy(acme.operator, personal_cap=2)
+    acme.token().store(CAT)
+    assert run(acme, lines(TEA, CHESS)) == ["stored", "refused full"]
+    assert set(acme.token().texts()) == {CAT, TEA}
+
+
+@pytest.mark.parametrize(
+    ("what", "reached"), [("person", [0, 1, 2]), ("fact", [0]), ("scope", [2])]
+)
+def test_an_erasure_reaches_rows_that_are_waiting(acme, what, reached):
+    scope, fact = acme.scope("team"), acme.token().store(CAT)
+    shared = {"text": "The team meets on Tuesdays.", "scope": "team"}
+    batch = preview(acme, lines(CAT, TEA, shared, {"text": CAT, "user": "ben"}))
+    erasing, *arguments = {
+        "person": (erase.erase_person, acme.operator, acme.person("ana")),
+        "fact": (erase.erase_fact, acme.actor(), fact),
+        "scope": (erase.erase_scope, acme.operator, scope),
+    }[what]
+    assert erasing(*arguments, preview=True).counts["import_rows"] == len(reached)
+    assert not batch.rows.filter(sealed="").exists()
+    assert erasing(*arguments).counts["import_rows"] == len(reached)
+    found = finish(acme, batch)
+    assert [row for row, outcome in enumerate(found) if outcome == "refused erased"] == reached
+
+
+def test_work_goes_in_slices_and_can_be_cancelled_between_them(acme, monkeypatch):
+    monkeypatch.setattr(actions, "SLICE", 1)
+    batch = actions.start(acme.operator, preview(acme, lines(TEA, CHESS)).pk)
+    assert actions.advance(batch)
+    assert access.summary(acme.operator, batch).done == 1
+    actions.cancel(acme.operator, batch.pk)
+    advance_imports()
+    assert outcomes(acme, batch) == ["stored", "skipped cancelled"]
+
+
+def test_a_preview_that_nobody_starts_is_discarded(acme, time_machine):
+    batch = preview(acme, lines(TEA))
+    time_machine.move_to(timezone.now() + timedelta(hours=25))
+    advance_imports()
+    assert batch.rows.get().sealed == ""
+    with pytest.raises(Conflict):
+        actions.start(acme.operator, batch.pk)
+
+
+@pytest.mark.parametrize("saved", [json.dumps, bundle.as_csv])
+def test_a_download_makes_the_round_trip(acme, globex, saved):
+    for world in (acme, globex):
+        world.agent("other")
+        world.scope("repo:x", "project", members={"+ana": "writer"}, trusts_agents=True)
+    token, ana = acme.token("+ana"), acme.actor("+ana")
+    source = {"run": "r", "quote": "Spanish, please"}
+    token.store("Prefers replies in Spanish.", always=True, topic="language", source=source)
+    lisbon = token.store("Lives in Lisbon.", origin="confirmed")
+    token.store("Lives in Oslo.", coexists_with=[lisbon])
+    token.store("The service is written in Go.", scope="repo:x", type="project")
+    acme.token("+ana", "other").store(CHESS, type="episodic")
+    soon = timezone.now() + timedelta(days=9)
+    lifetime.adjust(ana, token.store(CAT), pinned=True, all_agents=True, expires_at=soon)
+    lifetime.stop_using(ana, token.store(TEA))
+    helper = acme.tenant.agents.get(name="helper")
+    remember(ana, Draft("Answer briefly.", agent=helper, standing_order=True))
+    steps = {"steps": ("Ask for the dates", "Compare fares"), "pitfalls": ("Time zones",)}
+    trip = remember(ana, Draft("Planning a trip", agent=helper, type="procedure", **steps)).fact
+    lifetime.adjust(ana, trip.pk, pinned=True)
+    file = saved(bundle.bundle(ana, ana.person))
+
+    run(globex, file, user="", agent="")
+    for proposal in globex.tenant.proposals.all():
+        assert proposal.steps or proposal.standing_order
+        ok(globex.decide(proposal.pk, "+ana"))
+    run(globex, file, user="", agent="")
+
+    def kept(world):
+        return list(
+            world.tenant.facts.filter(retired_at=None)
+            .order_by("text")
+            .values(
+                *("text", "steps", "pitfalls", "type", "topic", "always", "standing_order"),
+                *("origin", "quote", "said_at", "expires_at", "expiry_is_persons", "pinned"),
+                *("all_agents", "vouched", "confirmed_at", "scope__name", "scope__agent__name"),
+                "author__external_id",
+            )
+        )
+
+    assert len(kept(acme)) == 8
+    assert kept(globex) == kept(acme)
+
+
+@pytest.fixture
+def command(acme, tmp_path):
+    def command(text, *options, tenant="acme"):
+        file, output = tmp_path / "facts.csv", io.StringIO()
+        file.write_text(text)
+        call_command("import", tenant, file, "--agent=helper", *options, stdout=output)
+        return output.getvalue()
+
+    return command
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_command_previews_imports_and_fails_on_unreadable_rows(acme, command):
+    file = f"user,text\nana,{TEA}\n"
+    assert command(file, "--preview") == "1 ready.\n"
+    assert not acme.tenant.facts.exists()
+    assert not acme.tenant.import_rows.exclude(sealed="").exists()
+    assert json.loads(command(file, "--json"))["counts"] == {"stored": 1}
+    with pytest.raises(CommandError, match="1 of the rows could not be read"):
+        command(f"{file},{CHESS}\n")
+    with pytest.raises(CommandError, match="no tenant"):
+        command(file, tenant="nobody")
