@@ -28,3 +28,4 @@ else:  # A file, so that threads can share it and its bytes can be searched.
     _database["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True  # Or each test client would index every static file.
