@@ -89,7 +89,7 @@ def put_back(backup: Unpacked) -> None:
             if not (folder / old.name).exists():
                 _replace(folder / old.name, old.read_bytes())
             elif old.suffix == ".jsonl":
-                _merge_lines(old, folder / old.name)
+                merge_lines(old, folder / old.name)
     snapshots.put_back(backup.folder / DATABASE)
 
 
@@ -110,7 +110,7 @@ def _merge_secrets(old: Path) -> None:
         settings.SECRET_KEY_FALLBACKS = [*settings.SECRET_KEY_FALLBACKS, *missing]
 
 
-def _merge_lines(old: Path, current: Path) -> None:
+def merge_lines(old: Path, current: Path) -> None:
     """The backup's lines first, since its database counts its place in them; then all others."""
     then, now = old.read_bytes(), current.read_bytes()
     if now.startswith(then):

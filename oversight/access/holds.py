@@ -7,7 +7,7 @@ from accounts.actor import Actor
 from accounts.models import Hold, Person, Scope
 from audit.vocabulary import Action
 from facts.models import Erasure
-from oversight.access import history
+from oversight.access import history, subjects
 from oversight.access.history import Entry
 
 
@@ -33,8 +33,7 @@ def describe(actor: Actor, some: Iterable[Hold]) -> list[DescribedHold]:
     events = history.events(actor, history.Filters(action="hold"))
     entries = history.describe(actor, list(events.filter(target__in=[h.pk for h in listed])))
     steps = {(entry.event.target, entry.event.action): entry for entry in entries}
-    people = actor.tenant.people.filter(key__in=[hold.person_key for hold in listed])
-    by_key = {person.key: person for person in people}
+    by_key = subjects.people_by_key(actor, [hold.person_key for hold in listed])
     described = []
     for hold in listed:
         placed, released = (

@@ -52,9 +52,20 @@ def subject_named(actor: Actor, external_id: str) -> Subject:
     raise NotFound(_("Nobody has this id, or had it before an erasure. It must match exactly."))
 
 
+def erased_under_same_id(actor: Actor, found: Subject) -> list[Erasure]:
+    """After an erasure the tenant's id starts afresh, so it may have stood for several of ours."""
+    actor.require_compliance()
+    return list(_erased_people(actor).filter(person_key=found.key).exclude(target=found.id))
+
+
 def people_by_id(actor: Actor, ids: Iterable[UUID | None]) -> dict[Any, Person]:
     actor.require_compliance()
     return {person.pk: person for person in actor.tenant.people.filter(pk__in=set(ids) - {None})}
+
+
+def people_by_key(actor: Actor, keys: Iterable[str]) -> dict[str, Person]:
+    actor.require_compliance()
+    return {person.key: person for person in actor.tenant.people.filter(key__in=set(keys))}
 
 
 def erasures(actor: Actor) -> QuerySet[Erasure]:
@@ -83,6 +94,12 @@ def shared_facts_naming(actor: Actor, person: Person) -> list[Fact]:
     shared = actor.tenant.facts.filter(scope__person=None)
     facts = shared.select_related("scope").order_by("created_at").iterator()
     return [fact for fact in facts if naming.search(fold(wording(fact)))]
+
+
+def fact_concerning(actor: Actor, person: Person, fact_id: UUID) -> Fact:
+    """One of the person's own facts, or a shared one that names them."""
+    naming = [fact.pk for fact in shared_facts_naming(actor, person)]
+    return one(actor.tenant.facts.filter(Q(scope__person=person) | Q(pk__in=naming)), pk=fact_id)
 
 
 def access_bundle(actor: Actor, person: Person, naming: Iterable[Fact]) -> dict[str, Any]:

@@ -141,9 +141,7 @@ def write(export: Export) -> None:
         "with_text": export.with_text,
     }
     try:
-        export.path.parent.mkdir(mode=0o700, exist_ok=True)
-        export.path.unlink(missing_ok=True)  # A writer that was taken over may still have it open.
-        with export.path.open("xb") as file:
+        with _new_file(actor, export) as file:
             rows = _rows(actor, export)
             archive.write(file, rows, export.format, as_json(about), checkpoints.signer())
             size = file.tell()
@@ -153,7 +151,7 @@ def write(export: Export) -> None:
     except _Withdrawn:
         _drop(_as_claimed(export), ExportStatus.ERASED)  # Still ours only if its reason was erased.
     except OSError as error:
-        logger.error("Export %s could not be written: %s", export.pk, error.strerror)
+        logger.error("Export %s could not be written: %s", export.pk, error)
         _drop(_as_claimed(export), ExportStatus.FAILED)
 
 
@@ -189,7 +187,7 @@ def tidy() -> None:
 def _join_erasure(erasure: Erasure, preview: bool, **signal: object) -> dict[str, int]:
     assert erasure.tenant is not None
     if not erasure._state.adding:
-        # A hold has been released. Exports went at the erasure; reasons for reading the copy go now.
+        # A hold was released. Exports went at the erasure; reasons for reading its copy go now.
         erasure.tenant.notes.filter(event__target=erasure.pk).delete()
         return {}
     touched = erasure.tenant.exports.filter(status__in=Export.KEPT)
@@ -199,6 +197,14 @@ def _join_erasure(erasure: Erasure, preview: bool, **signal: object) -> dict[str
         if erasure.action not in _OF_NAMES:
             touched = touched.filter(with_text=True)
     return {"exports": touched.count() if preview else _drop(touched, ExportStatus.ERASED)}
+
+
+def _new_file(actor: Actor, export: Export) -> IO[bytes]:
+    with chain.writing(actor):
+        _progress(export)
+        export.path.parent.mkdir(mode=0o700, exist_ok=True)
+        export.path.unlink(missing_ok=True)  # A writer that was taken over may still have it open.
+        return export.path.open("x+b")
 
 
 def _rows(actor: Actor, export: Export) -> Iterator[archive.Row]:

@@ -6,7 +6,6 @@ from datetime import date
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -92,7 +91,7 @@ def stated_reason(asked: PersonRequest) -> str:
 
 
 def correct(actor: Actor, request_id: UUID, fact_id: UUID, *, text: str, version: int) -> None:
-    """Reword one of the person's facts on their word. It passes the gate as their own edit would."""
+    """Reword one of the person's facts on their word, through the gate as their own edit is."""
     person = _person(actor, _open(actor, request_id, RequestKind.CORRECTION))
     if not person.is_active:
         raise Conflict(_("This person has been deactivated, so their facts can only be erased."))
@@ -120,11 +119,8 @@ def restrict(actor: Actor, request_id: UUID) -> None:
 
 
 def erase_fact(actor: Actor, request_id: UUID, fact_id: UUID, *, preview: bool = False) -> Erasure:
-    """One of the person's own facts, or a shared one that names them."""
     asked = _open(actor, request_id, RequestKind.CORRECTION, RequestKind.ERASURE)
-    person = _person(actor, asked)
-    naming = [fact.pk for fact in subjects.shared_facts_naming(actor, person)]
-    one(actor.tenant.facts.filter(Q(scope__person=person) | Q(pk__in=naming)), pk=fact_id)
+    subjects.fact_concerning(actor, _person(actor, asked), fact_id)
     if preview:
         return erase.erase_fact(actor, fact_id, preview=True)
     with chain.writing(actor):

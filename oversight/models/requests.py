@@ -22,7 +22,7 @@ class RequestOutcome(models.TextChoices):
 
 
 class RequestStep(models.TextChoices):
-    """What was done about a request. Each is the reason of an event, from which its receipt reads."""
+    """What was done about a request, as the reason of an event. Its receipt is read from these."""
 
     EXTENDED = "extended", _("Due date extended")
     BUNDLE_MADE = "bundle_made", _("Bundle downloaded")
@@ -32,7 +32,7 @@ class RequestStep(models.TextChoices):
 
 
 class PersonRequest(TenantOwned):
-    """What a person asked for. It holds our id for them and no text, so it outlives their erasure."""
+    """What a person asked for. It holds our id for them and no text, so it outlives them."""
 
     MONTHS, EXTENDED_MONTHS = 1, 3
 

@@ -1,0 +1,51 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from accounts.access import members
+from accounts.actor import Actor
+from audit.vocabulary import Via
+from facts.actions.holds import place_hold, release_hold
+from memoryadmin.compliance import forms
+from memoryadmin.compliance.frame import paged, posted, show
+from memoryadmin.pages.doors import door, errors_on
+from oversight.access import holds
+from oversight.actions import reading
+
+
+@door(Via.COMPLIANCE)
+def listing(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    page = paged(request, holds.holds(actor))
+    return show(request, actor, "holds", page=page, holds=holds.describe(actor, page))
+
+
+@door(Via.COMPLIANCE, "GET", "POST")
+def new(request: HttpRequest, actor: Actor, person_id: UUID | None = None) -> HttpResponseBase:
+    person = person_id and members.one(members.people(actor), pk=person_id)
+    form = forms.NewHold(actor, posted(request), initial={"user": person and person.external_id})
+    if form.is_valid():
+        given = form.cleaned_data
+        with errors_on(form):
+            reading.require_reason(given["reason"])
+            place_hold(actor, given["scope"] or given["user"].person, reason=given["reason"])
+            messages.success(request, _("The hold is in force."))
+            return redirect("compliance:holds")
+    return show(request, actor, "new_hold", form=form)
+
+
+@door(Via.COMPLIANCE, "GET", "POST")
+def release(request: HttpRequest, actor: Actor, hold_id: UUID) -> HttpResponseBase:
+    hold = members.one(holds.holds(actor).filter(released_at=None), pk=hold_id)
+    form = forms.Reason(posted(request))
+    if form.is_valid():
+        with errors_on(form):
+            reading.require_reason(form.cleaned_data["reason"])
+            release_hold(actor, hold.pk, reason=form.cleaned_data["reason"])
+            messages.success(request, _("The hold is released."))
+            return redirect("compliance:holds")
+    [described] = holds.describe(actor, [hold])
+    waiting = len(holds.finished_by_releasing(actor, hold))
+    return show(request, actor, "release", each=described, form=form, waiting=waiting)
