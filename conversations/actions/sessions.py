@@ -16,6 +16,8 @@ from conversations.actions import modes
 from conversations.models import Conversation, Turn, TurnRole
 from conversations.redaction import Redacted, RedactedState, require_plain_name
 
+MAX_SUMMARY = 16_000
+
 
 @dataclass(frozen=True)
 class Session:

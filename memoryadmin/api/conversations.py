@@ -18,7 +18,6 @@ from memoryadmin.api.base import AgentView, PageQuery, page_of
 from memoryadmin.api.parsing import Query, Strict
 
 MAX_TURN = 100_000
-MAX_SUMMARY = 16_000
 
 
 class NewTurnSerializer(Strict):
@@ -27,7 +26,7 @@ class NewTurnSerializer(Strict):
 
 
 class NewSummarySerializer(Strict):
-    text = serializers.CharField(max_length=MAX_SUMMARY)
+    text = serializers.CharField(max_length=sessions.MAX_SUMMARY)
     through_turn = serializers.IntegerField(min_value=1, max_value=2**31 - 1)
 
 

@@ -27,6 +27,7 @@ ROUTES = [
         lambda scene: {"text": "A greeting", "through_turn": 1},
     ),
     Route("api:conversation-search", "POST", AGENTS),
+    Route("api:context", "POST", AGENTS),
     Route("api:run", "GET", OWNER, run),
     Route("api:run-steps", "POST", AGENTS, run),
     Route("api:run-search", "POST", AGENTS),
