@@ -59,9 +59,7 @@ def start(actor: Actor, import_id: UUID) -> Import:
         batch.status, batch.due_at = ImportStatus.RUNNING, timezone.now()
         batch.save()
         counts = access.summary(actor, batch).counts
-        chain.record(
-            actor, Action.IMPORT_STARTED, target=batch.pk, format=batch.format, counts=counts
-        )
+        chain.record(actor, Action.IMPORT_STARTED, target=batch.pk, counts=counts)
         return batch
 
 

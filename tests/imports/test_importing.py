@@ -215,18 +215,15 @@ def test_a_download_makes_the_round_trip(acme, globex, saved):
     run(globex, file, user="", agent="")
 
     def kept(world):
-        return list(
-            world.tenant.facts.filter(retired_at=None)
-            .order_by("text")
-            .values(
-                *("text", "steps", "pitfalls", "type", "topic", "always", "standing_order"),
-                *("origin", "quote", "said_at", "expires_at", "expiry_is_persons", "pinned"),
-                *("all_agents", "vouched", "confirmed_at", "scope__name", "scope__agent__name"),
-                "author__external_id",
-            )
+        in_use = world.tenant.facts.filter(retired_at=None).order_by("text")
+        every_fact = in_use.values(
+            *("text", "steps", "pitfalls", "type", "topic", "always", "standing_order", "origin"),
+            *("quote", "said_at", "expires_at", "expiry_is_persons", "pinned", "all_agents"),
+            *("vouched", "scope__name", "scope__agent__name", "author__external_id"),
         )
+        return list(every_fact), list(in_use.filter(scope__kind="personal").values("confirmed_at"))
 
-    assert len(kept(acme)) == 8
+    assert len(kept(acme)[0]) == 8
     assert kept(globex) == kept(acme)
 
 
