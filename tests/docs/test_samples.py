@@ -18,9 +18,15 @@ PAGES = [
 EXAMPLES = sorted((ROOT / "client/examples").glob("*.py"))
 
 
+@pytest.fixture(scope="module")
+def operator(server):
+    with server.api(server.run("operatorkey", "create").stdout.split()[-1]) as api:
+        yield api
+
+
 @pytest.fixture
-def key(server):
-    return server.create_tenant(f"t-{uuid4().hex[:8]}")["app_key"]
+def key(operator):
+    return operator.post("/tenants", json={"slug": f"t-{uuid4().hex[:8]}"}).json()["app_key"]
 
 
 @pytest.fixture
