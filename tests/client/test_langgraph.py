@@ -139,11 +139,8 @@ def test_a_put_that_get_would_not_find_is_never_silent(memory):
     store = MemoryStore(memory)
     with pytest.raises(NotApplied, match="Guesses"):
         store.put(PERSONAL, "language", {"text": SPANISH, "origin": "inferred"})
-    known = memory.remember(SPANISH).fact
-    memory.recall(all=True)  # What follows is then an echo, which changes nothing.
-    with pytest.raises(NotApplied, match="already known") as raised:
-        store.put(PERSONAL, "language", {"text": SPANISH})
-    assert raised.value.outcome.fact.id == known.id
+    with pytest.raises(ValueError, match="kept under 'language'"):
+        store.put(PERSONAL, " language ", {"text": SPANISH})
     with pytest.raises(ValueError, match="A value is"):
         store.put(PERSONAL, "language", {"data": SPANISH})
     with pytest.raises(InvalidNamespaceError, match="personal"):

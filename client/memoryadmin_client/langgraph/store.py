@@ -1,7 +1,6 @@
 """LangGraph's store, over governed memory."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 from langgraph.store.base import (
@@ -71,8 +70,8 @@ class MemoryStore(BaseStore):
         outcome = await self.memory.remember(scope=op.namespace[0], **value)
         if not outcome:
             raise NotApplied(outcome)
-        if outcome.fact is None or _key(outcome.fact) != op.key:  # It is kept under another key.
-            raise NotApplied(replace(outcome, outcome="refused"))
+        if outcome.fact and (kept_as := _key(outcome.fact)) != op.key:
+            raise ValueError(f"The server tidied the key: the fact is kept under {kept_as!r}.")
 
     async def _delete(self, op: PutOp) -> None:
         fact = await self._find(op.namespace, op.key)
