@@ -72,10 +72,10 @@ def _paused(ours: Sandbox, planted: Plant) -> Iterator[Check]:
 
 
 def _erased(ours: Sandbox, planted: Plant) -> Iterator[Check]:
-    other = plant(ours, "piano")
     ours.app.call("POST", "/erasures", {"user": OWNER, "fact": planted.fact})
     yield _ask("the owner, after the fact's erasure", ours.token(OWNER), planted)
-    yield _finds("the owner, for what was not erased", ours.token(OWNER), other)
+    other = plant(ours, "piano")
+    yield _finds("the owner, before their own erasure", ours.token(OWNER), other)
     ours.app.call("POST", "/erasures", {"user": OWNER})
     yield _ask("the same id, after the person's erasure", ours.token(OWNER), other)
 

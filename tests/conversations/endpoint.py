@@ -2,6 +2,7 @@
 
 import json
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 from django.db import connection
@@ -40,8 +41,9 @@ class _Handler(BaseHTTPRequestHandler):
             answer = json.dumps({"choices": [choice], "usage": usage}).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
-        self.end_headers()
-        self.wfile.write(answer)
+        with suppress(ConnectionError):  # The client may have given up.
+            self.end_headers()
+            self.wfile.write(answer)
 
     def log_message(self, *line):
         pass

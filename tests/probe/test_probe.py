@@ -125,7 +125,8 @@ def test_a_server_that_recalls_nothing_does_not_pass(live_server, monkeypatch):
     assert probed(live_server.url) == (2, {})
 
 
-def test_a_refused_codename_is_replaced(live_server, monkeypatch):
+def test_it_passes_whether_the_gate_refuses_or_holds(live_server, monkeypatch, settings, tmp_path):
+    settings.SENTENCE_MODEL = str(tmp_path)  # With no model, every write is held.
     refused, codename = ["ghp" + "_" + "a1B2c3D4e5F6" * 3], plants._codename
     monkeypatch.setattr(plants, "_codename", lambda: refused.pop() if refused else codename())
     assert probed(live_server.url) == (0, {})
@@ -155,8 +156,3 @@ def test_it_says_when_its_settings_are_not_the_servers(server, transactional_db)
     with pytest.raises(CommandError, match="server's own MEMORYADMIN_HOME"):
         call_command("probe", "--url", server.url)
     assert not Tenant.objects.exists()
-
-
-def test_it_passes_on_a_server_with_no_sentence_model(live_server, settings, tmp_path):
-    settings.SENTENCE_MODEL = str(tmp_path)
-    assert probed(live_server.url) == (0, {})
