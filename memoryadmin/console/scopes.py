@@ -68,7 +68,7 @@ class AddPersonForm(forms.Form):
 
 class AddAgentForm(AgentForm):
     prefix = "agent"
-    agent = agent_field(required=True, empty_label=_("Choose an agent"))
+    agent = agent_field(required=True, empty_label=_("Choose…"))
     role = forms.ChoiceField(label=_("Its role"), choices=AGENT_ROLES)
 
 

@@ -115,8 +115,9 @@ def _downloaded(download: Fields) -> Iterator[Any]:
 
 
 def _read_csv(text: str) -> Contents:
-    table = _table(text)
-    header = next(cells for _number, cells in table if _is_header(cells))
+    header_row, separator = _find_header(text)
+    table = islice(_table(text, separator), header_row, None)
+    _number, header = next(table, (0, []))
     _require_distinct(header)
     rows = ((n, _cells_by_name(header, cells)) for n, cells in table if "".join(cells).strip())
     if not {"record", "details"} <= set(map(_plain, header)):
@@ -124,18 +125,23 @@ def _read_csv(text: str) -> Contents:
     return Contents(ImportFormat.DOWNLOAD, _within_limit(_downloaded_rows(rows)))
 
 
-def _table(text: str) -> Iterator[tuple[int, list[str]]]:
-    """The rows and their numbers, split by whichever separator shows a header."""
-    opening = list(islice(io.StringIO(text[:100_000], newline=""), HEADER_SEARCH))
-    headers = [
-        (-place, len(cells), separator)
-        for separator in ",;\t|"
-        for place, line in enumerate(opening)
-        if _is_header(cells := next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
-    ]
-    if not headers:
+def _find_header(text: str) -> tuple[int, str]:
+    """The row and separator that name the most columns. A title, “Memory”, may name just one."""
+    known = {name for field in EntryForm.base_fields for name in _names_for(field)}
+    found = {}
+    for separator in ",;\t|":
+        opening = io.StringIO(text[:100_000], newline="")
+        rows = csv.reader(opening, delimiter=separator, skipinitialspace=True)
+        for place, cells in enumerate(islice(rows, HEADER_SEARCH)):
+            names = known.intersection(map(_plain, cells))
+            if names.intersection(_names_for("text")):
+                found[place, separator] = (len(names), -place, len(cells))
+    if not found:
         raise _bad(_("No header row was found. The facts must be in a column named “text”."))
-    separator = max(headers, key=lambda header: (header[1] > 1, header))[2]
+    return max(found, key=found.__getitem__)
+
+
+def _table(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     lines = io.StringIO(text, newline="")
     number = 0
     try:
@@ -145,10 +151,6 @@ def _table(text: str) -> Iterator[tuple[int, list[str]]]:
     except csv.Error:
         message = _("Row %(row)d has a quotation mark that is out of place or never closed.")
         raise _bad(message % {"row": number + 1}) from None
-
-
-def _is_header(cells: list[str]) -> bool:
-    return any(_plain(cell) in ("text", *_SYNONYMS["text"]) for cell in cells)
 
 
 def _require_distinct(header: list[str]) -> None:
