@@ -98,7 +98,7 @@ class Schema(AutoSchema):
         lists = self.method == "GET" and not self.route.endswith("}") and self.route.endswith("s")
         return "_".join([*words, "list" if lists else self.method_mapping[self.method.lower()]])
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         return ""  # Views' docstrings are written for those who maintain them.
 
     def get_auth(self) -> list[dict[str, Any]]:

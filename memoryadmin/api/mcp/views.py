@@ -26,7 +26,7 @@ class AddressQuery(Query):
 
 @csrf_exempt  # No cookie counts here.
 @never_cache
-def endpoint(request: HttpRequest) -> HttpResponse | None:
+def endpoint(request: HttpRequest) -> HttpResponse:
     try:
         _check_origin(request)
         connection = _connect(request)
@@ -38,7 +38,9 @@ def endpoint(request: HttpRequest) -> HttpResponse | None:
     except protocol.Malformed as error:
         return JsonResponse(error.reply, status=error.status)
     except (Problem, RequestDataTooBig, exceptions.APIException) as error:
-        return problems.handle(error, {"request": request})
+        if (problem := problems.handle(error, {"request": request})) is None:
+            raise
+        return problem
     return JsonResponse(reply) if reply else HttpResponse(status=202)
 
 
