@@ -1,18 +1,62 @@
 import os
+from contextlib import suppress
+from pathlib import Path
+from threading import Lock
+from typing import Any
 
-from celery import Celery
+from celery import Celery, Task, signals
+from django.conf import settings
+
+from memoryadmin import home
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryadmin.settings")
 
-app = Celery("memoryadmin")
+
+class PeriodicTask(Task):
+    """Declared with `every=SECONDS`. A slow one holds one of a process's threads, never more."""
+
+    every: float = 0
+
+    def __init__(self) -> None:
+        self._running = Lock()
+
+    def __call__(self, *args: Any, **kwargs: Any) -> None:
+        if not self._running.acquire(blocking=False):
+            return
+        try:
+            home.follow_secret()
+            self.run(*args, **kwargs)
+        finally:
+            self._running.release()
+        with suppress(OSError):  # The mark is only for the metrics.
+            _marks().mkdir(exist_ok=True)
+            (_marks() / self.name).touch()
+
+
+app = Celery("memoryadmin", task_cls=PeriodicTask)
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 
 
+def periodic_tasks() -> list[PeriodicTask]:
+    app.loader.import_default_modules()
+    return [task for task in list(app.tasks.values()) if getattr(task, "every", 0)]
+
+
+def last_successes() -> dict[str, float]:
+    return {mark.name: mark.stat().st_mtime for mark in sorted(_marks().glob("*"))}
+
+
+def _marks() -> Path:
+    return settings.HOME / "tasks"
+
+
 @app.on_after_finalize.connect
-def schedule_periodic_tasks(sender: Celery, **signal: object) -> None:
-    """A task declared with `every=SECONDS` runs that often. A run that is overtaken is dropped."""
-    sender.loader.import_default_modules()
-    for name, task in list(sender.tasks.items()):
-        if every := getattr(task, "every", None):
-            sender.add_periodic_task(every, task.s(), name=name, expires=every)
+def _schedule(**signal: object) -> None:
+    for task in periodic_tasks():  # A run that is overtaken by the next is dropped.
+        app.add_periodic_task(task.every, task.s(), name=task.name, expires=task.every)
+
+
+@signals.setup_logging.connect
+def _keep_our_logging(**signal: object) -> None:
+    """With any receiver here, Celery leaves logging as the settings have it."""

@@ -3,8 +3,12 @@
 import os
 import secrets
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
+
+from django.conf import settings
 
 
 def folder() -> Path:
@@ -20,13 +24,52 @@ def switch_to_demo() -> None:
         os.environ.pop(name, None)
 
 
+def new_secret() -> str:
+    return secrets.token_urlsafe(48)
+
+
 def secret_keys() -> list[str]:
     """The server's secret, then any earlier ones. It is made on first use."""
     file = folder() / "secret"
     if not file.exists():
-        with tempfile.NamedTemporaryFile("w", dir=file.parent) as new, suppress(FileExistsError):
-            new.write(secrets.token_urlsafe(48) + "\n")
-            new.flush()
-            os.fsync(new.fileno())
-            os.link(new.name, file)  # Of several processes that start at once, one wins.
+        with _drafted([new_secret()]) as draft, suppress(FileExistsError):
+            os.link(draft, file)  # Of several processes that start at once, one wins.
     return file.read_text().split()
+
+
+def replace_secrets(keys: list[str]) -> None:
+    with _drafted(keys) as draft:
+        draft.replace(folder() / "secret")
+    # The new name must be on disk before anything is sealed under the new secret.
+    directory = os.open(folder(), os.O_RDONLY)
+    try:
+        os.fsync(directory)
+    finally:
+        os.close(directory)
+    follow_secret()
+
+
+def follow_secret() -> None:
+    """Take up a rotation by another process. Every request and task begins with this."""
+    with suppress(OSError):  # The secret in memory serves until the folder is back.
+        file = f"{settings.HOME}/secret"
+        status = os.stat(file)  # noqa: PTH116 - several times as fast as making a Path.
+        _load_secret(file, status.st_ino, status.st_mtime_ns)
+
+
+@lru_cache(maxsize=1)
+def _load_secret(file: str, *version: int) -> None:
+    newest, *earlier = Path(file).read_text().split()
+    settings.SECRET_KEY_FALLBACKS, settings.SECRET_KEY = earlier, newest
+
+
+@contextmanager
+def _drafted(keys: list[str]) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(dir=folder()) as scratch:
+        draft = Path(scratch, "secret")
+        draft.touch(mode=0o600)
+        with draft.open("w") as written:
+            written.writelines(f"{key}\n" for key in keys)
+            written.flush()
+            os.fsync(written.fileno())
+        yield draft

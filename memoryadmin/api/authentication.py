@@ -1,9 +1,13 @@
+from django.http import HttpRequest
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
 
 from accounts.access import identity
 from accounts.actor import Actor
 from accounts.errors import Unauthenticated
+from audit.vocabulary import Via
+
+TENANT = "memoryadmin.tenant"  # In `request.META`, for the limits and the log.
 
 
 def bearer_secret(header: str) -> str:
@@ -13,8 +17,12 @@ def bearer_secret(header: str) -> str:
     return secret.strip()
 
 
+def bearer(request: HttpRequest, via: Via = Via.API) -> Actor:
+    actor = identity.authenticate(bearer_secret(request.META.get("HTTP_AUTHORIZATION", "")), via)
+    request.META[TENANT] = actor.tenant.pk
+    return actor
+
+
 class BearerAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, Actor]:
-        return None, identity.authenticate(
-            bearer_secret(request.META.get("HTTP_AUTHORIZATION", ""))
-        )
+        return None, bearer(request)

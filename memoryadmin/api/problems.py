@@ -1,5 +1,6 @@
 """Errors as RFC 9457 problems."""
 
+import sys
 from collections.abc import Iterator
 from http import HTTPStatus
 from typing import Any
@@ -7,10 +8,12 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
 from django.views import defaults
 from rest_framework import exceptions
 
 from accounts import errors
+from memoryadmin.operations import outages
 
 _STATUSES = {
     errors.Unauthenticated: 401,
@@ -31,6 +34,11 @@ def problem(status: int, detail: str, **extra: Any) -> JsonResponse:
     return response
 
 
+def come_back(response: HttpResponse, seconds: int) -> HttpResponse:
+    response["Retry-After"] = str(seconds)
+    return response
+
+
 def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
     match error:
         case errors.Invalid():
@@ -45,9 +53,8 @@ def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
             return problem(_STATUSES[type(error)], str(error))
         case exceptions.APIException():
             response = problem(error.status_code, str(error.detail))
-            if wait := getattr(error, "wait", None):
-                response["Retry-After"] = str(wait)
-            return response
+            wait = getattr(error, "wait", None)
+            return come_back(response, wait) if wait else response
     return None
 
 
@@ -76,9 +83,17 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if outages.is_outage(sys.exception()):
+        return come_back(_unavailable(request), outages.RETRY_AFTER)
     if _is_api(request):
         return problem(500, "The server failed. Nothing was half written; try again.")
     return defaults.server_error(request)
+
+
+def _unavailable(request: HttpRequest) -> HttpResponse:
+    if _is_api(request):
+        return problem(503, "Storage is unreachable, busy or full. Try again shortly.")
+    return HttpResponse(render_to_string("503.html"), status=503)
 
 
 def _is_api(request: HttpRequest) -> bool:

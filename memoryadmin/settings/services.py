@@ -1,42 +1,78 @@
-"""The database, cache, job queue, mail and logs."""
+"""The database, cache, job queue, mail, logs and metrics."""
 
-from memoryadmin.settings.core import HOME, env
+import os
+
+from django.core.exceptions import ImproperlyConfigured
+
+from memoryadmin.settings.core import DEMO, HOME, env
+
+# Before NumPy loads. Our matrices are small: on a busy machine its threads only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 if env.str("DATABASE_URL", ""):
-    DATABASES = {"default": env.db("DATABASE_URL")}
+    _database = env.db("DATABASE_URL")
 else:
-    DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "db.sqlite3"}}
+    _database = {"ENGINE": "sqlite3", "NAME": HOME / "db.sqlite3"}
 
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    DATABASES["default"]["CONN_MAX_AGE"] = None
-    DATABASES["default"]["OPTIONS"] = {
+if _database.get("ENGINE", "").endswith("sqlite3"):
+    _database["ENGINE"] = "memoryadmin.backends.sqlite3"
+    _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
     }
+elif _database.get("ENGINE", "").endswith("postgresql"):
+    _database["ENGINE"] = "memoryadmin.backends.postgresql"
+    _database["OPTIONS"] = {
+        "connect_timeout": 5,
+        **_database.get("OPTIONS", {}),
+        "pool": {
+            "min_size": 1,
+            "max_size": env.int("MEMORYADMIN_DB_CONNECTIONS", 16),
+            "timeout": 10,
+            # Pauses between attempts double. Starting afresh keeps them short in a long outage.
+            "reconnect_timeout": 5,
+        },
+    }
 else:
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 16}
+    raise ImproperlyConfigured("DATABASE_URL must begin with postgres://, or be left unset.")
+DATABASES = {"default": _database}
 
 REDIS_URL = env.str("REDIS_URL", "")
 if REDIS_URL:
     CACHES = {
-        "default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
+        "default": {
+            "BACKEND": "django.core.cache.backends.redis.RedisCache",
+            "LOCATION": REDIS_URL,
+            "KEY_FUNCTION": "memoryadmin.signin.cache_keys.hashed",
+            "OPTIONS": {"socket_connect_timeout": 2, "socket_timeout": 2},
+        }
     }
 
 CELERY_BROKER_URL = REDIS_URL or "memory://"
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_ALWAYS_EAGER = not REDIS_URL
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 
 vars().update(env.email("EMAIL_URL", "consolemail://"))
 DEFAULT_FROM_EMAIL = env.str("MEMORYADMIN_FROM_EMAIL", "memoryadmin@localhost")
 
+METRICS_TOKEN = env.str("MEMORYADMIN_METRICS_TOKEN", "")
+
+_LOG_LEVEL = env.str("MEMORYADMIN_LOG_LEVEL", "warning" if DEMO else "info").upper()
+if _LOG_LEVEL not in ("INFO", "WARNING"):
+    raise ImproperlyConfigured("MEMORYADMIN_LOG_LEVEL must be info or warning.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "formatters": {"json": {"()": "memoryadmin.operations.logs.JsonFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # A 4xx is logged with its path, which can hold a link's secret or a conversation's name.
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {
+        "memoryadmin": {"level": _LOG_LEVEL},
+        "django": {"handlers": []},
+        "django.request": {"level": "CRITICAL"},  # Our line for the request says it all.
+    },
 }

@@ -1,7 +1,10 @@
 """Serving pages and the API."""
 
+import re
 from pathlib import Path
 from urllib.parse import urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
 
 from memoryadmin.settings.core import env
 
@@ -10,6 +13,8 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
 PUBLIC_URL = env.str("MEMORYADMIN_URL", "").rstrip("/")
+if PUBLIC_URL and not re.fullmatch(r"https?://[^/?#@\s]+", PUBLIC_URL):
+    raise ImproperlyConfigured("MEMORYADMIN_URL must be like https://memory.example.com: no path.")
 _IS_HTTPS = PUBLIC_URL.startswith("https://")
 ALLOWED_HOSTS = [
     *("127.0.0.1", "localhost", "[::1]"),
@@ -18,14 +23,26 @@ ALLOWED_HOSTS = [
 ]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _IS_HTTPS
+if _IS_HTTPS:  # Then there is a proxy in front, since we do not speak TLS.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    # Programs may call from inside the network, and a redirect cannot unsend a credential.
+    SECURE_REDIRECT_EXEMPT = [r"^api/", r"^(mcp|healthz|readyz|metrics)$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]  # HSTS preloading is for the domain's owner to ask.
 SESSION_COOKIE_AGE = 8 * 60 * 60
 APPEND_SLASH = False
 DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
+RATE_LIMIT = env.int("MEMORYADMIN_RATE_LIMIT", 1000)
 
 ROOT_URLCONF = "memoryadmin.urls"
 MIDDLEWARE = [
+    "memoryadmin.operations.requests.observe",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "memoryadmin.operations.limits.Limits",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

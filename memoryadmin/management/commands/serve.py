@@ -1,55 +1,52 @@
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
-from celery import beat
 from django.conf import settings
-from django.core.management import BaseCommand
-from django.db import connections
+from django.core.management import BaseCommand, CommandError
+from django.db import DatabaseError, connection
 from django.utils.module_loading import import_string
-from granian import Granian
-from granian.constants import Interfaces
 
-from facts import reader
-from memoryadmin import addresses, celery_app, startup
-from sentences.encoder import EncoderUnavailable
+from facts.actions import upkeep
+from memoryadmin import addresses, startup
+from memoryadmin.operations import metrics, webserver
 
 
 class Command(BaseCommand):
     help = "Migrate, then serve the API and the pages."
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--host", default="127.0.0.1")
-        parser.add_argument("--port", type=int, default=addresses.DEFAULT_PORT)
+        parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
+        parser.add_argument(
+            "--port", type=int, default=addresses.DEFAULT_PORT, help="default: %(default)s"
+        )
+        parser.add_argument("--workers", type=int, default=1, help="web processes; default: 1")
         parser.add_argument("--demo", action="store_true", help="serve two sample tenants")
 
-    def handle(self, *, host: str, port: int, demo: bool, **options: Any) -> None:
+    def handle(self, *, host: str, port: int, workers: int, demo: bool, **options: Any) -> None:
+        if not 0 < port < 2**16:
+            raise CommandError("--port must be from 1 to 65535.")
+        if workers < 1:
+            raise CommandError("--workers must be at least 1.")
+        webserver.free_address(host, port)  # Before the slow steps, and again after them.
+        if settings.REDIS_URL:
+            startup.require_redis()
         startup.prepare_database()
-        try:
-            reader.fetch_model()
-        except EncoderUnavailable as error:
-            self.stderr.write(f"The sentence model is unavailable ({error}).")
-        addresses.note_served_at(port)
-        if demo:
-            self.stdout.write(import_string("memoryadmin.demo.welcome.prepare")())
-        self.stdout.write(f"Serving at {addresses.local_url(port)}")
-        self.stdout.flush()
-        connections.close_all()
-        server = Granian(
-            "memoryadmin.wsgi:application",
-            address=host,
-            port=port,
-            interface=Interfaces.WSGI,
-            blocking_threads=8,
-            log_enabled=False,
-        )
-        server.serve(target_loader=_load, wrap_loader=False)
+        startup.prepare_model(self.stderr)
+        with suppress(OSError):  # A full disk is no reason not to serve.
+            addresses.note_served_at(port)
+        welcome = import_string("memoryadmin.demo.welcome.prepare")() if demo else ""
+        startup.disconnect()
 
+        def announce() -> None:
+            name = f"[{host}]" if ":" in host else host
+            self.stdout.write(f"Serving at http://{name}:{port}\n{welcome}")
+            self.stdout.flush()
 
-def _load() -> Any:
-    from memoryadmin.wsgi import application
-
-    reader.reader()
-    if settings.CELERY_TASK_ALWAYS_EAGER:
-        celery_app.finalize()
-        beat.EmbeddedService(celery_app, thread=True).start()
-    return application
+        with metrics.shared_between_processes():
+            webserver.WebServer(host, port, workers, when_up=announce).run()
+        if connection.vendor == "sqlite":
+            with suppress(DatabaseError):  # It stays due, for the next start.
+                upkeep.scrub_files()
+            connection.close()

@@ -1,0 +1,89 @@
+"""SQLite for many threads: writers go in order of arrival, and idle connections are shared.
+
+Left to SQLite, a waiting writer sleeps and tries again, so a busy one can keep it out for good.
+"""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+from django.db.backends.sqlite3 import base
+
+from memoryadmin.operations.turnstile import Turnstile
+
+MOST_IDLE = 12
+_WRITES = ("INSERT", "UPDATE", "DELETE", "VACUUM", "PRAGMA wal_checkpoint")
+
+_writers = Turnstile(1)
+_idle: defaultdict[str, list[sqlite3.Connection]] = defaultdict(list)
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._is_writing = False
+        self.execute_wrappers.append(self._queue_lone_write)
+
+    def get_new_connection(self, conn_params: dict[str, Any]) -> sqlite3.Connection:
+        try:
+            return _idle[self.settings_dict["NAME"]].pop()
+        except IndexError:
+            return super().get_new_connection(conn_params)
+
+    def close_if_unusable_or_obsolete(self) -> None:
+        """Between requests. Hundreds of threads may come and go, each with a cache of its own."""
+        if self.connection is None or self.in_atomic_block:
+            return
+        idle = _idle[self.settings_dict["NAME"]]
+        if self.errors_occurred or self.connection.in_transaction or len(idle) >= MOST_IDLE:
+            self.close()
+        else:
+            spare, self.connection = self.connection, None
+            idle.append(spare)
+
+    def _start_transaction_under_autocommit(self) -> None:
+        self._start_writing()
+        try:
+            super()._start_transaction_under_autocommit()  # type: ignore[misc]
+        except BaseException:
+            self._stop_writing()
+            raise
+
+    def _commit(self) -> None:
+        super()._commit()  # type: ignore[misc]
+        self._stop_writing()  # A commit that fails is followed by a rollback.
+
+    def _rollback(self) -> None:
+        try:
+            super()._rollback()  # type: ignore[misc]
+        finally:
+            self._stop_writing()
+
+    def _close(self) -> None:
+        try:
+            super()._close()  # type: ignore[misc]
+        finally:
+            self._stop_writing()
+
+    def _queue_lone_write(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
+        if self._is_writing or not sql.startswith(_WRITES):
+            return execute(sql, *rest)
+        self._start_writing()
+        try:
+            return execute(sql, *rest)
+        finally:
+            self._stop_writing()
+
+    def _start_writing(self) -> None:
+        if not _writers.enter(timeout=self.settings_dict["OPTIONS"]["timeout"]):
+            busy = sqlite3.OperationalError("database is locked")
+            busy.sqlite_errorname = "SQLITE_BUSY"
+            with self.wrap_database_errors:
+                raise busy
+        self._is_writing = True
+
+    def _stop_writing(self) -> None:
+        if self._is_writing:
+            self._is_writing = False
+            _writers.leave()

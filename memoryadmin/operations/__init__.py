@@ -1,0 +1,1 @@
+"""Running a server: its processes, limits, logs, metrics and secret."""

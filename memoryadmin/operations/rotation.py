@@ -1,0 +1,47 @@
+"""Sealing again, under the newest secret, everything that the database keeps sealed."""
+
+from typing import Any
+
+from allauth.mfa.models import Authenticator
+from cryptography.fernet import InvalidToken
+from django.db import transaction
+from django.db.models import Model
+
+from accounts import sealing
+from accounts.errors import Problem
+from accounts.models import Provider, Tenant
+from oversight.models import ImportRow, Webhook
+
+SEALED_COLUMNS: dict[type[Model], str] = {
+    Tenant: "pepper",
+    Provider: "sealed_secret",
+    Webhook: "sealed_secret",
+    ImportRow: "sealed",
+    Authenticator: "data",
+}
+_SEALED_BY_ALLAUTH = ("secret", "seed")
+
+
+def reseal_everything() -> int:
+    """Row by row, so that it can run beside a server, and be stopped and run again."""
+    return sum(_reseal_column(model, column) for model, column in SEALED_COLUMNS.items())
+
+
+def _reseal_column(model: type[Model], column: str) -> int:
+    rows = model._base_manager.exclude(**{column: ""})
+    count = 0
+    for pk in list(rows.values_list("pk", flat=True)):
+        with transaction.atomic():
+            row = rows.filter(pk=pk)
+            for value in row.select_for_update(no_key=True).values_list(column, flat=True):
+                try:
+                    count += row.update(**{column: _resealed(value)})
+                except InvalidToken:
+                    raise Problem(f"No secret opens {model._meta.label} {pk}.") from None
+    return count
+
+
+def _resealed(value: Any) -> Any:
+    if isinstance(value, dict):
+        return value | {key: _resealed(value[key]) for key in _SEALED_BY_ALLAUTH if key in value}
+    return sealing.seal(sealing.unseal(value))
