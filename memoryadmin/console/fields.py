@@ -21,8 +21,9 @@ class AgentForm(forms.Form):
         self.fields["agent"].queryset = members.agents(actor)  # type: ignore[attr-defined]
 
 
-def agent_field(**options: Any) -> forms.ModelChoiceField[Any]:
-    return forms.ModelChoiceField(None, **{"label": _("Agent"), "required": False} | options)
+def agent_field(*, required: bool = False, **options: Any) -> forms.ModelChoiceField[Any]:
+    options.setdefault("label", _("Agent"))
+    return forms.ModelChoiceField(None, required=required, **options)
 
 
 class LinesField(forms.Field):

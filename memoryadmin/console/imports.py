@@ -27,8 +27,10 @@ FORM_OVERHEAD = 64 * 1024
 class InMemoryOnly(MemoryFileUploadHandler):
     """Django writes a big upload to a temporary file. This keeps it in memory, or drops it."""
 
-    def handle_raw_input(self, data: Any, meta: Any, length: int, *args: Any, **kw: Any) -> None:
-        self.activated = length <= MAX_BYTES + FORM_OVERHEAD
+    def handle_raw_input(
+        self, input_data: Any, META: Any, content_length: int, boundary: str, encoding: Any = None
+    ) -> None:
+        self.activated = content_length <= MAX_BYTES + FORM_OVERHEAD
 
 
 class UploadForm(AgentForm):

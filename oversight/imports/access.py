@@ -107,8 +107,11 @@ def as_csv(lines: Iterable[Line]) -> str:
 def _explain(reason: Reason) -> str:
     code = reason.code
     if code == "bad_value":
-        kind = type(EntryForm.base_fields.get(reason.field))
-        code = {Moment: "bad_moment", Flag: "bad_flag"}.get(kind, code)
+        match EntryForm.base_fields.get(reason.field):
+            case Moment():
+                code = "bad_moment"
+            case Flag():
+                code = "bad_flag"
     if code in _EXPLANATIONS:
         return _EXPLANATIONS[code] % {"field": reason.field}
     return reason.for_person
