@@ -93,8 +93,8 @@ class Stage:
 
     def propose(self, user: str, agent: str, text: str, **fields: Any) -> Outcome:
         """A write from a run, with only the agent's word for it."""
-        run = Source(run=f"run-{self.luck.randrange(1000, 10000)}")
-        return remember(self.working_for(user, agent), Draft(text, **{"source": run} | fields))
+        fields.setdefault("source", Source(run=f"run-{self.luck.randrange(1000, 10000)}"))
+        return remember(self.working_for(user, agent), Draft(text, **fields))
 
     def approve(self, user: str, outcome: Outcome) -> Fact | None:
         """The fact, approved if it was held, as every write is without the sentence model."""

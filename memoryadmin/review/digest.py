@@ -25,7 +25,8 @@ def send_due() -> None:
     waiting = Proposal.across_tenants.filter(Proposal.waiting(), scope__person=None)
     for tenant in Tenant.objects.filter(pk__in=waiting.values("tenant")):
         system = Actor.system(tenant)
-        stuck = [scope for scope in reviewers.unreviewable_scopes(system) if scope.stranded]
+        unreviewable = reviewers.unreviewable_scopes(system)
+        stuck = [scope for scope in unreviewable if scope.stranded]  # type: ignore[attr-defined]
         for person in reviewers.staff(system):
             actor = Actor(tenant, Via.REVIEW, person)
             try:

@@ -8,6 +8,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from accounts.access import scopes
 from accounts.actions import notes
@@ -71,9 +72,13 @@ def _textarea(rows: int) -> forms.Textarea:
     return forms.Textarea({"rows": rows, "dir": "auto"})
 
 
+def _choice(label: StrOrPromise, unfiltered: StrOrPromise) -> forms.Field:
+    return forms.ModelChoiceField(None, required=False, label=label, empty_label=unfiltered)
+
+
 class Filters(forms.Form):
-    scope = forms.ModelChoiceField(None, required=False, label=_("Scope"), empty_label=_("All"))
-    agent = forms.ModelChoiceField(None, required=False, label=_("Agent"), empty_label=_("Any"))
+    scope = _choice(_("Scope"), _("All"))
+    agent = _choice(_("Agent"), _("Any"))
 
     def __init__(self, actor: Actor, data: Any) -> None:
         super().__init__(data)
@@ -89,7 +94,7 @@ class Filters(forms.Form):
 
 
 class QueueFilters(Filters):
-    author = forms.ModelChoiceField(None, required=False, label=_("From"), empty_label=_("Anyone"))
+    author = _choice(_("From"), _("Anyone"))
     kind = forms.ChoiceField(
         choices=[("", _("All")), *queue.Kind.choices], required=False, label=_("Kind")
     )
