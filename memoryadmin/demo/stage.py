@@ -75,18 +75,18 @@ class Stage:
     def days_ago(self, days: float) -> None:
         """Let time pass, with each day's recalls."""
         goal = timedelta(days=days)
-        while self.clock.behind - goal >= timedelta(days=1):
-            self.clock.behind -= timedelta(days=1)
+        while self.clock.behind > goal:
+            self.clock.behind = max(self.clock.behind - timedelta(days=1), goal)
             for question in self.luck.sample(self.questions, self.luck.randint(1, 4)):
                 self.ask(*question)
-        self.clock.behind = min(self.clock.behind, goal)
 
     def ask(self, user: str, agent: str, query: str, conversation: str = "") -> None:
         actor = self.working_for(user, agent)
         projects = actor.tenant.scopes.filter(kind=ScopeKind.PROJECT).values_list("name", flat=True)
         found = recall(actor, Question(query, scopes=tuple(projects), conversation=conversation))
         if found.id:
-            feedback.report_used(actor, found.id, [fact.id for fact in found.facts[:2]])
+            used = found.facts[: self.luck.choice((0, 1, 1, 2, 2))]
+            feedback.report_used(actor, found.id, [fact.id for fact in used])
 
     def talk(self, user: str, agent: str, conversation: str) -> "Talk":
         return Talk(self, user, self.working_for(user, agent), conversation)
