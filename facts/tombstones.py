@@ -8,9 +8,11 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts.models import Scope
+from accounts.models import Scope, Tenant
+from accounts.prepared import prepared
 from facts.models import Content, Evidence, Tombstone
 from sentences.normalise import fold
 
@@ -20,8 +22,12 @@ LIFE = timedelta(days=30)
 def marks(content: Content) -> bool:
     scope = content.scope
     sources = [_source(content), *filter(None, [content.conversation_key])]
-    digests = [_digest(scope, content.text, source) for source in sources]
-    return scope.tenant.tombstones.filter(digest__in=digests).exists()
+    return bool(_found(scope.tenant, tuple(_digest(scope, content.text, s) for s in sources)))
+
+
+@prepared
+def _found(tenant: Tenant, digests: tuple[str, ...]) -> QuerySet[Tombstone]:
+    return tenant.tombstones.filter(digest__in=digests)[:1]
 
 
 def for_erased(scope: Scope, content: Any, given_to: Iterable[UUID] = ()) -> Iterator[Tombstone]:

@@ -1,7 +1,7 @@
 """Turning a credential or a login into an Actor."""
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -13,6 +13,7 @@ from accounts.actor import Actor
 from accounts.errors import Forbidden, Unauthenticated
 from accounts.models import Agent, Credential, CredentialKind, Pause, Person, Tenant, User
 from accounts.modes import Mode
+from accounts.prepared import prepared
 from audit import chain
 from audit.vocabulary import Via
 
@@ -29,11 +30,11 @@ def authenticate(secret: str, via: Via = Via.API) -> Actor:
 
 
 def live_credential(secret: str, *kinds: CredentialKind) -> Credential:
-    return _load(Q(digest=Credential.digest_of(secret)), *kinds)
+    return _load(Credential.digest_of(secret), *kinds)
 
 
-def portal_session(credential_id: UUID | str, via: Via) -> Actor:
-    return _actor(_load(Q(pk=credential_id), CredentialKind.SESSION), via)
+def portal_session(credential_id: str, via: Via) -> Actor:
+    return _actor(_load(UUID(credential_id), CredentialKind.SESSION), via)
 
 
 def people_of(login: User) -> list[Person]:
@@ -61,10 +62,10 @@ def on_word_of(actor: Actor, person: Person) -> Actor:
 def current(actor: Actor) -> Actor:
     """The actor as of now. Under the chain's lock, no pause or revocation can slip past it."""
     if actor.credential and actor.agent:
-        fresh = _actor(_load(Q(pk=actor.credential.pk), *BEARER_KINDS), actor.via)
+        fresh = _actor(_load(actor.credential.pk, *BEARER_KINDS), actor.via)
         return replace(fresh, projects=actor.projects)
     if actor.credential:
-        _load(Q(pk=actor.credential.pk), CredentialKind(actor.credential.kind))
+        _load(actor.credential.pk, CredentialKind(actor.credential.kind))
     try:
         tenant = Tenant.objects.get(pk=actor.tenant.pk)
         person = tenant.people.get(pk=actor.person.pk, is_active=True) if actor.person else None
@@ -76,20 +77,26 @@ def current(actor: Actor) -> Actor:
 
 def paused(person: Person | None, agent: Agent | None) -> Mode:
     """The strictest pause that this person has put on this agent."""
-    strictest = _pause_modes(person.key, agent).first() if person else None
+    strictest = _pause_modes(person.key, agent, timezone.now()).first() if person else None
     return Mode(strictest or Mode.NORMAL)
 
 
-def _pause_modes(person_key: Any, agent: Any) -> QuerySet[Pause, str]:
+def _pause_modes(person_key: Any, agent: Any, now: datetime) -> QuerySet[Pause, str]:
     covering = Q(agent=None) | Q(agent=agent)
-    pauses = Pause.across_tenants.filter(Pause.standing(), covering, person_key=person_key)
+    pauses = Pause.across_tenants.filter(Pause.standing(now), covering, person_key=person_key)
     return pauses.order_by("mode").values_list("mode", flat=True)  # "private" sorts first.
 
 
-def _load(which: Q, *kinds: CredentialKind) -> Credential:
-    pause = Subquery(_pause_modes(OuterRef("person__key"), OuterRef("agent"))[:1])
+@prepared
+def _credentials(id_or_digest: UUID | str, now: datetime) -> QuerySet[Credential]:
+    which = Q(pk=id_or_digest) if isinstance(id_or_digest, UUID) else Q(digest=id_or_digest)
+    pause = Subquery(_pause_modes(OuterRef("person__key"), OuterRef("agent"), now)[:1])
     credentials = Credential.across_tenants.select_related("tenant__chain", "person", "agent")
-    credential = credentials.annotate(paused=pause).filter(which).first()
+    return credentials.annotate(paused=pause).filter(which)
+
+
+def _load(which: UUID | str, *kinds: CredentialKind) -> Credential:
+    credential = next(iter(_credentials(which, timezone.now())), None)
     if credential and chain.catch_up(credential.tenant.chain):
         return _load(which, *kinds)
     if (

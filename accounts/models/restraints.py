@@ -1,5 +1,7 @@
 """Pauses and holds name a person by keyed hash, so that they outlive the person's erasure."""
 
+from datetime import datetime
+
 from django.db import models
 from django.utils import timezone
 
@@ -19,8 +21,8 @@ class Pause(TenantOwned):
         default_related_name = "pauses"
 
     @staticmethod
-    def standing() -> models.Q:
-        return models.Q(until=None) | models.Q(until__gt=timezone.now())
+    def standing(now: datetime | None = None) -> models.Q:
+        return models.Q(until=None) | models.Q(until__gt=now or timezone.now())
 
 
 class Hold(TenantOwned):

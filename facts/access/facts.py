@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -50,10 +50,10 @@ def personal_facts(actor: Actor) -> QuerySet[Fact]:
     return facts(actor).filter(scope__kind=ScopeKind.PERSONAL)
 
 
-def recallable(actor: Actor, projects: Iterable[str]) -> QuerySet[Fact]:
+def recallable(actor: Actor, projects: Iterable[str], now: datetime) -> QuerySet[Fact]:
     """What a recall chooses from: a project's facts only when the project is named."""
     named = ~Q(kind=ScopeKind.PROJECT) | Q(name__in=list(projects))
-    return in_scopes(actor, scopes.shared(actor).filter(named)).filter(Fact.live())
+    return in_scopes(actor, scopes.shared(actor).filter(named)).filter(Fact.live(now))
 
 
 def in_scopes(actor: Actor, shared: QuerySet[Scope]) -> QuerySet[Fact]:
@@ -88,8 +88,7 @@ def to_recheck(actor: Actor) -> QuerySet[Fact]:
     # A fact that was only ever meant to last for days is not asked about as soon as it is written.
     now = timezone.now()
     expiring = Q(expires_at__lt=now + RECHECK_WINDOW, confirmed_at__lt=now - RECHECK_WINDOW)
-    contested = Exists(Dispute.objects.filter(fact=OuterRef("pk")))
-    return managed.filter(expiring | Q(contested) | Q(index__author_left=True))
+    return managed.filter(expiring | Q(disputed=True) | Q(index__author_left=True))
 
 
 def _annotated(found: QuerySet[Fact]) -> QuerySet[Fact]:

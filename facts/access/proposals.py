@@ -1,14 +1,18 @@
+from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.access import scopes
 from accounts.access.members import one
 from accounts.actor import Actor
 from accounts.errors import Forbidden
-from accounts.models import Role, ScopeKind
+from accounts.models import Agent, Person, Role, ScopeKind, Tenant
 from accounts.modes import allowance
+from accounts.prepared import prepared
 from facts.models import Proposal
 
 
@@ -46,3 +50,16 @@ def authored(actor: Actor) -> QuerySet[Proposal]:
     else:
         actor.require_person()
     return found.filter(Q(scope__kind=ScopeKind.PERSONAL) | Q(scope__in=scopes.shared(actor)))
+
+
+def queue_of(actor: Actor) -> list[tuple[UUID, UUID, str, str]]:
+    """The id, scope, text and topic of each proposal that this writer has waiting."""
+    return _queue(actor.tenant, actor.person, actor.agent, timezone.now())
+
+
+@prepared
+def _queue(
+    tenant: Tenant, person: Person | None, agent: Agent | None, now: datetime
+) -> QuerySet[Proposal, Any]:
+    waiting = tenant.proposals.filter(Proposal.waiting(now), author=person, agent=agent)
+    return waiting.values_list("pk", "scope", "text", "topic")

@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -6,6 +6,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.actor import Actor
+from accounts.models import Agent, Person
+from accounts.prepared import prepared
 from facts.access import facts
 from facts.models import Fact, Recall
 
@@ -36,7 +38,11 @@ def given(actor: Actor, recall: Recall) -> list[tuple[Fact, dict[str, Any]]]:
 
 def recently_given(actor: Actor) -> set[UUID]:
     """The facts that may still be in this agent's context."""
-    recent = recalls(actor).filter(created_at__gt=timezone.now() - RECENT)[:RECENT_RECALLS]
-    return {
-        UUID(item["fact"]) for items in recent.values_list("items", flat=True) for item in items
-    }
+    recent = _recent_items(actor.person, actor.require_agent(), timezone.now() - RECENT)
+    return {UUID(fact) for fact in {item["fact"] for (items,) in recent for item in items}}
+
+
+@prepared
+def _recent_items(person: Person | None, agent: Agent, since: datetime) -> QuerySet[Recall, Any]:
+    recent = agent.recalls.filter(person=person, created_at__gt=since).order_by("-created_at")
+    return recent.values_list("items")[:RECENT_RECALLS]

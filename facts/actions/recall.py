@@ -1,7 +1,7 @@
 """Giving an agent what fits its task, and recording what that was."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 from uuid import UUID
@@ -9,10 +9,10 @@ from uuid import UUID
 from django.utils import timezone
 
 from accounts.actor import Actor
-from accounts.models import ScopeKind
+from accounts.models import PERSONAL
 from conversations.access import allowance_in
 from facts import prompt
-from facts.access import facts
+from facts.access.candidates import Candidates
 from facts.models import FactType, Origin, Recall
 from facts.prompt import Recalled
 from facts.reader import reader
@@ -95,11 +95,12 @@ def recall(actor: Actor, question: Question) -> Recollection:
 
 def choose(actor: Actor, question: Question) -> Recollection:
     """What a recall would return. The caller has checked that the actor may recall."""
-    rows = _candidates(actor, question)
-    wanted = list(_in_full(rows) if question.all else _fitting(rows, question))
+    found = Candidates(actor, (*actor.projects, *question.scopes))
+    wanted = _in_full(found) if question.all else list(_fitting(found, question))
     budget = question.token_budget or (None if question.all else DEFAULT_BUDGET)
     choices = within(wanted, budget) if budget else wanted
-    why_empty = "over_budget" if wanted else "nothing_relevant" if rows else "nothing_kept"
+    searched = found and not question.all
+    why_empty = "over_budget" if wanted else "nothing_relevant" if searched else "nothing_kept"
     left_out = len(wanted) - len(choices)
     return Recollection(None, tuple(choices), "" if choices else why_empty, left_out)
 
@@ -118,60 +119,45 @@ def record(actor: Actor, question: Question, found: Recollection) -> Recollectio
     return Recollection(row.pk, found.choices, found.why_empty, found.left_out)
 
 
-@dataclass(frozen=True)
-class _Row:
-    item: Recalled
-    vouched: bool
-    model: str
-    sentence: bytes
+def _in_full(found: Candidates) -> list[Choice]:
+    personal = [item for item in map(found.item, range(len(found))) if item.scope == PERSONAL]
+    return [Choice(item, Why.ALL) for item in _newest_first(personal)]
 
 
-_COLUMNS = [{"scope": "scope__name"}.get(field.name, field.name) for field in fields(Recalled)]
-
-
-def _candidates(actor: Actor, question: Question) -> list[_Row]:
-    found = facts.recallable(actor, (*actor.projects, *question.scopes))
-    if question.all:
-        found = found.filter(scope__kind=ScopeKind.PERSONAL)
-    rows = found.values_list("vouched", "index__model", "index__sentence", *_COLUMNS)
-    return [_Row(Recalled(*item), vouched, model, blob) for vouched, model, blob, *item in rows]
-
-
-def _in_full(rows: Sequence[_Row]) -> Iterator[Choice]:
-    newest_first = sorted(rows, key=lambda row: row.item.confirmed_at, reverse=True)
-    return (Choice(row.item, Why.ALL) for row in newest_first)
-
-
-def _fitting(rows: Sequence[_Row], question: Question) -> Iterator[Choice]:
-    orders = [row for row in rows if row.item.standing_order]
-    always = [row for row in rows if row.item.always and not row.item.standing_order]
-    always = sorted(always, key=lambda row: row.item.confirmed_at, reverse=True)[:ALWAYS_LIMIT]
+def _fitting(found: Candidates, question: Question) -> Iterator[Choice]:
+    special = [found.item(at) for at in found.riders()]
     # In an order that does not change between turns, for the sake of prompt caches.
-    yield from (Choice(r.item, Why.STANDING_ORDER) for r in sorted(orders, key=lambda r: r.item.id))
-    yield from (Choice(row.item, Why.ALWAYS) for row in always)
-    riding = {row.item.id for row in (*orders, *always)}
-    ranked = [c for c in _ranked(rows, question) if c.item.id not in riding]
+    orders = sorted((item for item in special if item.standing_order), key=lambda item: item.id)
+    always = _newest_first(item for item in special if not item.standing_order)[:ALWAYS_LIMIT]
+    yield from (Choice(item, Why.STANDING_ORDER) for item in orders)
+    yield from (Choice(item, Why.ALWAYS) for item in always)
+    riding = {item.id for item in (*orders, *always)}
+    ranked = [choice for choice in _ranked(found, question) if choice.item.id not in riding]
     yield from [c for c in ranked if c.item.type != FactType.PROCEDURE][: question.limit]
     yield from [c for c in ranked if c.item.type == FactType.PROCEDURE][:PROCEDURE_LIMIT]
 
 
-def _ranked(rows: Sequence[_Row], question: Question) -> list[Choice]:
-    if not rows:
+def _newest_first(items: Iterable[Recalled]) -> list[Recalled]:
+    return sorted(items, key=lambda item: item.confirmed_at, reverse=True)
+
+
+def _ranked(found: Candidates, question: Question) -> list[Choice]:
+    if not found:
         return []
-    read = reader()
-    sentences = [read.reopen(row.item.text, row.model, row.sentence) for row in rows]
+    read, sentences = reader(), found.sentences()
     best: dict[int, Match] = {}
     for text in filter(None, (question.query, *question.hints)):
         for match in rank(read.read_query(text), sentences, read.encoder):
             if match.index not in best or match.score > best[match.index].score:
                 best[match.index] = match
-    matches = sorted(best.values(), key=lambda m: m.score + _bonus(rows[m.index]), reverse=True)
-    return [Choice(rows[match.index].item, Why.RELEVANT, match) for match in matches]
+    choices = {at: Choice(found.item(at), Why.RELEVANT, match) for at, match in best.items()}
+    worth = {at: best[at].score + _bonus(c.item, found.is_vouched(at)) for at, c in choices.items()}
+    return [choices[at] for at in sorted(worth, key=worth.__getitem__, reverse=True)]
 
 
-def _bonus(row: _Row) -> float:
-    confirmed = row.vouched or row.item.origin != Origin.STATED
-    age = max((timezone.now() - row.item.confirmed_at).total_seconds(), 0) / 86400
+def _bonus(item: Recalled, vouched: bool) -> float:
+    confirmed = vouched or item.origin != Origin.STATED
+    age = max((timezone.now() - item.confirmed_at).total_seconds(), 0) / 86400
     return CONFIRMED_BONUS * confirmed + RECENCY_BONUS * 0.5 ** (age / RECENCY_HALF_LIFE_DAYS)
 
 

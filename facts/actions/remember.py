@@ -3,7 +3,6 @@
 from dataclasses import replace
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.access import identity
@@ -13,6 +12,7 @@ from audit import chain
 from audit.vocabulary import Action
 from conversations.actions import traces
 from facts import gate
+from facts.access import proposals
 from facts.actions import versions
 from facts.drafts import Draft, Outcome, Previous, Result
 from facts.gate import Reading, Verdict, room
@@ -181,7 +181,7 @@ def enqueue(
             return earlier
         versions.close_proposal(actor, earlier, ProposalStatus.SUPERSEDED)
     has_author = actor.person or actor.agent
-    if has_author and _waiting_from(actor).count() >= actor.tenant.policy.proposal_cap:
+    if has_author and len(proposals.queue_of(actor)) >= actor.tenant.policy.proposal_cap:
         return None
     proposal.reasons = [[reason.code, reason.field, reason.doubtful] for reason in reasons]
     lapses_at = timezone.now() + Proposal.LIFE
@@ -208,19 +208,15 @@ def dispute(proposal: Proposal, conflicts: tuple[Fact, ...]) -> bool:
     return any(made)
 
 
-def _waiting_from(actor: Actor) -> QuerySet[Proposal]:
-    return actor.tenant.proposals.filter(Proposal.waiting(), author=actor.person, agent=actor.agent)
-
-
 def _same_proposals(actor: Actor, content: Content) -> list[Proposal]:
     """The author's waiting proposals that say the same, or fill the same topic."""
-    waiting = _waiting_from(actor).filter(scope=content.scope).select_related("scope")
-    return [
-        proposal
-        for proposal in waiting
-        if fold(proposal.text) == fold(content.text)
-        or (content.topic and proposal.topic == content.topic)
+    same = [
+        pk
+        for pk, scope, text, topic in proposals.queue_of(actor)
+        if scope == content.scope.pk
+        and (fold(text) == fold(content.text) or (topic and topic == content.topic))
     ]
+    return list(actor.tenant.proposals.filter(pk__in=same).select_related("scope")) if same else []
 
 
 def _candidate(verdict: Verdict) -> Fact:

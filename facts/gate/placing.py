@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Q
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.access import scopes
 from accounts.access.members import one
 from accounts.actor import Actor
 from accounts.errors import Invalid, Stale
-from accounts.models import PERSONAL, Role, Scope, ScopeKind
-from facts.access import facts
+from accounts.models import PERSONAL, Agent, Person, Role, Scope, ScopeKind
+from accounts.prepared import prepared
+from facts.access import facts, glimpses
+from facts.access.glimpses import Glimpse
 from facts.drafts import Draft
 from facts.models import Fact, FactType
-from facts.reader import reader
-from sentences.sentence import Sentence
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,10 @@ class Place:
     target: Fact | None
 
     @cached_property
-    def neighbours(self) -> list[Fact]:
+    def neighbours(self) -> list[Glimpse]:
         """The other live facts that would be recalled with it, in its scope's name."""
-        here = Q(scope=self.scope.pk)
-        if person := self.scope.person_id:
-            theirs = Scope.across_tenants.filter(person=person)
-            here = Q(scope__in=theirs) & (here | Q(all_agents=True))
-        found = self.scope.tenant.facts.filter(here, Fact.live()).select_related("index", "scope")
-        return [fact for fact in found if fact != self.target]
+        found = glimpses.beside(self.scope)
+        return [fact for fact in found if not (self.target and fact.id == self.target.pk)]
 
 
 def place(actor: Actor, draft: Draft, role: Role) -> Place:
@@ -55,10 +51,6 @@ def place(actor: Actor, draft: Draft, role: Role) -> Place:
     return Place(scope, scopes.has_role(actor, scope, role), target)
 
 
-def sentence_of(fact: Fact) -> Sentence:
-    return reader().reopen(fact.text, fact.index.model, fact.index.sentence)
-
-
 def _replaced(actor: Actor, draft: Draft) -> Fact | None:
     if draft.replaces is None:
         return None
@@ -79,10 +71,16 @@ def _scope(actor: Actor, draft: Draft) -> Scope:
         raise Invalid("scope", _("An agent key has no personal memory. Name a shared scope."))
     if agent is None or agent.tenant_id != actor.tenant.pk:
         raise Invalid("agent", _("Choose whose memory this is for."))
-    existing = actor.person.scopes.filter(agent=agent).first()
-    return existing or Scope(
-        kind=ScopeKind.PERSONAL, name=PERSONAL, person=actor.person, agent=agent
-    )
+    [scope] = _personal_scopes(actor.person, agent) or [
+        Scope(kind=ScopeKind.PERSONAL, name=PERSONAL)
+    ]
+    scope.person, scope.agent = actor.person, agent
+    return scope
+
+
+@prepared
+def _personal_scopes(person: Person, agent: Agent) -> QuerySet[Scope]:
+    return person.scopes.filter(agent=agent)
 
 
 def _default_scope(actor: Actor, draft: Draft) -> str:

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from accounts.policy import Policy
+from facts.access import glimpses
 from facts.gate.placing import Place
 from facts.models import Content, Evidence, Fact, FactType
 
@@ -20,7 +21,7 @@ def evictions(candidate: Fact, place: Place, leaving: Collection[Fact]) -> tuple
         for fact in place.neighbours
         if fact.scope_id == place.scope.pk
         and fact.is_procedure == candidate.is_procedure
-        and fact not in leaving
+        and fact.id not in {gone.pk for gone in leaving}
     ]
     orders = sum(fact.standing_order for fact in peers)
     if candidate.standing_order and orders >= STANDING_ORDER_CAP:
@@ -30,7 +31,8 @@ def evictions(candidate: Fact, place: Place, leaving: Collection[Fact]) -> tuple
         return ()
     if candidate.evidence == Evidence.IMPORTED:  # An import fills a scope, and pushes nothing out.
         return None
-    evictable = sorted((fact for fact in peers if not fact.is_protected), key=_worth)
+    others = glimpses.in_full(place.scope.tenant, peers)
+    evictable = sorted((fact for fact in others if not fact.is_protected), key=_worth)
     return tuple(evictable[:excess]) if len(evictable) >= excess else None
 
 

@@ -7,6 +7,7 @@ from django.utils import timezone
 from accounts.actor import Actor
 from accounts.models import Role
 from conversations.access import Citation, citation
+from facts.access.glimpses import Glimpse
 from facts.drafts import Draft, Result
 from facts.gate import approval, consent, likeness, room, safety
 from facts.gate.placing import Place, place
@@ -46,7 +47,7 @@ def decide(actor: Actor, reading: Reading, *, approver: Actor | None = None) -> 
     candidate = _candidate(actor, draft, where, cited, evidence)
     is_instruction = candidate.is_procedure or candidate.standing_order
     weighed = safety.weigh(reading, actor.tenant.policy, is_instruction=is_instruction)
-    echoes = likeness.echoed(actor, candidate, reading)
+    echoes = likeness.echoed(actor, candidate, reading, where)
     refusals = [
         *(() if where.is_writable else [Reason("scope_not_writable", "scope")]),
         *weighed.refusals,
@@ -68,7 +69,7 @@ def decide(actor: Actor, reading: Reading, *, approver: Actor | None = None) -> 
 
 
 def _changing_nothing(
-    actor: Actor, verdict: Verdict, where: Place, echoes: list[Fact], approver: Actor | None
+    actor: Actor, verdict: Verdict, where: Place, echoes: list[Glimpse], approver: Actor | None
 ) -> Verdict | None:
     target, candidate, draft = where.target, verdict.candidate, verdict.reading.draft
     if not (candidate and target and target.is_live):
@@ -82,7 +83,7 @@ def _changing_nothing(
         return replace(
             unchanged,
             reasons=(Reason("already_known"),),
-            renews=target not in echoes and not unreviewed,
+            renews=not unreviewed and all(echo.id != target.pk for echo in echoes),
         )
     if draft.topic and not draft.replaces and _is_older(candidate, target):
         return replace(unchanged, reasons=(Reason("newer_value_kept", "topic"),))

@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
@@ -72,9 +72,9 @@ class Fact(Content):
         ]
 
     @staticmethod
-    def live() -> models.Q:
+    def live(now: datetime | None = None) -> models.Q:
         """Expiry applies when a fact is read, whether or not upkeep has run."""
-        return models.Q(retired_at=None, expires_at__gt=timezone.now())
+        return models.Q(retired_at=None, expires_at__gt=now or timezone.now())
 
     @property
     def is_live(self) -> bool:

@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import models
 from django.utils import timezone
@@ -55,8 +55,8 @@ class Proposal(Content):
         ]
 
     @staticmethod
-    def waiting() -> models.Q:
-        return models.Q(status=ProposalStatus.PENDING, lapses_at__gt=timezone.now())
+    def waiting(now: datetime | None = None) -> models.Q:
+        return models.Q(status=ProposalStatus.PENDING, lapses_at__gt=now or timezone.now())
 
     @property
     def current_status(self) -> ProposalStatus:

@@ -3,7 +3,8 @@
 import hashlib
 import json
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, lru_cache
+from threading import get_ident
 from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
@@ -70,7 +71,13 @@ class ApiView(APIView):
         return _validated(shape, self.request.data)
 
     def show(self, shape: Shape, value: Any, *, many: bool = False) -> Any:
-        return shape(value, many=many, context={"actor": self.actor}).data
+        serializer = _reusable(shape, get_ident())
+        serializer.context["actor"] = self.actor
+        try:
+            show = serializer.to_representation
+            return [show(item) for item in value] if many else show(value)
+        finally:
+            serializer.context.clear()
 
     def page(self, shape: Shape, rows: QuerySet[Any], ordering: str = "created_at") -> Response:
         pages = CursorPagination()
@@ -157,9 +164,13 @@ class SettingsView(AppView):
 
 
 def _validated(shape: type[Strict], data: Any) -> dict[str, Any]:
-    serializer = shape(data=data)
-    serializer.is_valid(raise_exception=True)
-    return serializer.validated_data
+    return _reusable(shape, get_ident()).run_validation(data)
+
+
+@lru_cache(maxsize=1024)
+def _reusable(shape: Shape, thread: int) -> Any:
+    """A serializer copies all its fields when it is made, which costs more than using it."""
+    return shape(context={})
 
 
 def _digest(data: Mapping[str, Any]) -> str:

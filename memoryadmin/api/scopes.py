@@ -107,7 +107,7 @@ class ScopeSettings(SettingsView):
 
         return self.written(write)
 
-    @extend_schema(summary="Erase a shared scope and its facts", responses=ReceiptSerializer)
+    @extend_schema(summary="Erase a shared scope and its facts", responses={200: ReceiptSerializer})
     def delete(self, request: Request, name: str) -> Response:
         receipt = erased_once(
             self, lambda: erase_scope(self.actor, scopes.administered_named(self.actor, name))

@@ -4,18 +4,22 @@ from collections.abc import Sequence
 from enum import StrEnum
 from math import log
 
+import numpy as np
+
 from sentences.claims import Claim, is_read_by
 from sentences.compare.odds import log_odds
 from sentences.compare.restatement import restates
 from sentences.compare.signals import differs_in_one_detail
 from sentences.encoder import Encoder
-from sentences.sentence import Sentence
+from sentences.sentence import Sentence, unpack
 from sentences.words import terms
 
 # Only the nearest few facts are read word by word.
 CANDIDATES = 5
 # Each known fact is one more chance of a false alarm, so a fuller scope needs better odds.
 CROWDING = 0.5
+# No restatement is further than this from what it restates.
+ALIKE = 0.5
 
 
 class Relation(StrEnum):
@@ -28,7 +32,7 @@ def relate(new: Sentence, known: Sequence[Sentence], encoder: Encoder | None) ->
     """One relation for each known fact. A paraphrase that may differ counts as contradicting."""
     claim = Claim.of(new.text)
     understood = encoder is not None and is_read_by(encoder, claim)
-    cosines = [_cosine(new, fact) if understood else None for fact in known]
+    cosines = _cosines(new, known) if understood else [None] * len(known)
     ours = set(terms(new.text))
     nearness = [
         _shared_terms(ours, fact) if cosine is None else cosine
@@ -45,10 +49,22 @@ def relate(new: Sentence, known: Sequence[Sentence], encoder: Encoder | None) ->
     return relations
 
 
-def _cosine(new: Sentence, fact: Sentence) -> float | None:
-    if new.vector is None or fact.vector is None or new.vector.shape != fact.vector.shape:
-        return None
-    return float(new.vector @ fact.vector)
+def restated(new: Sentence, known: Sequence[Sentence]) -> list[int]:
+    """The positions of the known facts that say the same. Quicker than `relate`."""
+    near = [at for at, cosine in enumerate(_cosines(new, known)) if (cosine or 1) > ALIKE]
+    return [at for at in near if restates(Claim.of(new.text), Claim.of(known[at].text))]
+
+
+def _cosines(new: Sentence, known: Sequence[Sentence]) -> list[float | None]:
+    size = len(new.packed_vector)
+    comparable = [at for at, fact in enumerate(known) if size and len(fact.packed_vector) == size]
+    cosines: list[float | None] = [None] * len(known)
+    if comparable:
+        vectors = unpack([known[at].packed_vector for at in comparable])
+        found = vectors @ new.vector / np.sqrt(np.vecdot(vectors, vectors))
+        for at, cosine in zip(comparable, found.tolist(), strict=True):
+            cosines[at] = cosine
+    return cosines
 
 
 def _shared_terms(ours: set[str], fact: Sentence) -> float:
