@@ -33,7 +33,10 @@ def put_back(file: Path) -> None:
             with closing(sqlite3.connect(file)) as old, closing(sqlite3.connect(database)) as live:
                 old.backup(live)
         except sqlite3.Error as error:
-            raise SnapshotFailed(f"SQLite could not restore into {database}: {error}.") from None
+            raise SnapshotFailed(
+                f"SQLite could not restore into {database}: {error}. If that file is damaged, "
+                "stop the server and move it away, with its -wal and -shm files."
+            ) from None
         return
     script = file.with_suffix(".sql")
     options = ("--clean", "--if-exists", "--no-owner", "--no-privileges")

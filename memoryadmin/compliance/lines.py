@@ -40,6 +40,9 @@ class Line:
         person = str(entry.person or _("an erased person")) if entry.event.person else ""
         if entry.agent and person:
             return _("%(agent)s for %(person)s") % {"agent": entry.agent, "person": person}
+        if entry.event.via == Via.COMPLIANCE and entry.event.action == Action.FACT_UPDATED:
+            # The request's own event names the member of staff.
+            return _("compliance staff, on the word of %(person)s") % {"person": person}
         return str(entry.agent or person)
 
     @property
@@ -71,12 +74,17 @@ class Line:
     @property
     def reason(self) -> str:
         event = self.entry.event
+        if self.entry.is_staff_work:  # Its reason is typed, and its code is among the particulars.
+            return ""
         return in_words(event.details.get("reasons") or event.reason)
 
     @property
     def particulars(self) -> Iterator[str]:
         """What a reader scanning the list needs of the event's details."""
-        details = self.entry.event.details
+        event = self.entry.event
+        details = event.details
+        if self.entry.is_staff_work and event.reason:
+            yield in_words(event.reason).capitalize()
         if "role" in details:
             roles = {name: details[name] or _("none") for name in ("previous_role", "role")}
             yield _("Role from %(previous_role)s to %(role)s") % roles

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.core.management import CommandError
-from django.db import OperationalError, connection
+from django.db import DatabaseError, connection
 
 from accounts.models import Tenant
 
@@ -15,8 +15,8 @@ def has_database() -> bool:
         return False
     try:
         return Tenant._meta.db_table in connection.introspection.table_names()
-    except OperationalError as error:
-        raise CommandError(f"Could not reach the database: {error}") from None
+    except DatabaseError as error:
+        raise CommandError(f"Could not read the database: {error}") from None
 
 
 def require_database() -> None:
