@@ -153,7 +153,7 @@ def test_scopes_imports_and_erasure_work_without_javascript(browser, acme, live_
         sees(page, "Finished")
 
         follow(page, "Scopes", "Add a scope")
-        page.get_by_label("Name").fill("team")
+        page.get_by_label("Name", exact=True).fill("team")
         press(page, "Add scope")
         page.get_by_label("Person's id").fill("ana")
         press(page, "Add person")
