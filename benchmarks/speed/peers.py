@@ -1,0 +1,112 @@
+"""Recall beside mem0 and LangGraph's SQLite store: in process, with one model and one set of facts."""
+
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import version
+from sqlite3 import connect
+
+import numpy as np
+from langgraph.store.sqlite import SqliteStore
+from mem0 import Memory
+
+from benchmarks.speed.filling import fill
+from benchmarks.speed.sample import FACTS_EACH, interleaved, query
+
+# isort: split
+from accounts.access import identity
+from accounts.actions import credentials
+from facts.actions.recall import Question, recall
+from facts.reader import reader
+
+ROUNDS = 200
+Search = Callable[[int], object]
+
+
+def encode(text: str) -> list[float]:
+    return reader().encoder.encode(text).tolist()
+
+
+remembered = cache(encode)  # For filling only: every search encodes its query.
+
+
+def ours(people: int) -> tuple[Search, list[str]]:
+    app = identity.authenticate(fill(people, f"peers-{people}"))
+    tenant = app.tenant
+    agent, chosen = tenant.agents.get(), tenant.people.filter(external_id__startswith="p")
+    tokens = [credentials.issue_token(app, person, agent).secret for person in chosen]
+    texts = list(tenant.facts.filter(author__external_id="p0").values_list("text", flat=True))
+    return lambda n: recall(identity.authenticate(tokens[n % people]), Question(query(n))), texts
+
+
+def mem0(people: int, texts: list[str], folder: str) -> Search:
+    class Embedder:
+        read = staticmethod(remembered)
+
+        def embed(self, text: str, memory_action: str | None = None) -> list[float]:
+            return self.read(text)
+
+    unused = {"provider": "openai", "config": {"api_key": "unused"}}
+    local = {"path": f"{folder}/qdrant", "embedding_model_dims": len(encode("x")), "on_disk": True}
+    memory = Memory.from_config(
+        {
+            "llm": unused,
+            "embedder": unused,
+            "vector_store": {"provider": "qdrant", "config": local},
+            "history_db_path": f"{folder}/history.db",
+        }
+    )
+    memory.embedding_model = embedder = Embedder()
+    for person in range(people):
+        memory.add(
+            [{"role": "user", "content": t} for t in texts], user_id=f"p{person}", infer=False
+        )
+    embedder.read = encode
+    return lambda n: memory.search(query(n), filters={"user_id": f"p{n % people}"}, top_k=5)[
+        "results"
+    ]
+
+
+def langgraph(people: int, texts: list[str], folder: str) -> Search:
+    known = set(texts)
+    index = {
+        "dims": len(encode("x")),
+        "embed": lambda batch: [(remembered if t in known else encode)(t) for t in batch],
+        "fields": ["text"],
+    }
+    database = connect(f"{folder}/store.db", check_same_thread=False, isolation_level=None)
+    store = SqliteStore(database, index=index)
+    store.setup()
+    for person in range(people):
+        for number, text in enumerate(texts):
+            store.put((f"p{person}", "facts"), str(number), {"text": text})
+    return lambda n: store.search((f"p{n % people}", "facts"), query=query(n), limit=5)
+
+
+def main() -> None:
+    print(
+        ", ".join(f"{name} {version(name)}" for name in ("mem0ai", "langgraph-checkpoint-sqlite"))
+    )
+    for facts in (1000, 10_000):
+        people = facts // FACTS_EACH
+        search, texts = ours(people)
+        with tempfile.TemporaryDirectory() as folder:
+            peers = {
+                "mem0": mem0(people, texts, folder),
+                "LangGraph": langgraph(people, texts, folder),
+            }
+            assert all(peer(0) for peer in peers.values()), "A peer found nothing."
+            jobs = {"encode": lambda n: encode(query(n)), "memoryadmin": search, **peers}
+            # In blocks: by single turns, mem0's scan would empty the CPU's caches for the next job.
+            blocks = [
+                {n: interleaved({n: job}, ROUNDS // 4)[n] for n, job in jobs.items()}
+                for _ in range(4)
+            ]
+        medians = {name: np.median([block[name] for block in blocks]) for name in jobs}
+        encoding = medians.pop("encode")
+        shown = ", ".join(f"{name} {median / encoding:.2f}" for name, median in medians.items())
+        print(f"{facts:,} facts, in encodings of {encoding:.2f} ms: {shown}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,30 @@
+"""The facts and requests that every measurement uses, and how times are taken."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+
+_LINES = (Path(__file__).parents[1] / "quality" / "recall_everyday.txt").read_text().splitlines()
+_ROWS = [[cell.strip() for cell in line.split("|")] for line in _LINES if line and line[0] != "#"]
+
+FACTS_EACH = 50
+TEXTS = [row[1] for row in _ROWS]
+QUERIES = [request for row in _ROWS for request in row[2:] if len(request.split()) > 3]
+WARM_UP = 30
+
+
+def interleaved(jobs: Mapping[str, Callable[[int], object]], rounds: int) -> dict[str, np.ndarray]:
+    """Milliseconds for each job. They take turns, so that all meet the same machine."""
+    times: dict[str, list[float]] = {name: [] for name in jobs}
+    for number in range(WARM_UP + rounds):
+        for name, job in jobs.items():
+            started = perf_counter()
+            job(number)
+            times[name].append((perf_counter() - started) * 1000)
+    return {name: np.array(taken[WARM_UP:]) for name, taken in times.items()}
+
+
+def query(number: int) -> str:
+    return QUERIES[number % len(QUERIES)]
