@@ -66,10 +66,10 @@ def _source(actor: Actor, fact: Fact) -> dict[str, object]:
     if fact.conversation_key is None:
         return source
     for conversation in talk.conversations(actor).filter(pk=fact.conversation_key):
-        turns = talk.turns(actor, conversation)
-        earlier = turns.filter(number__lt=fact.turn or 0).count()
+        turns, number = talk.turns(actor, conversation), fact.turn or 0
+        earlier = turns.filter(number__lt=number).count()
         source["conversation"] = conversation
-        source["turn"] = turns.filter(number=fact.turn).first()
+        source["turn"] = turns.filter(number=number).first()
         source["turn_page"] = earlier // TURNS_ON_A_PAGE + 1
     return source
 
