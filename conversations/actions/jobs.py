@@ -21,7 +21,7 @@ from conversations.models import Conversation
 logger = logging.getLogger(__name__)
 
 RETRY_AFTER = timedelta(minutes=2)
-# Embedded, every periodic task shares one thread, so no new job starts after this many seconds.
+# No new job starts after this many seconds, so that a worker can stop soon when asked.
 SHIFT = 5
 
 

@@ -4,7 +4,7 @@ from celery import shared_task
 
 from oversight.imports import actions
 
-# With no workers, one thread runs every periodic task, and the others must have their turn.
+# After this long, look again for imports that have fallen due.
 TURN_SECONDS = 10
 
 
