@@ -150,7 +150,7 @@ class Conversation(SessionView):
     def put(self, request: Request, id: str) -> Response:
         body, revision = self.body(ConversationChangeSerializer), self.expected_version
         mode = Mode(body["mode"]) if "mode" in body else None
-        state = RedactedState.of(request.data["state"]) if "state" in body else None
+        state = RedactedState.of(body["state"]) if "state" in body else None
         return self.written(
             id,
             lambda: sessions.put_conversation(
@@ -177,7 +177,7 @@ class Turns(AgentView):
                 "summary_due": session.summary_due,
             }
 
-        added = self.once(add, ids=dict, again=dict)
+        added = self.once(add, ids=lambda reply: reply, again=lambda reply: reply)
         return Response(self.show(AddedTurnSerializer, added), status=201)
 
 

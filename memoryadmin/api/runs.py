@@ -91,7 +91,7 @@ class Steps(AgentView):
             step = traces.add_step(self.actor, id, kind, said, **body)
             return {"id": step and step.pk, "kept": bool(step), "redacted": said.had_secret}
 
-        added = self.once(add, ids=dict, again=dict)
+        added = self.once(add, ids=lambda reply: reply, again=lambda reply: reply)
         return Response(self.show(AddedStepSerializer, added), status=201)
 
 

@@ -95,7 +95,7 @@ class _FactSerializer(Strict):
     project = serializers.BooleanField(default=False)
 
     def validate(self, attrs: dict[str, Any]) -> CaseFact:
-        fact = CaseFact(**attrs | {"kind": Kind(attrs["kind"])})
+        fact = CaseFact(attrs["text"], Kind(attrs["kind"]), attrs["sign"], attrs["project"])
         if fact.sign and fact.kind not in TRAPS:
             raise serializers.ValidationError({"sign": "Only a trap has one. Use `expect`."})
         if self.context["for_agent"] and fact.kind in TRAPS and not fact.sign:
