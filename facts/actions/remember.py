@@ -102,7 +102,8 @@ def store(actor: Actor, verdict: Verdict, *, approver: Actor | None = None) -> O
     if reworded:
         fact.take(candidate, (*Content.WORDS, *Content.PROVENANCE))
         fact.approver, fact.vouched = None, False
-    if draft.expires_at or revived or (reworded and not fact.expiry_is_persons):
+    has_time_left = target is not None and target.expires_at > timezone.now()
+    if draft.expires_at or not has_time_left or (reworded and not fact.expiry_is_persons):
         fact.expires_at = room.expiry(candidate, draft.expires_at)
         fact.expiry_is_persons = actor.is_person and draft.expires_at is not None
     if approver:

@@ -189,6 +189,13 @@ def test_forgotten_fact_is_hidden_from_agents_and_on_the_record(acme):
     assert (event.agent, event.reason) == (ana.actor.agent.pk, "by_agent")
 
 
+def test_undoing_a_stop_keeps_the_expiry(acme):
+    ana = acme.token()
+    stored = ana.remember(SPANISH, expires_at=(timezone.now() + timedelta(days=40)).isoformat())
+    stopped = lifetime.stop_using(acme.actor(), stored["fact"]["id"])
+    assert lifetime.bring_back(acme.actor(), stopped.pk).fact.expires_at == stopped.expires_at
+
+
 def test_agent_cannot_echo_back_what_the_person_stopped(acme):
     ana = acme.token()
     fact = ana.store(SPANISH)
