@@ -21,8 +21,14 @@ class NewKeySerializer(Strict):
     name = serializers.CharField(default="", max_length=100)
 
 
-class NewLinkSerializer(Strict):
+class UserSerializer(Strict):
     user = name_field(255, help_text="The tenant's own id for the person, compared exactly.")
+
+
+class NewLinkSerializer(UserSerializer):
+    name = serializers.CharField(
+        required=False, max_length=100, help_text="What pages call the person, in place of the id."
+    )
 
 
 class TokenOptionsSerializer(Strict):
@@ -33,7 +39,7 @@ class TokenOptionsSerializer(Strict):
     autonomous = serializers.BooleanField(default=False, help_text="Nobody is there to ask.")
 
 
-class NewTokenSerializer(NewLinkSerializer, TokenOptionsSerializer):
+class NewTokenSerializer(UserSerializer, TokenOptionsSerializer):
     agent = name_field(100)
 
 
@@ -99,10 +105,15 @@ class PortalLinks(Issuing):
         summary="Make a portal link", request=NewLinkSerializer, responses={201: LinkSerializer}
     )
     def post(self, request: Request) -> Response:
-        user = self.body(NewLinkSerializer)["user"]
-        issued = self.issue(
-            lambda: credentials.issue_link(self.actor, people.mention(self.actor, user))
-        )
+        body = self.body(NewLinkSerializer)
+
+        def perform() -> Issued:
+            person = people.mention(self.actor, body["user"])
+            if "name" in body:
+                people.rename(self.actor, person, body["name"])
+            return credentials.issue_link(self.actor, person)
+
+        issued = self.issue(perform)
         url = public_url(reverse("link", args=[issued.secret]), request)
         return Response(self.show(LinkSerializer, Issued(issued.credential, url)), 201)
 

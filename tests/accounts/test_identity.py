@@ -83,6 +83,10 @@ class TestPortalLink:
         assert Client(enforce_csrf_checks=True).post(link).url == "/portal/"
         assert Client().post(link).status_code == 404
 
+    def test_can_name_its_person(self, acme):
+        ok(acme.app.post("/portal-links", {"user": "u-17", "name": "Ana Lopez"}))
+        assert b"Ana Lopez" in acme.portal("u-17").get("/portal/").content
+
     def test_lasts_five_minutes(self, acme, time_machine):
         link = acme.link()
         time_machine.move_to(timezone.now() + timedelta(minutes=6))
