@@ -142,4 +142,4 @@ def _typed(column: str, cell: str) -> Any:
 
 def _digest(archive: ZipFile, name: str) -> str:
     with archive.open(name) as member:
-        return hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[call-overload]

@@ -10,6 +10,7 @@ from accounts.access import members, scopes
 from accounts.actions.notes import MAX_LENGTH
 from accounts.actor import Actor
 from accounts.errors import Invalid, NotFound
+from accounts.models import Agent, Scope
 from audit.vocabulary import Action
 from oversight.access import subjects
 from oversight.access.history import Filters
@@ -139,7 +140,7 @@ class FindPerson(ActorForm):
 
 
 class Knowledge(ActorForm):
-    agent = forms.ModelChoiceField(None, label=_("Agent"), empty_label=None)
+    agent = forms.ModelChoiceField[Agent](None, label=_("Agent"), empty_label=None)
     day = forms.DateField(label=_("Day"), widget=DayInput, initial=timezone.localdate)
 
     def __init__(self, actor: Actor, data: Any = None) -> None:
@@ -226,7 +227,9 @@ class Correction(forms.Form):
 
 class NewHold(ActorForm):
     user = person_id_field(required=False, help_text=_("Give a person, or choose a scope below."))
-    scope = forms.ModelChoiceField(None, label=_("Scope"), required=False, empty_label=_("None"))
+    scope = forms.ModelChoiceField[Scope](
+        None, label=_("Scope"), required=False, empty_label=_("None")
+    )
     reason = reason_field(help_text=_("Such as the matter’s name or number."))
 
     def __init__(self, actor: Actor, data: Any = None, **options: Any) -> None:

@@ -52,9 +52,9 @@ class Filters:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, str]) -> Self:
-        parsers = {"action": str, "start": datetime.fromisoformat, "end": datetime.fromisoformat}
-        values: dict[str, Any] = {n: parsers.get(n, UUID)(value) for n, value in stored.items()}
-        return cls(**values)
+        moment = datetime.fromisoformat
+        parsers: dict[str, Any] = {"action": str, "start": moment, "end": moment}
+        return cls(**{name: parsers.get(name, UUID)(value) for name, value in stored.items()})
 
 
 @dataclass(frozen=True)

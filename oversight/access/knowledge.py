@@ -168,8 +168,8 @@ def _while(
     """Each event that `holds`, with the part of the day before it expired or was overtaken."""
     ordered = list(changes)
     for event, following in zip_longest(ordered, ordered[1:]):
-        ends = (day.end, event.expires_at, following and following.at)
-        span = Span(max(event.at, day.start), min(filter(None, ends)))
+        end = min(day.end, event.expires_at or day.end, following.at if following else day.end)
+        span = Span(max(event.at, day.start), end)
         if span.start < span.end and holds(event):
             yield event, span
 

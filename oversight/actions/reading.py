@@ -41,9 +41,10 @@ def read_held_copy(actor: Actor, erasure: Erasure, reason: str) -> dict[str, Any
     require_reason(reason)
     if erasure.held_copy is None:
         raise Conflict(_("No copy is kept. This erasure is complete."))
+    # Erased people too: their history goes on while a hold keeps their words.
+    people: list[UUID | None] = [UUID(person) for person in erasure.reach["people"]]
     with chain.writing(actor):
-        # Erased people too: their history goes on while a hold keeps their words.
-        for subject in [*map(UUID, erasure.reach["people"])] or [None]:
+        for subject in people or [None]:
             event = chain.record(
                 actor, Action.STAFF_READ, subject=subject, target=erasure.pk, reason="held_copy"
             )
