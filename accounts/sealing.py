@@ -3,7 +3,7 @@
 import base64
 from functools import cache
 
-from cryptography.fernet import Fernet, MultiFernet
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.conf import settings
 from django.utils.crypto import salted_hmac
 
@@ -13,7 +13,10 @@ def seal(value: str) -> str:
 
 
 def unseal(sealed: str) -> str:
-    return _cipher(settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS).decrypt(sealed).decode()
+    try:
+        return _cipher(settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS).decrypt(sealed).decode()
+    except InvalidToken:  # The secret may have been rotated since this request or task began.
+        return _cipher(*(settings.HOME / "secret").read_text().split()).decrypt(sealed).decode()
 
 
 @cache

@@ -4,12 +4,18 @@ import json
 import os
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
+from urllib.parse import urlsplit
+from uuid import uuid4
 
 import httpx
+import psycopg
 import pytest
 
 MANAGE = Path(__file__).parent.parent / "manage.py"
@@ -35,6 +41,36 @@ def eventually(condition, seconds=60):
     return result
 
 
+@contextmanager
+def empty_database():
+    """The URL of a new database on the tests' PostgreSQL; nothing, for SQLite."""
+    if not (server := os.environ.get("TEST_DATABASE_URL")):
+        yield ""
+        return
+    name = f"memoryadmin_test_{uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name}")
+        try:
+            yield urlsplit(server)._replace(path=f"/{name}").geturl()
+        finally:
+            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def stop(process):
+    process.terminate()
+    try:
+        process.wait(40)
+    except subprocess.TimeoutExpired:
+        kill(process)
+
+
+def kill(process):
+    """kill -9, for a process of ours and its children."""
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
 class Server:
     program = (sys.executable, MANAGE)
 
@@ -46,29 +82,49 @@ class Server:
             "DJANGO_SETTINGS_MODULE": "memoryadmin.settings",
             "MEMORYADMIN_HOME": str(home),
             "DATABASE_URL": "",
+            "DJANGO_ALLOW_ASYNC_UNSAFE": "",
             **environment,
         }
 
     def __enter__(self):
-        command = [*self.program, "serve", "--port", str(self.port), *self.arguments]
-        with self.log.open("a") as log:
-            self.process = subprocess.Popen(
-                command, env=self.environment, stdout=log, stderr=log, start_new_session=True
-            )
+        self.start()
         try:
-            eventually(self._is_up, seconds=180)
+            self.wait()
         except BaseException:
             self.__exit__()
             raise
         return self
 
     def __exit__(self, *error):
-        self.process.terminate()
-        try:
-            self.process.wait(20)
-        except subprocess.TimeoutExpired:
-            os.killpg(self.process.pid, signal.SIGKILL)
-            self.process.wait()
+        stop(self.process)
+
+    def start(self):
+        self.process = self.spawn("serve", "--port", str(self.port), *self.arguments)
+
+    def wait(self):
+        eventually(self._is_up, seconds=180)
+
+    def spawn(self, *arguments):
+        """A `memoryadmin` command that keeps running, with this server's data and log."""
+        with self.log.open("a") as log:
+            return subprocess.Popen(
+                [*self.program, *arguments],
+                env=self.environment,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+
+    def logged(self):
+        lines = self.log.read_text().splitlines(keepends=True)
+        return [json.loads(line) for line in lines if line[0] == "{" and line[-1] == "\n"]
+
+    def rows(self, sql):
+        """A look into the database, behind the server's back."""
+        url = self.environment["DATABASE_URL"]
+        file = self.home / "db.sqlite3"
+        with closing(psycopg.connect(url) if url else sqlite3.connect(file, 20)) as database:
+            return database.execute(sql).fetchall()
 
     def run(self, *arguments, check=True):
         """A `memoryadmin` command, on this server's data."""
@@ -82,11 +138,19 @@ class Server:
 
     def api(self, secret):
         headers = {"Authorization": f"Bearer {secret}"}
-        return httpx.Client(base_url=f"{self.url}/api/v1", headers=headers, timeout=60)
+        return httpx.Client(
+            base_url=f"{self.url}/api/v1", headers=headers, timeout=60, verify=_certificates()
+        )
 
     def _is_up(self):
         assert self.process.poll() is None, self.log.read_text()
         try:
-            return httpx.get(f"{self.url}/healthz").is_success
+            return httpx.get(f"{self.url}/healthz", verify=_certificates()).is_success
         except httpx.TransportError:
             return False
+
+
+@cache
+def _certificates():
+    """Each client would otherwise read them all again, which takes longer than a request."""
+    return httpx.create_ssl_context()

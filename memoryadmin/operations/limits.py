@@ -5,11 +5,11 @@ from its last request; until then it has a share of its own, as a browser's sess
 """
 
 import math
-import time
 from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from threading import Lock
+from time import monotonic
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -23,7 +23,7 @@ from oversight.imports.files import MAX_BYTES
 
 AT_WORK = 8  # For each tenant. The rest of its requests wait, in order,
 IN_FLIGHT = 128  # up to this many in all.
-LONGEST_WAIT = 30
+LONGEST_WAIT = 60
 BURST_SECONDS = 5
 MOST_REMEMBERED = 20_000
 MAX_UPLOAD = MAX_BYTES + 2**20  # The largest import, and the form around it.
@@ -36,7 +36,7 @@ class _Caller:
 
     def spend(self, rate: int) -> float:
         """Pay for one request, or else return the seconds until it can be paid for."""
-        now = time.monotonic()
+        now = monotonic()
         until = max(self.paid_until, now) + 1 / rate
         if (wait := until - now - BURST_SECONDS) > 0:
             return wait

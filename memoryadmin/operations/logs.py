@@ -45,11 +45,12 @@ def _message(record: logging.LogRecord) -> str:
 
 
 def _described(error: BaseException) -> dict[str, Any]:
+    places = (
+        f"{frame.f_globals.get('__name__')}:{number} in {frame.f_code.co_name}"
+        for frame, number in traceback.walk_tb(error.__traceback__)
+    )
     return {
         "type": f"{type(error).__module__}.{type(error).__qualname__}",
         "code": outages.code_of(error),
-        "stack": [
-            f"{frame.f_globals.get('__name__')}:{number} in {frame.f_code.co_name}"
-            for frame, number in traceback.walk_tb(error.__traceback__)
-        ],
+        "stack": list(dict.fromkeys(places)),  # Recursion, and middleware, repeat themselves.
     }

@@ -57,6 +57,7 @@ CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 
 vars().update(env.email("EMAIL_URL", "consolemail://"))
+EMAIL_TIMEOUT = 30
 DEFAULT_FROM_EMAIL = env.str("MEMORYADMIN_FROM_EMAIL", "memoryadmin@localhost")
 
 METRICS_TOKEN = env.str("MEMORYADMIN_METRICS_TOKEN", "")

@@ -9,12 +9,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions
 
-from accounts.access import identity, scopes
+from accounts.access import scopes
 from accounts.actor import Actor
 from accounts.errors import Forbidden, NotFound, Problem
 from audit.vocabulary import Via
 from memoryadmin.api import problems
-from memoryadmin.api.authentication import bearer_secret
+from memoryadmin.api.authentication import bearer
 from memoryadmin.api.mcp import protocol
 from memoryadmin.api.mcp.tools import Connection
 from memoryadmin.api.parsing import BoundedJSONParser, Query, name_field
@@ -52,7 +52,7 @@ def _check_origin(request: HttpRequest) -> None:
 
 
 def _connect(request: HttpRequest) -> Connection:
-    actor = identity.authenticate(bearer_secret(request.headers.get("Authorization", "")), Via.MCP)
+    actor = bearer(request, Via.MCP)
     actor.require_agent()
     query = AddressQuery(data=request.GET.dict())
     query.is_valid(raise_exception=True)

@@ -3,9 +3,12 @@
 Left to SQLite, a waiting writer sleeps and tries again, so a busy one can keep it out for good.
 """
 
+import fcntl
+import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.db.backends.sqlite3 import base
@@ -45,7 +48,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def _start_transaction_under_autocommit(self) -> None:
         self._start_writing()
         try:
-            super()._start_transaction_under_autocommit()  # type: ignore[misc]
+            with self._next_in_line():
+                super()._start_transaction_under_autocommit()  # type: ignore[misc]
         except BaseException:
             self._stop_writing()
             raise
@@ -71,9 +75,20 @@ class DatabaseWrapper(base.DatabaseWrapper):
             return execute(sql, *rest)
         self._start_writing()
         try:
-            return execute(sql, *rest)
+            with self._next_in_line():
+                return execute(sql, *rest)
         finally:
             self._stop_writing()
+
+    @contextmanager
+    def _next_in_line(self) -> Iterator[None]:
+        """Held while waiting for SQLite's lock, so that no other process can push in."""
+        line = os.open(f"{self.settings_dict['NAME']}-line", os.O_CREAT | os.O_WRONLY, 0o600)
+        try:
+            fcntl.flock(line, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(line)
 
     def _start_writing(self) -> None:
         if not _writers.enter(timeout=self.settings_dict["OPTIONS"]["timeout"]):
