@@ -149,6 +149,7 @@ def _replay(lock: _Lock) -> None:
     chain.journal_position = journal.size(chain.pk)
     event = Event(action=Action.JOURNAL_REPLAYED, details={"entries": count})
     _append(Signature(chain.pk, Via.SYSTEM), event)
+    chain.save()  # Now, or whatever is read under this lock would still seem to be behind.
 
 
 def _append(signature: Signature, event: Event) -> Event:

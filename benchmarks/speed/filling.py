@@ -62,7 +62,6 @@ def _copy_facts(model: Scope) -> None:
     new_id = "lower(hex(randomblob(16)))" if is_sqlite else "gen_random_uuid()"
     own = {"id": new_id, "scope_id": "s.id", "author_id": "s.person_id"}
     columns = [field.column for field in Fact._meta.concrete_fields]
-    tracked = [name for name in columns if name != "commitment_key"]
     key, tenant = model.pk.hex, model.tenant_id.hex
     copies = f"c.tenant_id = '{tenant}' AND c.scope_id <> '{key}'"
     statements = [
@@ -74,8 +73,8 @@ def _copy_facts(model: Scope) -> None:
         f"FROM facts_fact c CROSS JOIN (SELECT f.text, x.* FROM facts_fact f JOIN facts_factindex x "
         f"ON x.fact_id = f.id WHERE f.scope_id = '{key}' LIMIT {FACTS_EACH}) i "
         f"WHERE i.text = c.text AND {copies}",
-        f"INSERT INTO facts_historicalfact ({_listed(tracked)}, history_date, history_type) "
-        f"SELECT {_listed(tracked, 'c')}, c.created_at, '+' FROM facts_fact c WHERE {copies}",
+        f"INSERT INTO facts_historicalfact ({_listed(columns)}, history_date, history_type) "
+        f"SELECT {_listed(columns, 'c')}, c.created_at, '+' FROM facts_fact c WHERE {copies}",
     ]
     # SQLite gathers no statistics by itself; PostgreSQL's autovacuum soon would.
     statements = (

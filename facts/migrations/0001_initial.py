@@ -125,6 +125,7 @@ class Migration(migrations.Migration):
                 ('all_agents', models.BooleanField(default=False)),
                 ('retired_at', models.DateTimeField(null=True)),
                 ('retirement', models.CharField(blank=True, choices=[('by_person', 'Stopped by a person'), ('by_agent', 'Forgotten by the agent'), ('expired', 'Expired'), ('evicted', 'Made room for a newer fact'), ('unused', 'Never used'), ('replaced', 'Replaced by a newer fact'), ('policy', 'No longer allowed by policy'), ('failing', 'Kept failing'), ('rolled_back', 'Undone by an admin')], max_length=12)),
+                ('commitment_key', models.CharField(default=accounts.models.tenants.random_key, max_length=32)),
                 ('history_id', models.AutoField(primary_key=True, serialize=False)),
                 ('history_date', models.DateTimeField(db_index=True)),
                 ('history_change_reason', models.TextField(null=True)),

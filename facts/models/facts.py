@@ -41,7 +41,6 @@ class Fact(Content):
 
     history = HistoricalRecords(
         cascade_delete_history=True,
-        excluded_fields=["commitment_key"],
         no_db_index=["scope", "tenant"],
     )
 

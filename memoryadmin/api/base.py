@@ -53,6 +53,9 @@ class ApiView(APIView):
         self.admit(request.auth)
         if any("\0" in str(name) or len(str(name)) > MAX_PATH_NAME for name in kwargs.values()):
             raise Invalid("path", f"A name has at most {MAX_PATH_NAME} characters, and no NUL.")
+        for name, values in request.query_params.lists():
+            if len(values) > 1:
+                raise Invalid(name, "Give this filter once.")
         query = self.query if request.method in ("GET", "HEAD") else Query
         if request.query_params or query is not Query:
             self.filters = _validated(query, request.query_params.dict())

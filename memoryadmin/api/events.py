@@ -8,7 +8,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from accounts.errors import Invalid
 from audit.vocabulary import Action, Via
 from memoryadmin.api.base import AppView, page_of
 from memoryadmin.api.parsing import Query, name_field
@@ -68,8 +67,6 @@ class Events(AppView):
         responses=page_of(EventSerializer),
     )
     def get(self, request: Request) -> Response:
-        if len(request.query_params.getlist("action")) > 1:
-            raise Invalid("action", "Give it once, with commas between the actions.")
         filters = self.filters
         found = feed.events(
             self.actor,

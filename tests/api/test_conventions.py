@@ -72,6 +72,7 @@ def test_bad_body_is_a_problem(acme, body, content_type, status):
         ("scpoe=team", "scpoe"),
         ("type=x", "type"),
         ("limit=0", "limit"),
+        ("scope=a&scope=b", "scope"),
         ("cursor=cD1ub3Bl", "cursor"),
         ("topic=%00", "topic"),
     ],

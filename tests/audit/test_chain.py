@@ -7,6 +7,8 @@ from accounts.actions import agents, credentials, people
 from audit import chain, journal
 from audit.vocabulary import Action
 from facts.actions import erase
+from facts.actions.remember import remember
+from facts.drafts import Draft
 from tests.leftovers import tables_holding
 from tests.world import assert_unbroken, codes, ok
 
@@ -121,6 +123,11 @@ class TestJournal:
         assert ben.get("/facts").status_code == 401
         assert codes(acme.token(agent="sales").remember(SPANISH)) == ["agent_stopped"]
         assert (tables_holding("briefly"), bool(ana.store(SPANISH))) == (set(), True)
+
+    def test_write_in_flight_catches_up_under_its_lock(self, acme):
+        actor = acme.token().actor
+        lose(lambda: ok(acme.app.post("/pauses", {"user": "ana", "mode": "private"})))
+        assert remember(actor, Draft(SPANISH)).result == "refused"
 
     def test_erased_tenant_stays_erased(self, acme):
         acme.token().store(SPANISH)

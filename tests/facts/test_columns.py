@@ -10,7 +10,7 @@ CONTENT = "text steps pitfalls topic conversation run tool field quote"
 # Gone, or emptied, once their person is erased.
 ERASED = {
     "facts.Fact": f"{CONTENT} commitment_key",
-    "facts.HistoricalFact": CONTENT,
+    "facts.HistoricalFact": f"{CONTENT} commitment_key",
     "facts.Proposal": CONTENT,
     "facts.FactIndex": "sentence",
     "facts.Erasure": "held_copy",  # When the hold is released.
