@@ -14,7 +14,7 @@ lint: .venv/.development
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/mypy --package memoryadmin_client
+	cd client && ../$(BIN)/mypy memoryadmin_client
 	$(BIN)/lint-imports
 
 # Pin the newest versions that pyproject.toml allows.
