@@ -50,7 +50,7 @@ PROBLEMS = {
     413: "The body is too large.",
     415: "The body is not `application/json`.",
     429: "Too many requests. Wait for Retry-After.",
-    503: "The OpenID provider cannot be reached. Wait for Retry-After.",
+    503: "The database, or an OpenID provider, cannot be reached. Wait for Retry-After.",
 }
 
 
@@ -119,8 +119,6 @@ class Schema(AutoSchema):
             412: self.is_conditional,
             413: has_body,
             415: has_body,
-            429: bool(self.view.throttle_classes),
-            503: self.route == "token-exchanges",
         }
         return [status for status in PROBLEMS if applies.get(status, True)]
 
