@@ -60,7 +60,7 @@ class Limits:
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         length = request.META.get("CONTENT_LENGTH", "")
         if str(length).isdecimal() and int(length) > MAX_UPLOAD:
-            return problem(413, "The body is larger than any route accepts.")
+            return problem(413, "The body is too large.")
         if not (secret := _secret_of(request)):
             return self._respond(request)
         with self._guard:
@@ -75,7 +75,8 @@ class Limits:
         return response
 
     def _caller(self, key: int) -> _Caller:
-        caller = self._callers[key] = self._callers.pop(key, None) or _Caller(share=key)
+        caller = self._callers.setdefault(key, _Caller(share=key))
+        self._callers.move_to_end(key)
         if len(self._callers) > MOST_REMEMBERED:
             self._callers.popitem(last=False)
         return caller

@@ -5,12 +5,12 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import count
-from uuid import UUID, uuid4
+from uuid import UUID
 
 import httpx
 
 from tests.servers import eventually
+from tests.tenants import Tenant, stated
 from tests.world import ok
 
 CAP = 4
@@ -21,27 +21,6 @@ HOBBIES = (
 )
 LANGUAGES = ("Spanish", "French", "German", "Italian", "Dutch", "Polish", "Swedish", "Greek")
 DAYS = ("Mondays", "Tuesdays", "Wednesdays", "Thursdays", "Fridays")
-
-_runs = count()
-
-
-def stated(text, **fields):
-    return {"text": text, "origin": "stated", "source": {"run": f"r{next(_runs)}"}, **fields}
-
-
-class Tenant:
-    def __init__(self, server):
-        self.server = server
-        self.slug = f"t-{uuid4().hex[:8]}"
-        self.key = server.create_tenant(self.slug)["app_key"]
-        self.app = server.api(self.key)
-        ok(self.app.put("/agents/helper", json={"memory": True}))
-
-    def token(self, user):
-        return ok(self.app.post("/tokens", json={"user": user, "agent": "helper"}))["token"]
-
-    def agent_for(self, user):
-        return self.server.api(self.token(user))
 
 
 class Unanswered(Exception):

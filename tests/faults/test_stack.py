@@ -9,9 +9,10 @@ import httpx
 import pytest
 
 from tests import journey
-from tests.faults.crowd import HOBBIES, Crowd, Tenant, stated
+from tests.faults.crowd import HOBBIES, Crowd
 from tests.faults.stack import IS_FULL
 from tests.servers import eventually
+from tests.tenants import Tenant, stated
 from tests.world import ok
 
 KILLS, RESTARTS, WRITES = (50, 5, 2000) if IS_FULL else (2, 1, 100)

@@ -11,9 +11,9 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.conversations.endpoint import Endpoint
-from tests.faults.crowd import Tenant, stated
 from tests.leftovers import files_holding
 from tests.servers import Server, empty_database, eventually, free_port, needs, stop
+from tests.tenants import Tenant, stated
 from tests.world import ok
 
 METRICS_TOKEN = "m" * 20
@@ -82,6 +82,16 @@ def test_a_service_that_cannot_be_reached_is_named(tmp_path, variable, scheme, n
 
 def test_workers_without_redis_are_refused(served):
     assert "Set REDIS_URL" in refusal(served, "worker")
+
+
+def test_a_chunked_body_is_read_up_to_the_limit(tenant):
+    def send(spaces):
+        chunks = iter([b'{"memory":', *[b" " * 1000] * (spaces // 1000), b"true}"])
+        headers = {"Content-Type": "application/json"}
+        return tenant.app.put("/agents/sales", content=chunks, headers=headers)
+
+    assert ok(send(900_000))["memory"] is True
+    assert send(1_100_000).status_code == 413
 
 
 def test_metrics_add_up_over_processes_and_need_the_token(served, tenant):
