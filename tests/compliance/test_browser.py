@@ -115,5 +115,5 @@ def test_access_then_erasure_under_a_hold_without_javascript(acme, cleo, browser
         follow(page, "Release")
         page.get_by_label("Reason").fill("Settled")
         press(page, "Release the hold")
-        expect(page.get_by_text("The hold is released.")).to_be_visible()
+        expect(page.get_by_text("The hold is released.", exact=True)).to_be_visible()
     assert not acme.tenant.erasures.get().is_held
