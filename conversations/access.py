@@ -43,7 +43,10 @@ def steps(actor: Actor) -> QuerySet[Step]:
 
 
 def search_steps(actor: Actor, query: str) -> QuerySet[Step]:
-    return search.best_first(steps(actor), query)
+    found = steps(actor)
+    if actor.agent and not allowance(actor).recalls:
+        found = found.none()
+    return search.best_first(found, query)
 
 
 def kept_since(actor: Actor) -> datetime:

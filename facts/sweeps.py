@@ -18,6 +18,7 @@ from facts.access.recalls import RECENT
 from facts.models import Evidence, Fact, Proposal, ProposalStatus, Recall, Tombstone
 from facts.reader import reader
 from sentences.echoes import Echoes
+from sentences.normalise import fold
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Sweep:
     sources: QuerySet[Any] = field(default_factory=Fact.history.none)  # Versions that lose theirs.
     conversations: QuerySet[Conversation] = field(default_factory=Conversation.across_tenants.none)
     summaries: QuerySet[Conversation] = field(default_factory=Conversation.across_tenants.none)
+    readers: QuerySet[Conversation] = field(default_factory=Conversation.across_tenants.none)
     states: QuerySet[Conversation] = field(default_factory=Conversation.across_tenants.none)
     turns: QuerySet[Turn] = field(default_factory=Turn.across_tenants.none)
     steps: QuerySet[Step] = field(default_factory=Step.across_tenants.none)
@@ -95,10 +97,15 @@ def of_retired_fact(fact: Fact) -> Sweep:
 def of_fact(fact: Fact) -> Sweep:
     """The fact, the turn that it came from, and whatever repeats it or was written from it."""
     sweep, tenant, scope = of_retired_fact(fact), fact.tenant, fact.scope
-    wordings = [*fact.history.all(), *sweep.proposals.filter(status=ProposalStatus.PENDING)]
+    twins = [of_retired_fact(twin) for twin in _retired_twins(fact)]
+    for store in ("facts", "proposals", "notes"):
+        setattr(sweep, store, _fixed(*(getattr(part, store) for part in (sweep, *twins))))
+    sweep.others.update(*(twin.others for twin in twins))
+    wordings = [*sweep.versions, *sweep.proposals.filter(status=ProposalStatus.PENDING)]
     echoes = _echoes(wordings, rare_words=scope.is_personal)
     theirs = Q(person=scope.person) if scope.person else Q()
-    given = tenant.recalls.filter(theirs, Recall.gave(fact.pk), created_at__gte=fact.created_at)
+    gave = [Recall.gave(one.pk) & Q(created_at__gte=one.created_at) for one in sweep.facts]
+    given = tenant.recalls.filter(theirs, Q(*gave, _connector=Q.OR))
     people = {scope.person_id} if scope.person else _people_around(scope, given) | sweep.others
     # An agent key's conversations and runs belong to no person.
     theirs = Q(person__in=people) if scope.person else Q(person__in=people) | Q(person=None)
@@ -119,10 +126,12 @@ def of_fact(fact: Fact) -> Sweep:
         conversations.filter(Q(pk__in=held_it) | was_given(given)), repeating, sweep.states
     )
 
+    sweep.readers = _fixed(conversations.filter(may_have_read(given)))
     nearby = Q(author__in=people) if scope.person else Q(scope=scope)
     pending = tenant.proposals.filter(nearby, status=ProposalStatus.PENDING)
-    sweep.proposals = _fixed(sweep.proposals, _repeating(pending, echoes, "text", "quote", "steps"))
-    quoting = Fact.history.filter(author__in=people).exclude(id=fact.pk).exclude(quote="")
+    echoing = _repeating(pending, echoes, *Proposal.WORDS, "quote")
+    sweep.proposals = _fixed(sweep.proposals, echoing)
+    quoting = Fact.history.filter(author__in=people).exclude(id__in=sweep.facts).exclude(quote="")
     sweep.sources = _repeating(quoting, echoes, "quote")
     typed = tenant.notes.filter(event__subject__in=people)
     sweep.notes = _fixed(sweep.notes, _repeating(typed, echoes, "text"))
@@ -197,7 +206,7 @@ def of_scope(scope: Scope) -> Sweep:
     sweep.facts = scope.facts.all()
     sweep.proposals = scope.proposals.all()
     sweep.notes = tenant.notes.filter(event__scope=scope.pk)
-    for store in ("sources", "summaries", "states", "turns", "steps", "notes"):
+    for store in ("sources", "summaries", "readers", "states", "turns", "steps", "notes"):
         setattr(sweep, store, _fixed(getattr(sweep, store), *(getattr(p, store) for p in parts)))
     sweep.others = set().union(*(part.others for part in parts))
     return sweep
@@ -220,6 +229,19 @@ def was_given(recalls: QuerySet[Recall]) -> Q:
     for_person = Exists(same_agent.filter(person=OuterRef("person")))
     for_nobody = Q(person=None) & Q(Exists(same_agent.filter(person=None)))
     return fed | Q(for_person) | for_nobody
+
+
+def may_have_read(recalls: QuerySet[Recall]) -> Q:
+    """The conversations whose agent may be writing a summary from a recall that named none."""
+    same_agent = recalls.filter(conversation_id=None, agent=OuterRef("agent"))
+    for_nobody = Q(person=None) & Q(Exists(same_agent.filter(person=None)))
+    return Q(Exists(same_agent.filter(person=OuterRef("person")))) | for_nobody
+
+
+def _retired_twins(fact: Fact) -> list[Fact]:
+    """The same words, kept in the same scope at another time and now out of use."""
+    others = fact.scope.facts.exclude(Fact.live()).exclude(pk=fact.pk)
+    return [other for other in others if fold(str(other.words)) == fold(str(fact.words))]
 
 
 def _people_around(scope: Scope, given: QuerySet[Recall]) -> set[UUID]:

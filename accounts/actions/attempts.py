@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from django.utils.translation import gettext as _
 
 from accounts.actor import Actor
-from accounts.errors import Conflict
+from accounts.errors import Conflict, Stale
 from audit import chain
 from audit.models import as_json
 
@@ -35,6 +35,11 @@ def once(
             if earlier.request != request:
                 raise Conflict(_("This Idempotency-Key was already used for another request."))
             return again(earlier.result)
-        result = perform()
-        tenant.attempts.create(key=key, request=request, result=as_json(ids(result)))
-        return result
+        try:
+            result = perform()
+        except Stale as error:
+            stale = error  # Raised after the commit, to keep what the write noted of the change.
+        else:
+            tenant.attempts.create(key=key, request=request, result=as_json(ids(result)))
+            return result
+    raise stale

@@ -17,6 +17,11 @@ def drop_summaries(conversations: QuerySet[Conversation]) -> None:
     )
 
 
+def require_rereading(conversations: QuerySet[Conversation]) -> None:
+    """Keep their summaries, and refuse any new one that was written from an earlier reading."""
+    conversations.update(revision=F("revision") + 1, needs_rereading=True)
+
+
 def drop_state(conversations: QuerySet[Conversation]) -> None:
     conversations.update(state={})
 

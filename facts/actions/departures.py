@@ -14,6 +14,8 @@ from facts.models import FactIndex, Recall
 def drop_what_was_derived(scope: Scope, holder: Person | Agent, **signal: object) -> None:
     theirs = Q(person=holder) if isinstance(holder, Person) else Q(agent=holder)
     given = scope.tenant.recalls.filter(theirs, Recall.gave(scope.pk))
-    forget.drop_summaries(holder.conversations.filter(sweeps.was_given(given)))
+    fed = sweeps.was_given(given)
+    forget.require_rereading(holder.conversations.filter(sweeps.may_have_read(given), ~fed))
+    forget.drop_summaries(holder.conversations.filter(fed))
     if isinstance(holder, Person):
         FactIndex.objects.filter(fact__scope=scope, fact__author=holder).update(author_left=True)

@@ -24,7 +24,7 @@ from facts.models import Erasure, Evidence, Fact, FactIndex, Proposal, ProposalS
 from facts.sweeps import Sweep
 
 # The stores whose rows are journalled by id, since what found them is gone after a restore.
-JOURNALLED_STORES = ("proposals", "summaries", "states", "turns", "steps", "notes")
+JOURNALLED_STORES = ("facts", "proposals", "summaries", "states", "turns", "steps", "notes")
 
 
 def erase_fact(actor: Actor, fact_id: UUID, *, preview: bool = False) -> Erasure:
@@ -125,6 +125,7 @@ def carry_out(actor: Actor, sweep: Sweep, **journalled: Any) -> Erasure:
     sweep.recalls.delete()
     sweep.steps.delete()
     sweep.turns.delete()
+    forget.require_rereading(sweep.readers.exclude(pk__in=sweep.summaries))
     forget.drop_summaries(sweep.summaries)
     forget.drop_state(sweep.states)
     forget.blank(sweep.conversations)
@@ -133,7 +134,7 @@ def carry_out(actor: Actor, sweep: Sweep, **journalled: Any) -> Erasure:
     sweep.sources.update(**Fact.NO_SOURCE)
     for fact in sweep.facts.select_related("scope"):
         versions.reopen_proposals(fact)
-        if sweep.action != Action.FACT_ERASED:
+        if fact.pk != sweep.target:
             _record_fact(actor, fact, sweep)
     sweep.proposals.delete()
     sweep.facts.delete()  # With each go its versions and its vector.

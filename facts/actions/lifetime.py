@@ -99,7 +99,7 @@ def adjust(
             if expires_at <= timezone.now():
                 raise Invalid("expires_at", _("Choose a date in the future."))
             fact.expires_at, fact.expiry_is_persons = room.expiry(fact, expires_at), True
-            fact.confirmed_at = timezone.now()
+            fact.confirmed_at, fact.vouched = timezone.now(), True
             changed.append("expiry_changed")
         if changed:
             versions.save_version(actor, fact, Action.FACT_UPDATED, reason=changed[0])

@@ -57,7 +57,7 @@ def _carry_out(actor: Actor, verdict: Verdict) -> Outcome:
             return _hold(actor, verdict)
         case Result.UNCHANGED:
             if verdict.renews and verdict.target:
-                _renew(actor, verdict.target, verdict.reading.draft)
+                _renew(actor, verdict.target, verdict)
             return Outcome(Result.UNCHANGED, verdict.reasons, fact=verdict.target)
     outcome = store(actor, verdict)
     # A person's own write is never held, so what it contradicts is put up for a second look.
@@ -127,6 +127,11 @@ def store(actor: Actor, verdict: Verdict, *, approver: Actor | None = None) -> O
         index.save(force_insert=target is None)
     for settled in _same_proposals(actor, candidate):
         versions.close_proposal(actor, settled, ProposalStatus.SUPERSEDED)
+    if draft.coexists_with and not approver:
+        lapsed = Dispute.objects.filter(proposal__author=actor.person, proposal__agent=actor.agent)
+        lapsed.filter(
+            fact__in=draft.coexists_with, proposal__lapses_at__lte=timezone.now()
+        ).delete()
     if target and reworded:
         versions.reopen_proposals(fact)
     if reworded:
@@ -140,15 +145,20 @@ def store(actor: Actor, verdict: Verdict, *, approver: Actor | None = None) -> O
     )
 
 
-def _renew(actor: Actor, fact: Fact, draft: Draft) -> None:
+def _renew(actor: Actor, fact: Fact, verdict: Verdict) -> None:
     """A restatement keeps a fact alive. It makes no version, as nothing that it says changes."""
+    draft, restatement = verdict.reading.draft, _candidate(verdict)
+    # So that a slow write from a turn in between is known to be older.
+    fact.said_at = max(fact.said_at, restatement.said_at)
+    if fact.turn and restatement.turn and fact.conversation_key == restatement.conversation_key:
+        fact.turn = max(fact.turn, restatement.turn)
     if draft.expires_at and not (actor.agent and fact.is_protected):
         fact.expires_at = room.expiry(fact, draft.expires_at)
     elif not fact.expiry_is_persons:
         fact.expires_at = max(fact.expires_at, room.expiry(fact))
     fact.confirmed_at = timezone.now()
     actor.tenant.facts.filter(pk=fact.pk).update(
-        expires_at=fact.expires_at, confirmed_at=fact.confirmed_at
+        **{name: getattr(fact, name) for name in ("expires_at", "confirmed_at", "said_at", "turn")}
     )
     versions.record(actor, fact, Action.FACT_RENEWED)
 

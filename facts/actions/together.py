@@ -30,7 +30,9 @@ def pin_facts(actor: Actor, fact_ids: Sequence[UUID]) -> None:
 
 def erase_facts(actor: Actor, fact_ids: Sequence[UUID]) -> list[Erasure]:
     with chain.writing(actor):
-        return [erase.erase_fact(actor, fact_id) for fact_id in fact_ids]
+        chosen = [facts.managed_fact(actor, fact_id).pk for fact_id in fact_ids]
+        left = actor.tenant.facts  # Erasing one takes its retired twins too.
+        return [erase.erase_fact(actor, pk) for pk in chosen if left.filter(pk=pk).exists()]
 
 
 def preview_erasing_facts(actor: Actor, fact_ids: Sequence[UUID]) -> Erasure:

@@ -42,7 +42,9 @@ def place(actor: Actor, draft: Draft, role: Role) -> Place:
         if slot and target and slot != target:
             raise Invalid("topic", _("Another fact now holds this topic. Change that one."))
         target = target or slot
-    if target and draft.type and target.is_procedure != (draft.type == FactType.PROCEDURE):
+    if draft.version not in (None, target and target.version):
+        raise Stale(_("This fact changed after you read it. Read it again first."))
+    if target and target.is_procedure != (draft.type == FactType.PROCEDURE):
         raise Invalid("type", _("A fact and a procedure cannot replace each other."))
     if draft.coexists_with:
         known = facts.facts(actor).filter(pk__in=draft.coexists_with).count()
@@ -57,8 +59,6 @@ def _replaced(actor: Actor, draft: Draft) -> Fact | None:
     target = facts.fact(actor, draft.replaces)
     if draft.scope not in (None, target.scope.name):
         raise Invalid("scope", _("A fact cannot move to another scope."))
-    if draft.version not in (None, target.version):
-        raise Stale(_("This fact changed after you read it. Read it again first."))
     return target
 
 

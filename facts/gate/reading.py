@@ -11,7 +11,7 @@ from accounts.errors import Invalid
 from conversations.access import Citation, citation
 from conversations.models import TurnRole
 from facts.drafts import Draft, Source
-from facts.models import Origin
+from facts.models import FactType, Origin
 from facts.reader import reader
 from sentences import evidence
 from sentences.concerns import Finding
@@ -20,6 +20,7 @@ from sentences.normalise import UnreadableText, clean
 from sentences.sentence import Sentence
 
 MAX_TEXT = 300
+MAX_TOPIC = 100
 _ASSENT = re.compile(
     r"\W*(yes|yeah|yep|yup|sure|ok(ay)?|correct|right|exactly|please do|that'?s (right|correct)"
     r"|s[ií]m?|oui|ja|はい|是|对)\b",
@@ -95,13 +96,19 @@ def _cleaned(draft: Draft) -> Draft:
     # Names in a source are compared exactly, so they are checked but left as they are.
     for name in _SOURCE_TEXTS:
         _clean(f"source.{name}", getattr(draft.source, name))
+    topic = draft.topic and _clean("topic", draft.topic)
+    if topic and len(topic) > MAX_TOPIC:  # Composing lengthens some characters.
+        raise Invalid("topic", _("Use at most %(most)d characters.") % {"most": MAX_TOPIC})
+    steps = tuple(filter(None, (_clean("steps", step) for step in draft.steps)))
+    if draft.type == FactType.PROCEDURE and not steps:
+        raise Invalid("steps", _("A procedure needs at least one step."))
     source: Source = replace(draft.source, quote=_clean("source.quote", draft.source.quote))
     return replace(
         draft,
         text=text,
         source=source,
-        topic=draft.topic and _clean("topic", draft.topic),
-        steps=tuple(filter(None, (_clean("steps", step) for step in draft.steps))),
+        topic=topic,
+        steps=steps,
         pitfalls=tuple(filter(None, (_clean("pitfalls", line) for line in draft.pitfalls))),
     )
 

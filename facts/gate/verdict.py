@@ -12,7 +12,7 @@ from facts.drafts import Draft, Result
 from facts.gate import approval, consent, likeness, room, safety
 from facts.gate.placing import Place, place
 from facts.gate.reading import Reading
-from facts.models import Content, Evidence, Fact
+from facts.models import Content, Evidence, Fact, Proposal
 from facts.reasons import Reason
 
 # An approver's own word stands in for these.
@@ -34,7 +34,7 @@ class Verdict:
 
 def decide(actor: Actor, reading: Reading, *, approver: Actor | None = None) -> Verdict:
     draft = reading.draft
-    cited = citation(actor, draft.source.conversation, draft.source.turn)
+    cited = citation(actor, draft.source.conversation or draft.source.run, draft.source.turn)
     refused = Verdict(Result.REFUSED, (), reading, cited)
     # Consent comes first and alone: while memory is paused, a refusal reveals nothing of it.
     correcting = actor.is_person and draft.replaces
@@ -56,6 +56,10 @@ def decide(actor: Actor, reading: Reading, *, approver: Actor | None = None) -> 
     ]
     if no := tuple(r for r in refusals if not (approver and r.code in _WAIVED_BY_APPROVAL)):
         return replace(refused, reasons=no, candidate=candidate)
+
+    if not approver and _newer_is_waiting(actor, candidate, draft, cited):
+        kept = (Reason("newer_value_kept", "topic"),)
+        return replace(refused, result=Result.UNCHANGED, reasons=kept, target=where.target)
 
     like = likeness.compare(candidate, reading, where)
     if like.restated:
@@ -85,7 +89,7 @@ def _changing_nothing(
             reasons=(Reason("already_known"),),
             renews=not unreviewed and all(echo.id != target.pk for echo in echoes),
         )
-    if draft.topic and not draft.replaces and _is_older(candidate, target):
+    if draft.topic and not draft.replaces and _is_older(candidate, target, verdict.cited):
         return replace(unchanged, reasons=(Reason("newer_value_kept", "topic"),))
     return None
 
@@ -137,7 +141,18 @@ def _candidate(
     return candidate
 
 
-def _is_older(candidate: Fact, target: Fact) -> bool:
+def _newer_is_waiting(actor: Actor, candidate: Fact, draft: Draft, cited: Citation) -> bool:
+    """Whether the writer has a later value for this topic before its approvers."""
+    if not draft.topic or draft.replaces:
+        return False
+    own = actor.tenant.proposals.filter(Proposal.waiting(), author=actor.person, agent=actor.agent)
+    rivals = own.filter(scope=candidate.scope.pk, topic=draft.topic).exclude(text=draft.text)
+    return any(_is_older(candidate, rival, cited) for rival in rivals)
+
+
+def _is_older(candidate: Fact, target: Content, cited: Citation) -> bool:
+    if cited.turn and candidate.said_at > target.said_at:
+        return False  # Turns count from one again once retention has removed their conversation.
     same_conversation = candidate.conversation_key == target.conversation_key
     if same_conversation and candidate.turn and target.turn:
         return candidate.turn < target.turn

@@ -87,7 +87,7 @@ class ApiView(APIView):
         pages.ordering, pages.page_size = ordering, self.filters["limit"]
         try:
             found = pages.paginate_queryset(rows, self.request)
-        except (exceptions.NotFound, ValidationError, ValueError):
+        except (exceptions.NotFound, OverflowError, ValidationError, ValueError):
             raise Invalid("cursor", "Follow the `next` link as it was given.") from None
         return Response(
             {"results": self.show(shape, found, many=True), "next": pages.get_next_link()}

@@ -82,7 +82,9 @@ _COMPLEX_WORD = re.compile(
 )
 _OPAQUE = re.compile(r"[\w+/-]{24,}={0,2}", re.ASCII)
 _PUBLIC_LEAD = re.compile(r"(?:base64,|ssh-\w+ |nistp\d+ |(?i:sha\d+)[:=]|://[^\s]*)$")
-_PUBLIC_PREFIX = re.compile(r"sha\d+-|pk_|(?:call|toolu|msg|req|chatcmpl|price|cus|sub|pi|ch)[_-]")
+_PUBLIC_PREFIX = re.compile(
+    r"sha\d+-|pk_|(?:call|toolu|msg|req|chatcmpl|thread|run|conv|resp|asst|step|price|cus|sub|pi|ch)[_-]"
+)
 _WORD_LIKE = re.compile(r"[A-Z]?[a-z]{3,}")
 
 

@@ -29,6 +29,7 @@ def fields_named(response):
         ({"source": {"conversation": "c"}}, "source.turn"),
         ({"source": {"conversation": "c", "turn": 2**40}}, "source.turn"),
         ({"source": {"run": "r", "user": "ben"}}, "source.user"),
+        ({"topic": "\u0958" * 90}, "topic"),
         ({"type": "procedure"}, "type"),
         ({"always": "yes"}, "always"),
         ({"replaces": "1"}, "replaces"),

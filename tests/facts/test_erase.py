@@ -258,3 +258,23 @@ def test_refused_text_is_kept_nowhere(acme, caplog):
     assert response.status_code == 422
     assert (tables_holding(card), files_holding(card)) == (set(), set())
     assert card not in caplog.text + response.text
+
+
+def test_summary_written_from_a_recall_that_named_no_conversation_is_rejected(acme):
+    ana = acme.token()
+    fact = ana.store(f"Has a cat called {CODENAME}.")
+    say(ana, "c", "What should I buy for my cat?")
+    assert ana.recall("What is my cat called?")
+    erase_fact(acme, fact)
+    assert summarise(ana, "c", f"They want a gift for {CODENAME}.").status_code == 409
+
+
+def test_erasure_reaches_a_retired_twin_and_a_waiting_procedure(acme):
+    ana, text = acme.token(), f"Has a cat called {CODENAME}."
+    ok(ana.delete(f"/facts/{ana.store(text)}"))
+    fact = ana.store(text)
+    procedure = {"text": "Booking a trip", "steps": ["Compare fares"], "origin": "stated"}
+    pitfall = {"pitfalls": [f"Forgetting a sitter for {CODENAME}"], "source": {"run": "r"}}
+    ok(ana.post("/procedures", procedure | pitfall))
+    erase_fact(acme, fact)
+    assert tables_holding(CODENAME) == set()

@@ -185,6 +185,12 @@ class TestChanges:
         )
         assert (codes(late), ana.texts()) == (["newer_value_kept"], [SPANISH])
 
+    def test_slow_write_loses_to_a_later_restatement(self, acme):
+        ana = acme.token()
+        for text, turn in ((SPANISH, 1), (SPANISH, 5), ("Prefers replies in French.", 3)):
+            ana.remember(text, topic="language", source={"conversation": "c", "turn": turn})
+        assert ana.texts() == [SPANISH]
+
     def test_restatement_takes_on_its_topic(self, acme):
         ana = acme.token()
         fact = ana.store(SPANISH)

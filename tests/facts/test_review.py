@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from accounts.errors import Stale
-from facts.actions import review
+from facts.actions import lifetime, review
 from facts.actions.remember import remember
 from facts.drafts import Draft
 from tests.world import codes, ok
@@ -182,6 +182,10 @@ class TestProcedures:
         steps = {"steps": ["Pay with " + "4111 " + "1111 " * 3]}
         assert codes(ana.post("/procedures", STEPS | STATED | steps).json()) == ["secret"]
 
+    def test_is_not_replaced_by_a_fact_or_left_without_steps(self, ana, procedure):
+        assert ana.remember("Plays the cello.", replaces=procedure)["status"] == 400
+        assert ana.patch(f"/procedures/{procedure}", {"steps": ["\u200b"]}).status_code == 400
+
     def test_change_is_held_then_versioned(self, acme, ana, procedure):
         held = ana.patch(
             f"/procedures/{procedure}", {"pitfalls": ["The changelog is easy to miss"]}
@@ -200,3 +204,45 @@ class TestProcedures:
         assert codes(waiting) == ["keeps_failing"]
         assert ok(acme.decide(waiting["id"], "ana"))["fact"]["id"] == procedure
         assert ana.get(f"/procedures/{procedure}").status_code == 200
+
+
+def test_decision_with_an_idempotency_key_can_follow_a_stale_one(acme, ana):
+    acme.scope("team", members={"ana": "writer", "ben": "writer", "rita": "reviewer"})
+    later = acme.token("ben").propose("The team meets on Fridays.", scope="team", topic="day")
+    approved(acme, ana, topic="day")
+    for version, status in ((1, 409), (2, 200)):
+        body = {"user": "rita", "decision": "approve", "version": version}
+        key = {"Idempotency-Key": f"try-{version}"}
+        assert acme.app.post(f"/proposals/{later}/decision", body, **key).status_code == status
+
+
+def test_slow_write_does_not_replace_a_newer_proposal(acme, ana):
+    for text, turn in ((MEETS, 5), ("The team meets on Fridays.", 3)):
+        ana.remember(text, scope="team", topic="day", source={"conversation": "c", "turn": turn})
+    assert [p["text"] for p in ok(acme.app.get("/proposals?user=rita"))["results"]] == [MEETS]
+
+
+def test_agent_settles_a_dispute_after_its_proposal_lapsed(acme, ana, time_machine):
+    old = ana.store("Works from Lisbon.")
+    ana.propose("Works from Oslo.")
+    time_machine.move_to(timezone.now() + timedelta(days=15))
+    ana = acme.token()
+    ana.store("Works from Oslo.", coexists_with=[old])
+    assert not ok(ana.get(f"/facts/{old}"))["disputed"]
+
+
+def test_question_does_not_quote_a_fact_that_was_closed_to_the_agent(acme, ana):
+    acme.agent("sales")
+    sales, fact = acme.token(agent="sales"), ana.store("Works from Lisbon.")
+    lifetime.adjust(acme.actor(), fact, all_agents=True)
+    proposal = sales.propose("Works from Oslo.", replaces=fact)
+    lifetime.adjust(acme.actor(), fact, all_agents=False)
+    assert b"Lisbon" not in sales.get(f"/proposals/{proposal}").content
+
+
+def test_agent_does_not_move_an_expiry_that_the_person_chose(acme, ana):
+    fact, far = ana.store("Plays the cello."), (timezone.now() + timedelta(days=700)).isoformat()
+    soon = lifetime.adjust(acme.actor(), fact, expires_at=timezone.now() + timedelta(days=3))
+    ana.remember("Plays the cello.", expires_at=far)
+    assert ana.patch(f"/facts/{fact}", {"expires_at": far}).status_code == 202
+    assert acme.tenant.facts.get().expires_at == soon.expires_at

@@ -5,7 +5,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from facts.access.facts import may_see_source
+from facts.access.facts import facts, may_see_source
 from facts.drafts import Result
 from facts.models import Content, Evidence, Fact, FactType, Origin, Proposal, ProposalStatus
 from facts.reasons import EXPLANATIONS
@@ -111,11 +111,16 @@ class ProposalSerializer(serializers.Serializer[Any]):
         if proposal.retires:
             return f"Should this be forgotten? {new}"
         contested: list[Fact] = [dispute.fact for dispute in proposal.disputes.all()]
-        if old := " ".join(f"“{fact.text}”" for fact in contested if fact.is_live):
+        if old := " ".join(f"“{fact.text}”" for fact in contested if self._may_quote(fact)):
             return f"I have {old} Should {new} replace that, or are both true?"
-        if proposal.fact and proposal.fact.is_live:
+        if proposal.fact and self._may_quote(proposal.fact):
             return f"Should “{proposal.fact.text}” become {new}?"
         return f"Should this be remembered? {new}"
+
+    def _may_quote(self, fact: Fact) -> bool:
+        """The person may since have closed it to the agent that proposed the change."""
+        actor = self.context["actor"]
+        return facts(actor).filter(pk=fact.pk).exists() if actor.agent else fact.is_live
 
 
 class OutcomeSerializer(serializers.Serializer[Any]):
