@@ -5,7 +5,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg
@@ -116,8 +116,11 @@ def filled(disk, leaving):
     assert disk.is_mount()
     filler = disk / "filler"
     try:
-        with filler.open("wb") as file:
-            os.posix_fallocate(file.fileno(), 0, shutil.disk_usage(disk).free - leaving)
+        with filler.open("wb", buffering=0) as file:
+            with suppress(OSError):
+                while file.write(bytes(2**20)):
+                    pass
+            file.truncate(file.tell() - leaving)
         yield
     finally:
         filler.unlink()
