@@ -6,7 +6,7 @@ from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts.access import identity
+from accounts.access import identity, members
 from accounts.actor import Actor
 from accounts.errors import Conflict, Invalid, NotFound, Stale
 from accounts.modes import Mode, allowance
@@ -57,7 +57,7 @@ def add_turn(actor: Actor, name: str, role: TurnRole, said: Redacted) -> Session
     require_plain_name("id", name)
     with chain.writing(actor):
         actor = identity.current(actor)
-        row = _row(actor, name)
+        row = _row(actor, name, to_save=True)
         allowed = allowance(actor, row.mode)
         row.turn_count += 1
         if allowed.keeps or not row.name:
@@ -92,7 +92,7 @@ def put_conversation(
     require_plain_name("id", name)
     with chain.writing(actor):
         actor = identity.current(actor)
-        row = _row(actor, name)
+        row = _row(actor, name, to_save=True)
         _require_revision(row, revision)
         if mode:
             modes.change(actor, row, mode)
@@ -133,16 +133,22 @@ def summarise(actor: Actor, row: Conversation, summary: Redacted, through_turn: 
     row.save()
 
 
-def _row(actor: Actor, name: str) -> Conversation:
+def _row(actor: Actor, name: str, *, to_save: bool = False) -> Conversation:
     """The conversation's row, unsaved if it is new, and emptied if it has outlived its time."""
     key = actor.private_id(name)
     row = actor.tenant.conversations.filter(pk=key).first()
     if row is None:
         agent = actor.require_agent()
         return Conversation(pk=key, tenant=actor.tenant, person=actor.person, agent=agent)
-    if row.active_at <= access.kept_since(actor):
+    if row.active_at <= access.kept_since(actor) and not (to_save and _is_preserved(actor)):
         row.name, row.summary, row.state = "", "", {}
     return row
+
+
+def _is_preserved(actor: Actor) -> bool:
+    """Retention removes nothing of a person under a legal hold or a restriction."""
+    keys = members.restricted_keys().union(members.held_keys())
+    return actor.tenant.people.filter(pk=actor.signature.person, key__in=keys).exists()
 
 
 def _shown(actor: Actor, name: str, row: Conversation) -> Session:

@@ -3,13 +3,15 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from accounts.actions import pauses
 from accounts.errors import NotFound
+from accounts.modes import Mode
 from audit import chain
 from audit.models import Chain
 from conversations import access
 from conversations.actions.modes import make_private
 from conversations.models import Conversation, Turn
-from facts.actions import erase
+from facts.actions import erase, holds
 from tests.conversations.talk import KEY, read, say, search, summarise, texts
 from tests.leftovers import tables_holding
 from tests.world import codes, ok
@@ -203,6 +205,27 @@ def test_retention_applies_before_any_job_has_run(acme, time_machine):
     say(ana, "Hello again")
     assert "Lisbon" not in str(read(ana))
     assert search(ana, "Lisbon") == []
+
+
+@pytest.mark.parametrize("is_hold", [True, False], ids=["hold", "restriction"])
+@pytest.mark.parametrize("is_turn", [True, False], ids=["turn", "put"])
+def test_a_late_write_clears_nothing_that_must_be_preserved(acme, time_machine, is_hold, is_turn):
+    ana = acme.token()
+    say(ana, "Off to Lisbon")
+    ok(summarise(ana, "Lisbon", 1))
+    ok(ana.put("/conversations/c", {"state": {"step": 2}}))
+    if is_hold:
+        holds.place_hold(acme.operator, acme.person("ana"), reason="Matter 7")
+    else:
+        pauses.pause(acme.operator, acme.person("ana"), Mode.PRIVATE, is_restriction=True)
+    time_machine.move_to(timezone.now() + timedelta(days=31))
+    ana = acme.token()
+    if is_turn:
+        say(ana, "Hello again")
+    else:
+        ok(ana.put("/conversations/c", {}))
+    row = acme.tenant.conversations.get()
+    assert (row.name, row.summary, row.state) == ("c", "Lisbon", {"step": 2})
 
 
 def test_search_ranks_by_words_in_common(acme):
