@@ -10,6 +10,8 @@ from django.db.models import Count, Exists, Max, OuterRef, Prefetch, Q, QuerySet
 from accounts.access.members import one
 from accounts.actor import Actor
 from accounts.models import ScopeKind
+from audit.models import Event
+from audit.vocabulary import Action, Via
 from facts.access import facts, proposals, recalls
 from facts.models import Dispute, Fact, Proposal, Recall
 
@@ -31,6 +33,7 @@ class Change:
 def kept(actor: Actor) -> QuerySet[Fact]:
     """The person's personal facts, in use or not: by agent, then pinned and newest first."""
     found = facts.personal_facts(actor).select_related("scope__agent", "agent")
+    found = found.annotate(is_from_staff=_from_staff(actor))
     return found.order_by("scope__agent__name", "-pinned", "-created_at")
 
 
@@ -69,6 +72,7 @@ def to_confirm(actor: Actor) -> QuerySet[Fact]:
     """“Still true?”, less the facts that deciding a proposal will settle."""
     waiting = actor.tenant.proposals.filter(Proposal.waiting(), disputes__fact=OuterRef("pk"))
     asked = facts.to_recheck(actor).filter(~Exists(waiting), scope__kind=ScopeKind.PERSONAL)
+    asked = asked.annotate(is_from_staff=_from_staff(actor))
     return asked.select_related("scope__agent", "agent").order_by("expires_at")
 
 
@@ -80,7 +84,8 @@ def with_reviewers(actor: Actor) -> QuerySet[Proposal]:
 
 def changes(actor: Actor, fact: Fact) -> list[Change]:
     """A fact's versions, newest first."""
-    versions = list(facts.versions(actor, fact.pk).select_related("agent", "approver"))
+    found = facts.versions(actor, fact.pk).annotate(is_from_staff=_from_staff(actor))
+    versions = list(found.select_related("agent", "approver"))
     makers = Q(pk__in={version.history_user_id for version in versions} - {None})
     members = (*actor.tenant.agents.filter(makers), *actor.tenant.people.filter(makers))
     names = {member.pk: str(member) for member in members}
@@ -101,6 +106,20 @@ def recalls_of(actor: Actor, fact: Fact) -> QuerySet[Recall]:
 def recalls_by_agent(actor: Actor, fact: Fact) -> QuerySet[Recall, Any]:
     counted = recalls_of(actor, fact).values("agent__name")
     return counted.annotate(times=Count("pk"), last=Max("created_at")).order_by("-last")
+
+
+def _from_staff(actor: Actor) -> Exists:
+    """Whether compliance staff typed these words at the person's request, as the chain tells."""
+    corrections = Event.objects.filter(
+        chain=actor.tenant.pk,
+        target=OuterRef("id"),
+        version=OuterRef("version"),
+        action=Action.FACT_UPDATED,
+        via=Via.COMPLIANCE,
+    )
+    return Exists(
+        Fact.history.filter(Exists(corrections), id=OuterRef("id"), text=OuterRef("text"))
+    )
 
 
 def _words(version: Any) -> list[object]:

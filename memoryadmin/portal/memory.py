@@ -52,6 +52,7 @@ def why(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponse:
         actor,
         "fact",
         fact=fact,
+        is_from_staff=changes[0].version.is_from_staff,
         page=paged(request, changes, size=20),
         given=own.recalls_by_agent(actor, fact),
         recent=own.recalls_of(actor, fact)[:RECENT_RECALLS],

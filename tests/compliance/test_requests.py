@@ -9,6 +9,7 @@ from accounts.actions import people
 from facts.actions import upkeep
 from tests.leftovers import tables_holding
 from tests.officers import FRENCH, SEATS, SPANISH, readings
+from tests.portal.household import at
 from tests.world import ok
 
 EMAIL = "ana@example.com"
@@ -78,6 +79,19 @@ def test_a_correction_passes_the_gate_and_names_who_made_it(acme, cleo):
     assert ana.texts() == [FRENCH]
     assert acme.events("request.changed").get().person == cleo.actor.person.pk
     assert "There is a problem" in cleo.post("correct", asked.pk, fact, text=SEATS, version=1).text
+
+
+def test_the_portal_tells_a_correction_by_staff_from_the_persons_own(acme, cleo):
+    fact, ana = acme.token("ana").store(SPANISH), acme.portal("ana")
+    cleo.post("correct", cleo.log("correction").pk, fact, text=FRENCH, version=1)
+    ana.post(at("adjust", fact), {"change": "pin"})
+    for page in (ana.get(at("home")).text, ana.get(at("fact", fact)).text):
+        assert "Corrected by staff" in page
+        assert "You wrote this" not in page
+
+    ana.post(at("correct", fact), {"text": "Prefers replies in German.", "version": 3})
+    assert "You wrote this" in ana.get(at("home")).text
+    assert "You wrote this yourself" in ana.get(at("fact", fact)).text
 
 
 def test_a_request_reaches_nobody_elses_facts(acme, cleo):
