@@ -87,9 +87,8 @@ def begin_portal_session(request: HttpRequest, session: Credential) -> None:
 def back(request: HttpRequest, fallback: str = "start") -> HttpResponseBase:
     """To the page that a form was sent from."""
     url = request.POST.get("next") or request.headers.get("Referer", "")
-    is_ours = url.startswith(("/", "http")) and url_has_allowed_host_and_scheme(
-        url, request.get_host()
-    )
+    is_address = url.startswith(("/", "http://", "https://"))  # Else it is read as a view's name.
+    is_ours = is_address and url_has_allowed_host_and_scheme(url, request.get_host())
     return redirect(url if is_ours else fallback)
 
 

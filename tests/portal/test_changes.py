@@ -131,3 +131,8 @@ def test_shared_facts_are_not_changed_from_the_portal(acme):
     fact = share(acme, "The team meets on Tuesdays.")
     for user in ("ana", "rita"):
         assert acme.portal(user).get(at("correct", fact)).status_code == 404
+
+
+def test_a_way_back_that_is_no_address_leads_home(agent, ana):
+    fact = agent.store(SPANISH)
+    assert ana.post(at("adjust", fact), {"change": "pin", "next": "httpx"}).url == at("home")
