@@ -1,7 +1,7 @@
 import shutil
 
 from django.conf import settings
-from django.db import DatabaseError
+from django.db import DatabaseError, InterfaceError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import path
 
@@ -36,7 +36,7 @@ def readyz(request: HttpRequest) -> HttpResponse:
 def _database_answers() -> bool:
     try:
         Chain.objects.exists()
-    except DatabaseError:
+    except (DatabaseError, InterfaceError):
         return False
     return True
 

@@ -79,7 +79,9 @@ class Crowd(Tenant):
         events = self._rows("target, version, action", "audit_event", "chain_id")
         recorded = {(fact, version) for fact, version, _ in events}
         recorded_erased = {fact for fact, _, action in events if action == "fact.erased"}
-        assert self.erased <= recorded_erased <= self.doomed
+        retired = {fact for fact, _, action in events if action == "fact.retired"}
+        assert self.erased <= recorded_erased
+        assert recorded_erased <= self.doomed | retired  # An erasure takes retired copies too.
         assert not recorded_erased & (present | {fact for fact, *_ in kept})
         for fact, version, text in self.written:
             assert (fact, version) in recorded

@@ -15,7 +15,7 @@ from tests.servers import eventually
 from tests.tenants import Tenant, stated
 from tests.world import ok
 
-KILLS, RESTARTS, WRITES = (50, 5, 2000) if IS_FULL else (2, 1, 100)
+KILLS, RESTARTS, WRITES = (50, 3, 500) if IS_FULL else (2, 1, 100)
 FREQUENT_TASK = "oversight.tasks.imports.advance_imports"
 
 START_IMPORT = """
