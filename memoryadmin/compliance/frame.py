@@ -13,6 +13,7 @@ from django.utils.http import content_disposition_header
 from accounts.actor import Actor
 from memoryadmin.compliance.forms import Reason
 from memoryadmin.pages.doors import errors_on
+from memoryadmin.pages.forms import posted
 from oversight.access import requests
 from oversight.actions import reading
 
@@ -26,10 +27,6 @@ def show(request: HttpRequest, actor: Actor, template: str, **context: object) -
 
 def paged(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:
     return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
-
-
-def posted(request: HttpRequest) -> Any:
-    return request.POST if request.method == "POST" else None
 
 
 def ask_reason(

@@ -10,8 +10,9 @@ from accounts.actor import Actor
 from audit.vocabulary import Via
 from facts.actions.holds import place_hold, release_hold
 from memoryadmin.compliance import forms
-from memoryadmin.compliance.frame import paged, posted, show
+from memoryadmin.compliance.frame import paged, show
 from memoryadmin.pages.doors import door, errors_on
+from memoryadmin.pages.forms import posted
 from oversight.access import holds
 from oversight.actions import reading
 

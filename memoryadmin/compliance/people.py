@@ -13,9 +13,10 @@ from accounts.models import Person
 from audit.vocabulary import Via
 from facts.models import Fact
 from memoryadmin.compliance import forms
-from memoryadmin.compliance.frame import ask_reason, paged, posted, show
+from memoryadmin.compliance.frame import ask_reason, paged, show
 from memoryadmin.compliance.receipts import Receipt
 from memoryadmin.pages.doors import door
+from memoryadmin.pages.forms import posted
 from oversight.access import knowledge, requests, subjects
 
 RECENT = 10

@@ -12,9 +12,10 @@ from accounts.actor import Actor
 from audit.vocabulary import Action, Via
 from facts.models import Erasure
 from memoryadmin.compliance import forms
-from memoryadmin.compliance.frame import attachment, paged, posted, show
+from memoryadmin.compliance.frame import attachment, paged, show
 from memoryadmin.compliance.lines import Line
 from memoryadmin.pages.doors import door, errors_on
+from memoryadmin.pages.forms import posted
 from memoryadmin.pages.receipts import STORES, removed
 from oversight.access import history, subjects
 from oversight.actions import reading

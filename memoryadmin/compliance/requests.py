@@ -13,11 +13,12 @@ from accounts.actor import Actor
 from accounts.errors import Invalid
 from audit.vocabulary import Action, Via
 from memoryadmin.compliance import forms
-from memoryadmin.compliance.frame import ask_reason, attachment, paged, posted, show
+from memoryadmin.compliance.frame import ask_reason, attachment, paged, show
 from memoryadmin.compliance.lines import Line
 from memoryadmin.compliance.people import whose_facts
 from memoryadmin.compliance.receipts import Receipt
 from memoryadmin.pages.doors import door, errors_on
+from memoryadmin.pages.forms import posted
 from oversight.access import requests, subjects
 from oversight.access.history import Entry
 from oversight.actions import reading

@@ -19,9 +19,10 @@ from audit.vocabulary import Via
 from facts.access import activity
 from facts.actions.rollback import Effect, roll_back
 from memoryadmin.console.fields import ToolsField
-from memoryadmin.console.frame import page_of, posted, show
+from memoryadmin.console.frame import page_of, show
 from memoryadmin.console.overview import DEFAULT_PERIOD, Charts
 from memoryadmin.pages.doors import door, errors_on
+from memoryadmin.pages.forms import posted
 
 EFFECTS = {
     Effect.RETIRED: _("Facts that it added: retired"),

@@ -19,8 +19,9 @@ from audit.vocabulary import Action, Via
 from facts.access import erasures
 from facts.actions import erase
 from facts.models import Erasure
-from memoryadmin.console.frame import page_of, posted, show
+from memoryadmin.console.frame import page_of, show
 from memoryadmin.pages.doors import door, errors_on
+from memoryadmin.pages.forms import posted
 from memoryadmin.pages.receipts import removed
 
 # What people erase of their own memory is their business, and is not listed.

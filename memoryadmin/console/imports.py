@@ -15,8 +15,9 @@ from accounts.access import members, scopes
 from accounts.actor import Actor
 from audit.vocabulary import Via
 from memoryadmin.console.fields import AgentForm, agent_field
-from memoryadmin.console.frame import page_of, posted, show
+from memoryadmin.console.frame import page_of, show
 from memoryadmin.pages.doors import door, errors_on
+from memoryadmin.pages.forms import posted
 from oversight.imports import access, actions
 from oversight.imports.files import MAX_BYTES, MAX_MEGABYTES
 from oversight.models.imports import Import, RowResult

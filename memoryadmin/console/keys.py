@@ -16,8 +16,9 @@ from accounts.actor import Actor
 from audit.vocabulary import Via
 from facts.access import activity
 from memoryadmin.console.fields import AgentForm, agent_field
-from memoryadmin.console.frame import page_of, posted, show
+from memoryadmin.console.frame import page_of, show
 from memoryadmin.pages.doors import door, errors_on
+from memoryadmin.pages.forms import posted
 
 
 class KeyForm(AgentForm):

@@ -14,8 +14,9 @@ from accounts.actor import Actor
 from accounts.models import Person
 from audit.vocabulary import Via
 from memoryadmin.addresses import public_url
-from memoryadmin.console.frame import page_of, posted, show
+from memoryadmin.console.frame import page_of, show
 from memoryadmin.pages.doors import door, errors_on
+from memoryadmin.pages.forms import posted
 
 
 class SearchForm(forms.Form):

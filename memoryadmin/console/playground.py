@@ -11,8 +11,9 @@ from facts.drafts import Draft, Source
 from facts.gate.reading import MAX_TEXT
 from facts.models import Origin
 from memoryadmin.console.fields import AgentForm, LinesField, agent_field
-from memoryadmin.console.frame import posted, show
+from memoryadmin.console.frame import show
 from memoryadmin.pages.doors import door, errors_on
+from memoryadmin.pages.forms import posted
 
 SAMPLES = (
     "Prefers replies in Spanish.",

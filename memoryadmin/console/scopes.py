@@ -14,8 +14,9 @@ from accounts.models import Agent, Person, Role, Scope, ScopeKind
 from audit.vocabulary import Via
 from facts.access import activity, reviewers
 from memoryadmin.console.fields import AgentForm, agent_field
-from memoryadmin.console.frame import page_of, posted, show
+from memoryadmin.console.frame import page_of, show
 from memoryadmin.pages.doors import back, door, errors_on
+from memoryadmin.pages.forms import posted
 
 # An agent decides no proposal and manages nothing, whatever it is granted.
 AGENT_ROLES = Role.choices[:2]

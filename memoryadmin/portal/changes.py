@@ -20,8 +20,9 @@ from facts.actions import lifetime, together
 from facts.actions.remember import remember
 from facts.drafts import Draft, Outcome, Result
 from memoryadmin.pages.doors import back, door, errors_on
+from memoryadmin.pages.forms import posted
 from memoryadmin.portal import forms
-from memoryadmin.portal.frame import sent, show
+from memoryadmin.portal.frame import show
 
 ADJUSTMENTS: dict[str, tuple[dict[str, Any], Any]] = {
     "pin": (
@@ -36,7 +37,7 @@ ADJUSTMENTS: dict[str, tuple[dict[str, Any], Any]] = {
 
 @door(Via.PORTAL, "GET", "POST")
 def add(request: HttpRequest, actor: Actor, is_procedure: bool = False) -> HttpResponseBase:
-    form = forms.Addition(actor, sent(request), is_procedure=is_procedure)
+    form = forms.Addition(actor, posted(request), is_procedure=is_procedure)
     if form.is_valid():
         with errors_on(form):
             outcome = remember(actor, form.draft())
@@ -50,7 +51,7 @@ def add(request: HttpRequest, actor: Actor, is_procedure: bool = False) -> HttpR
 @door(Via.PORTAL, "GET", "POST")
 def correct(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBase:
     fact = own.kept_fact(actor, fact_id)
-    form = forms.Rewording.of(fact, sent(request))
+    form = forms.Rewording.of(fact, posted(request))
     if form.is_valid():
         draft = replace(Draft.changing(fact), version=form.cleaned_data["version"], **form.words)
         with errors_on(form):
@@ -89,7 +90,7 @@ def adjust(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBas
 def expiry(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBase:
     fact = own.kept_fact(actor, fact_id)
     initial = {"expires_at": timezone.localdate(fact.expires_at)}
-    form = forms.Expiry(actor, sent(request), initial=initial)
+    form = forms.Expiry(actor, posted(request), initial=initial)
     if form.is_valid():
         with errors_on(form):
             lifetime.adjust(actor, fact.pk, expires_at=form.cleaned_data["expires_at"])

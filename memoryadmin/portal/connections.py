@@ -20,13 +20,14 @@ from accounts.models import ScopeKind
 from audit.vocabulary import Via
 from memoryadmin.addresses import public_url
 from memoryadmin.pages.doors import door
+from memoryadmin.pages.forms import posted
 from memoryadmin.portal import forms
-from memoryadmin.portal.frame import sent, show
+from memoryadmin.portal.frame import show
 
 
 @door(Via.PORTAL, "GET", "POST")
 def connect(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    form = forms.Connecting(actor, sent(request))
+    form = forms.Connecting(actor, posted(request))
     if not form.is_valid():
         return show(request, actor, "connections", form=form, connections=connections(actor))
     agent = form.cleaned_data["agent"]

@@ -18,9 +18,9 @@ from facts.drafts import Draft
 from facts.gate.reading import MAX_TEXT
 from facts.models import Erasure, Fact, FactType
 from facts.reasons import Reason
+from memoryadmin.pages.forms import StepsField
 from memoryadmin.portal.frame import PAGE_SIZE
 
-MAX_LINES = 20
 LONGEST_PAUSE_DAYS = 3650
 
 
@@ -66,20 +66,6 @@ class DayField(forms.DateField):
             message = _("Choose a day from tomorrow to %(last)s.")
             raise forms.ValidationError(message % {"last": date_format(self.last, "j M Y")})
         return timezone.make_aware(datetime.combine(day, time.min))
-
-
-class LinesField(forms.CharField):
-    widget = forms.Textarea({"rows": 5, "dir": "auto"})
-
-    def prepare_value(self, value: Any) -> Any:
-        return "\n".join(value) if isinstance(value, list) else value
-
-    def clean(self, value: Any) -> tuple[str, ...]:
-        lines = tuple(filter(None, map(str.strip, super().clean(value).splitlines())))
-        if len(lines) > MAX_LINES or any(len(line) > MAX_TEXT for line in lines):
-            message = _("Use at most %(lines)d lines of %(length)d characters each.")
-            raise forms.ValidationError(message % {"lines": MAX_LINES, "length": MAX_TEXT})
-        return lines
 
 
 class Search(forms.Form):
@@ -174,8 +160,8 @@ class Wording(forms.Form):
         max_length=MAX_TEXT,
         widget=forms.Textarea({"rows": 3, "dir": "auto"}),
     )
-    steps = LinesField(label=_("Steps"), help_text=_("One on each line, in order."))
-    pitfalls = LinesField(
+    steps = StepsField(label=_("Steps"), help_text=_("One on each line, in order."))
+    pitfalls = StepsField(
         label=_("What to watch out for"), help_text=_("One on each line."), required=False
     )
 

@@ -25,8 +25,3 @@ def show(request: HttpRequest, actor: Actor, template: str, /, **context: Any) -
 
 def paged(request: HttpRequest, rows: Any, size: int = PAGE_SIZE) -> Page[Any]:
     return Paginator(rows, size).get_page(request.GET.get("page"))
-
-
-def sent(request: HttpRequest) -> Any:
-    """A form's data: bound by any POST, even an empty one."""
-    return request.POST if request.method == "POST" else None

@@ -17,8 +17,9 @@ from audit.vocabulary import Action, Via
 from facts.access import erasures
 from facts.models import Fact, Proposal
 from memoryadmin.pages.doors import back, door, errors_on
+from memoryadmin.pages.forms import posted
 from memoryadmin.portal import forms
-from memoryadmin.portal.frame import paged, sent, show
+from memoryadmin.portal.frame import paged, show
 from oversight.access.bundle import as_csv
 from oversight.access.staff_reads import staff_reads
 from oversight.actions.downloads import download_own_memory
@@ -26,7 +27,7 @@ from oversight.actions.downloads import download_own_memory
 
 @door(Via.PORTAL, "GET", "POST")
 def pause(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    form = forms.Pausing(actor, sent(request))
+    form = forms.Pausing(actor, posted(request))
     if form.is_valid():
         with errors_on(form):
             chosen = form.cleaned_data

@@ -14,9 +14,10 @@ from facts.access import own
 from facts.actions import lifetime, review
 from facts.drafts import Result
 from memoryadmin.pages.doors import back, door, errors_on
+from memoryadmin.pages.forms import posted
 from memoryadmin.portal import forms
 from memoryadmin.portal.changes import announce
-from memoryadmin.portal.frame import PAGE_SIZE, sent, show
+from memoryadmin.portal.frame import PAGE_SIZE, show
 
 
 @door(Via.PORTAL)
@@ -53,7 +54,7 @@ def decide(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpRespons
 def reword(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpResponseBase:
     proposal = own.own_proposal(actor, proposal_id)
     proposal.require_waiting()
-    form = forms.Rewording.of(proposal, sent(request))
+    form = forms.Rewording.of(proposal, posted(request))
     if form.is_valid():
         with errors_on(form):
             version = form.cleaned_data["version"]
@@ -62,6 +63,7 @@ def reword(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpRespons
                 announce(request, outcome, _("Remembered, in your words."))
                 return redirect("portal:waiting")
             form.refuse(outcome.reasons)
+        form.catch_up()
     return show(request, actor, "reword", form=form, proposal=proposal)
 
 

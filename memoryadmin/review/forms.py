@@ -18,9 +18,9 @@ from facts.access import queue
 from facts.drafts import Outcome, Result
 from facts.gate.reading import MAX_TEXT
 from facts.models import Content, Proposal, ProposalStatus
+from memoryadmin.pages.forms import StepsField
 
 MOST_AT_ONCE = 1000
-MOST_LINES = 20
 _TICKET = re.compile(r"([0-9a-f]{32}):([0-9]{1,9})")
 
 
@@ -40,20 +40,6 @@ class TicketsField(forms.Field):
         if not found or len(found) < len(given):
             raise ValidationError(_("Choose at least one proposal from the queue."))
         return {UUID(match[1]): int(match[2]) for match in found}
-
-
-class LinesField(forms.CharField):
-    """A list, typed one item to a line."""
-
-    def prepare_value(self, value: Any) -> Any:
-        return "\n".join(value) if isinstance(value, list) else value
-
-    def clean(self, value: Any) -> tuple[str, ...]:
-        lines = tuple(filter(None, map(str.strip, super().clean(value).splitlines())))
-        if len(lines) > MOST_LINES or any(len(line) > MAX_TEXT for line in lines):
-            message = _("Use at most %(lines)d lines, of %(length)d characters each.")
-            raise ValidationError(message % {"lines": MOST_LINES, "length": MAX_TEXT})
-        return lines
 
 
 class LastDayField(forms.DateField):
@@ -143,8 +129,8 @@ class WordsForm(forms.Form):
         help_text=_("One sentence that will still be true in a month."),
         widget=_textarea(3),
     )
-    steps = LinesField(label=_("Steps"), help_text=_("One to a line."), widget=_textarea(6))
-    pitfalls = LinesField(
+    steps = StepsField(label=_("Steps"), help_text=_("One to a line."), widget=_textarea(6))
+    pitfalls = StepsField(
         required=False, label=_("Pitfalls"), help_text=_("One to a line."), widget=_textarea(3)
     )
 

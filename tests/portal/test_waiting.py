@@ -65,3 +65,13 @@ def test_what_waits_for_a_reviewer_is_shown_and_not_decided_here(acme, agent, an
     for client in (ana, acme.portal("rita")):
         body = {"decision": "approve", "version": 1}
         assert client.post(at("decide", proposal), body).status_code == 404
+
+
+def test_a_rewording_that_was_overtaken_can_be_sent_again(acme, agent, ana):
+    agent.propose("Answer briefly.", standing_order=True)
+    proposal = acme.tenant.proposals.get()
+    acme.tenant.proposals.update(version=proposal.version + 1)
+    typed = {"text": "Answer in one paragraph.", "version": proposal.version}
+    form = ana.post(at("reword", proposal.pk), typed).context["form"]
+    ana.post(at("reword", proposal.pk), typed | {"version": form["version"].value()})
+    assert agent.texts() == [typed["text"]]
