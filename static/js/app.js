@@ -121,8 +121,11 @@ function enhance(root) {
 addEventListener("pageshow", () => enhance(document));
 document.addEventListener("htmx:afterSettle", ({ target }) => enhance(target));
 
-// On a phone the navigation is a strip: bring the current entry into view.
+// On a phone the navigation is a strip: bring the current entry into view, whenever it is laid out.
 for (const link of all(":is(.subnav, .doors) [aria-current]")) {
-  const strip = link.parentElement;
-  strip.scrollLeft = link.offsetLeft - (strip.clientWidth - link.clientWidth) / 2;
+  const strip = link.closest(".subnav, .doors");
+  new ResizeObserver(() => {
+    const [entry, view] = [link.getBoundingClientRect(), strip.getBoundingClientRect()];
+    strip.scrollLeft += entry.left - view.left - (view.width - entry.width) / 2;
+  }).observe(strip);
 }

@@ -107,3 +107,15 @@ def test_every_page_is_accessible(acme, ana, page, live_server):
     press(page, "Connect")
     expect(page.get_by_text("shown only now")).to_be_visible()
     assert_accessible(page)
+
+
+def test_a_phone_shows_the_current_page_in_the_navigation(acme, page, live_server):
+    page.goto(live_server.url + acme.link("ana"))
+    page.get_by_role("button").click()
+    follow(page, "Download or erase")
+    current = page.locator(".subnav [aria-current=page]")
+    expect(current).to_contain_text("Download or erase")
+    page.set_viewport_size({"width": 360, "height": 700})
+    expect(current).to_be_in_viewport(ratio=0.9)
+    page.reload()
+    expect(current).to_be_in_viewport(ratio=0.9)
