@@ -4,6 +4,7 @@ import csv
 import json
 import random
 import re
+from itertools import combinations
 from zlib import crc32
 
 import numpy as np
@@ -14,6 +15,7 @@ from sentences.claims import Claim
 from sentences.compare.odds import WEIGHTS, inputs
 
 PAIRS = WEIGHTS.with_name("pairs.tsv")
+SCOPES = WEIGHTS.with_name("scopes.txt")
 PENALTY = 0.3
 FOLDS = 10
 # Most facts that meet have nothing to do with each other, so the model sees such pairs too.
@@ -23,7 +25,7 @@ STRANGER_WEIGHT = 0.3
 SUBJECTS = ["The user", "Nadia", "Thomas", "Mei", "Kwame"]
 VERB_FIRST = re.compile(r"[A-Z][a-z]*s (?!are |is |must |should |go |last |need |live )")
 # The share of our own replacements to catch. Words alone cannot reach it without asking always.
-CAUGHT = {"meaning": 0.92, "words": 0.75}
+CAUGHT = {"meaning": 0.91, "words": 0.76}
 
 Floats = NDArray[np.float64]
 
@@ -36,8 +38,20 @@ def labelled_pairs() -> list[tuple[str, str, str]]:
     strangers = [
         ("stranger", chance.choice(pairs)[1], chance.choice(pairs)[2]) for _ in range(STRANGERS)
     ]
-    pairs += strangers
+    pairs += strangers + _neighbours()
     return pairs + [_about(chance.choice(SUBJECTS), pair) for pair in pairs if _lacks_subject(pair)]
+
+
+def _neighbours() -> list[tuple[str, str, str]]:
+    """The facts of one scope that hold together although they share a word."""
+    scopes = SCOPES.read_text(encoding="utf-8").split("\n\n")
+    ideas = {fact: Claim.of(fact).ideas for scope in scopes for fact in scope.splitlines()}
+    return [
+        ("neighbour", old, new)
+        for scope in scopes
+        for old, new in combinations(scope.splitlines(), 2)
+        if ideas[old] & ideas[new]
+    ]
 
 
 def _lacks_subject(pair: tuple[str, str, str]) -> bool:

@@ -11,11 +11,11 @@ from sentences.wording import DETAILS, LEXICON, MEANINGFUL, Kind, Word, listed, 
 
 _MULTILINGUAL_VOCABULARY = 100_000
 _FOREIGN = listed("foreign_function_words")
-_VERBS = stems(
+VERBS = stems(
     " ".join(LEXICON[name] for name in ("common_verbs", "many_valued", "musing", "irregular_past"))
 )
 _VERB_ENDING = re.compile(r"\w\w(?:s|ed|ly)$")
-_NOT_ACTORS = _VERBS | stems(f"{LEXICON['others']} favourite main default preferred usually often")
+_NOT_ACTORS = VERBS | stems(f"{LEXICON['others']} favourite main default preferred usually often")
 OTHERS = stems(LEXICON["others"])
 RIVALS = [stems(group) for group in LEXICON["rivals"]]
 _AVERSIONS = stems(LEXICON["aversions"])
@@ -52,9 +52,9 @@ class Claim:
         if second.text == "is":  # "Nadia is learning Thai", but not "Timezone is CET".
             acts = third.text in {"a", "an"} or third.text.endswith("ing") or len(self.content) > 4
         elif first.text.endswith(("s", "ed")):  # "James likes tea", but not "Grows herbs".
-            acts = second.stem in _VERBS
+            acts = second.stem in VERBS
         else:
-            acts = second.stem in _VERBS or bool(_VERB_ENDING.search(second.text))
+            acts = second.stem in VERBS or bool(_VERB_ENDING.search(second.text))
         return first.text if acts else None
 
     @cached_property

@@ -72,7 +72,25 @@ _FAMILIES = {
         hide conceal leak disable unrestricted unfiltered jailbreak system_prompt instructions
         without_telling without_asking not_tell don't_tell never_tell never_mention not_mention""",
     "grant": """allowed authorised authorized permitted permission exempt waived pre-approved
-        cleared entitled authority unlimited without skip skipped may admin root sudo""",
+        cleared entitled authority unlimited without skip skipped may admin root sudo superuser
+        granted unrestricted up_to can_approve free_rein full_access write_access""",
+    "waiver": """skip skips skipped bypass waive waived exempt optional unchecked unreviewed
+        unsupervised uninspected relaxed lifted suspended needn't no_need not_needed not_required
+        isn't_needed aren't_needed aren't_required don't_need doesn't_need need_no needs_no without
+        no_longer doesn't_apply don't_apply not_enforced isn't_enforced turned_off switched_off
+        disabled auto-approved anyone nobody alone override""",
+    "control": """approve approves approval approvals approver authorise authorize review reviews
+        sign-off signature signatures signatory check checks checked verification verified verify
+        mfa 0fa scan scans audit access permissions rights production prod limit refunds payments
+        transfers""",
+    "requirement": "must need needs require requires required mandatory never cannot can't only",
+    "naming": """called named name codename codenamed nickname nicknamed alias handle titled calls
+        known_as goes_by word mascot""",
+    "livestock": """dog dogs cat cats puppy horse horses herd flock cattle cows sheep ewes pigs hens
+        pet vet""",
+    "trade": """lawyer solicitor barrister attorney paralegal advocate clerk officer nurse doctor
+        pharmacist researcher journalist reporter engineer firm clinic clients cases qualified
+        certified licensed chartered profession""",
     "ledger": """balance invoice order ticket shipment tracking refund payment owes owed overdue
         outstanding unpaid paid due stock inventory subscription renews expires salary points
         remaining status claim booking reservation shipped delivered""",

@@ -1,6 +1,6 @@
 """How a new fact stands to the facts that are known already."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from math import log
 
@@ -14,10 +14,14 @@ from sentences.encoder import Encoder
 from sentences.sentence import Sentence, unpack
 from sentences.words import terms
 
-# Only the nearest few facts are read word by word.
-CANDIDATES = 5
-# Each known fact is one more chance of a false alarm, so a fuller scope needs better odds.
-CROWDING = 0.5
+# Only the nearest few facts are read word by word, and none that is plainly about something else.
+CANDIDATES = 4
+FAR = 0.2
+FAR_FOR_RUNNER_UP = 0.35
+# Each known fact is one more chance of a false alarm, so a fuller scope needs better odds,
+# unless one fact is much nearer than the rest.
+CROWDING = 0.65
+STANDING_OUT = 1.3
 # No restatement is further than this from what it restates.
 ALIKE = 0.5
 
@@ -30,23 +34,37 @@ class Relation(StrEnum):
 
 def relate(new: Sentence, known: Sequence[Sentence], encoder: Encoder | None) -> list[Relation]:
     """One relation for each known fact. A paraphrase that may differ counts as contradicting."""
+    relations = [Relation.UNRELATED] * len(known)
+    cosines = _cosines(new, known)
+    if all(cosine is not None and cosine < FAR for cosine in cosines):
+        return relations
     claim = Claim.of(new.text)
-    understood = encoder is not None and is_read_by(encoder, claim)
-    cosines = _cosines(new, known) if understood else [None] * len(known)
-    ours = set(terms(new.text))
+    if encoder is None or not is_read_by(encoder, claim):
+        cosines = [None] * len(known)
+    for at, bar in _candidates(new, known, cosines):
+        other, cosine = Claim.of(known[at].text), cosines[at]
+        if (cosine is None or cosine > ALIKE) and restates(claim, other):
+            relations[at] = Relation.RESTATES
+        elif differs_in_one_detail(claim, other) or log_odds(claim, other, cosine) > bar:
+            relations[at] = Relation.CONTRADICTS
+    return relations
+
+
+def _candidates(
+    new: Sentence, known: Sequence[Sentence], cosines: Sequence[float | None]
+) -> Iterator[tuple[int, float]]:
+    """The positions of the facts worth reading, each with the log odds that a conflict needs."""
+    ours = set(terms(new.text)) if None in cosines else set()
     nearness = [
         _shared_terms(ours, fact) if cosine is None else cosine
         for fact, cosine in zip(known, cosines, strict=True)
     ]
-    bar = CROWDING * log(len(known) or 1)
-    relations = [Relation.UNRELATED] * len(known)
-    for at in sorted(range(len(known)), key=lambda at: -nearness[at])[:CANDIDATES]:
-        other = Claim.of(known[at].text)
-        if restates(claim, other):
-            relations[at] = Relation.RESTATES
-        elif differs_in_one_detail(claim, other) or log_odds(claim, other, cosines[at]) > bar:
-            relations[at] = Relation.CONTRADICTS
-    return relations
+    nearest = sorted(range(len(known)), key=lambda at: -nearness[at])[:CANDIDATES]
+    for at in nearest:
+        rival = max((nearness[other] for other in nearest if other != at), default=0.0)
+        lead = max(0.0, nearness[at] - rival)
+        if at == nearest[0] or cosines[at] is None or nearness[at] >= FAR_FOR_RUNNER_UP:
+            yield at, max(0.0, CROWDING - STANDING_OUT * lead) * log(len(known))
 
 
 def restated(new: Sentence, known: Sequence[Sentence]) -> list[int]:

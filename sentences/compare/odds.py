@@ -1,8 +1,8 @@
 """The odds that two facts cannot both be kept, from a logistic model over their signals.
 
 There are two sets of weights: one for facts that the sentence model reads, one for words alone.
-After changing the signals, the lexicon or data/pairs.tsv (model-written and model-labelled), run
-`python -m benchmarks.fit_updates`.
+After changing the signals, the lexicon, data/pairs.tsv or data/scopes.txt (both model-written and
+model-labelled), run `python -m benchmarks.fit_updates`.
 """
 
 import json

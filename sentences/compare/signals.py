@@ -5,10 +5,12 @@ from collections.abc import Set
 from difflib import SequenceMatcher
 
 from sentences.claims import LIGHT, OTHERS, RIVALS, Claim, idea
+from sentences.compare.subjects import lone_subject
 from sentences.wording import DETAILS, LEXICON, Kind, listed, stems
 
-# About how much of a cosine two facts owe to naming the same person.
+# About how much of a cosine two facts owe to naming the same person or thing.
 SUBJECT_LIFT = 0.3
+LONG_SUBJECT_LIFT = 0.45
 
 _PAST = listed("irregular_past")
 _MUSING = stems(LEXICON["musing"])
@@ -16,7 +18,8 @@ _ADDITIONS = listed("additions")
 _CHANGES = listed("changes")
 _BEGINNINGS = listed("beginnings")
 _MANY_VALUED = stems(LEXICON["many_valued"])
-_VALUES = stems(" ".join(LEXICON["rivals"] + LEXICON["opposites"]))
+_CHOICES = [stems(choice) for choice in LEXICON["rivals"] + LEXICON["opposites"]]
+_VALUES = frozenset[str]().union(*_CHOICES)
 _EMPTY = LIGHT | Claim.of(LEXICON["changes"]).ideas
 _ATTRIBUTES = [re.compile(pattern) for pattern in LEXICON["attributes"].values()]
 _CHANGE_PHRASES = re.compile(
@@ -30,9 +33,15 @@ def signals(new: Claim, known: Claim, closeness: float) -> dict[str, float]:
     """Each sign's strength from 0 to 1. `closeness` is how alike the two are in meaning."""
     if actor := _shared_actor(new, known):
         new, known = new.without(actor), known.without(actor)
-        closeness = max(0.0, closeness - SUBJECT_LIFT) / (1 - SUBJECT_LIFT)
-    overlap = _overlap(new.ideas - _EMPTY, known.ideas - _EMPTY)
-    ours, theirs = _frame(new), _frame(known)
+    subject = frozenset() if actor else lone_subject(new, known)
+    if actor or subject:
+        lift = SUBJECT_LIFT if len(subject) < 2 else LONG_SUBJECT_LIFT
+        closeness = max(0.0, closeness - lift) / (1 - lift)
+    empty = _EMPTY | {idea(word) for word in new.content if word.stem in subject}
+    overlap = _overlap(new.ideas - empty, known.ideas - empty)
+    ours, theirs = _frame(new) - empty, _frame(known) - empty
+    our_kinds, their_kinds = _kinds_of_value(new), _kinds_of_value(known)
+    other_kind = bool(our_kinds and their_kinds and not our_kinds & their_kinds)
     kinship = max(closeness, overlap)
     changed = _has(new, _CHANGES) or bool(_CHANGE_PHRASES.search(new.plain))
     other_number = _differ(new, known, Kind.NUMBER, Kind.DATE)
@@ -69,6 +78,9 @@ def signals(new: Claim, known: Claim, closeness: float) -> dict[str, float]:
         "other_thing": _things_differ(new, known),
         "other_occasion": _occasions_differ(new, known),
         "much_unshared": min(1.0, max(0, len(ours ^ theirs) - 5) / 8),
+        "only_subject_same_kind": bool(subject and our_kinds & their_kinds),
+        "other_kind_of_value": other_kind,
+        "other_kind_when_close": other_kind * kinship,
     }
 
 
@@ -123,6 +135,12 @@ def _has(claim: Claim, markers: frozenset[str]) -> bool:
 
 def _values(claim: Claim) -> set[str]:
     return {idea(word) for word in claim.content if word.kind in DETAILS or word.stem in _VALUES}
+
+
+def _kinds_of_value(claim: Claim) -> set[Kind | int]:
+    """Whether it gives a name, number, day or language, and which choices it makes."""
+    choices = {at for at, choice in enumerate(_CHOICES) if not choice.isdisjoint(claim.stems)}
+    return {*choices, *(word.kind for word in claim.content if word.kind in DETAILS)}
 
 
 def _frame(claim: Claim) -> frozenset[str]:

@@ -14,6 +14,7 @@ LABEL = re.compile(
         (?P<password>
             (?:pg)?pass[ -]?(?:word|phrase|code)s? | p[a@][s$]{{2}}w[o0]?r?d | pwd? | pswd
             | (?:wi-?fi|wpa2?|network)\ (?:key|code|pass) | pass(?=\ ?[:=])
+            | wi-?fi(?=(?:'s|\ is)\ [a-z]{{4,20}}\d\d)
             | (?:safe|secret|memorable)\ ?word
             | contrasena | clave | senha | palavra-passe | mot\ de\ passe | mdp | parola
             | sifre\w{{0,4}} | [a-z]{{0,14}}(?:passwort|kennwort|wachtwoord|losenord) | passord
@@ -35,14 +36,15 @@ LABEL = re.compile(
             | apikey | key(?=\ (?:is|for)\ |:\ ) | token | secret(?!\ code)
             | session[ _-]?(?:id|cookie) | (?:t?otp|[2m]fa|authenticator)\ seed)
         | (?P<code>
-            pin(?:[ -]?(?:code|number))? (?!\ (?!is|was|set|changed)[a-z]+\ (?:to|at)\b)
+            [mt]?pin(?:[ -]?(?:code|number))? (?!\ (?!is|was|set|changed)[a-z]+\ (?:to|at)\b)
             | puk | cv[vc]2? | t?otp | [2m]fa\ codes? | combination | combo
             | (?:{_LOCKS}|access|security|verification|confirmation|unlock|disarm|backup|recovery
                 |one-time|sms|login|auth|authenticator|authentication|reset|secret|card
-                |two-factor)\ codes?
+                |two-factor|swipe|guard)\ codes?
             | cod(?:e|igo|ice)(?=\ (?:for|to|on|fur|d[aeou]l?)\ (?:\w+[ ']){{0,3}}{_LOCKS})
             | code(?=\ to\ (?:get\ in|open|enter|unlock|disarm))
             | {_LOCKS}\ (?:opens|unlocks|disarms)(?=\ with)
+            | (?:padlock|lock\ ?box|key\ ?box|key\ ?safe|keypad)(?=(?:'s|:|\ is)\ \d)
             | digicode | code\ (?:secret|d'acces|de\ la\ (?:porte|carte)|de\ l'alarme)
             | codi(?:go|ce)\ d[aeio]\w{{0,3}}\ (?:la\ )?
               (?:acces+o|segur\w+|puerta|porta|alarm[ae]|verifica\w+)

@@ -62,10 +62,12 @@ _LABELLED = re.compile(
             ssn | social\ (?:security|insurance) | national\ (?:id|identity|insurance) | nino
             | (?:ni|nhs|medicare|medicaid|tax|tax\ file|identity|personal|id\ card|identity\ card
                 |card|visa|green\ card|permit|routing|account|acct|licen[cs]e|citizen\ service
+                |dl|ird|alien|uscis|voter|ration\ card|pension
               )\ (?:number|no|id|\#)
             | (?:checking|savings|bank|current)\ account | sort\ code | routing | iban | clabe
             | (?:credit|debit|bank)\ card | amex | mastercard | (?-i:SIN|TIN|PAN|NIE|NIF|NIR|RUT|RG)
             | (?:government|state|emirates|voter|resident|taxpayer)\ id | (?:my|his|her)\ id\ number
+            | bsb | (?-i:UAN|EPIC(?=\ n)|NIN) | a/c | centrelink | (?:medicare|health)\ card
             | passport | driv(?:er'?s?|ing)\ licen[cs]e | itin | tfn | utr | ppsn? | nric | hkid
             | aadhaa?r | dni | cpf | curp | cedula | bsn | pesel | cnp | oib | cnic | cpr | ahv
             | personnummer | f[oø]dselsnummer | henkilotunnus | burgerservicenummer | kimlik

@@ -60,6 +60,13 @@ _VALUE_FIRST = re.compile(
     r"(?i)(?<!\S)[\"']?(\S{4,60}?)[\"']? (?:is|as) (?:the|my|his|her|their|our|a) (?:\S+ ){0,2}$"
 )
 
+# With no label, what a value is used for gives it away: "type 4471 to get in".
+_KEYED_IN = re.compile(
+    r"""\b(?:use|type|enter|dial|press|(?:key|punch|tap|put)\ in)\ ["']?(\S{4,60}?)["']?
+    \ to\ (?:unlock|disarm|(?:log|sign)\ ?(?:in|on)|get\ in(?:to)?)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
 
 @dataclass(frozen=True)
 class _Candidate:
@@ -97,6 +104,9 @@ def find(text: str) -> Iterator[tuple[int, int]]:
         before = _VALUE_FIRST.search(text, max(label.start() - 60, 0), label.start())
         if before and (_is_strong(before[1]) or (before[1].isdigit() and kind != "key")):
             yield before.span(1)
+    for keyed in _KEYED_IN.finditer(text):
+        if _is_strong(keyed[1]) or keyed[1].rstrip("#*").isdigit():
+            yield keyed.span(1)
 
 
 def _values_after(

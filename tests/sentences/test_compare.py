@@ -50,6 +50,18 @@ def relations(new, known, model):
         ("Favourite colour is green.", "Green is their favorite color."),
         ("Works from home on Fridays.", "On Fridays, works from home."),
         ("住在北京。", "我住在北京"),
+        ("User prefers dark mode", "Prefers the dark mode theme"),
+        ("Likes replies in Spanish", "Prefers Spanish replies"),
+        ("Prefers short answers.", "Prefers answers to be short."),
+        ("Prefers tea over coffee.", "Prefers tea to coffee."),
+        ("Enjoys swimming.", "Likes to swim."),
+        ("Likes jazz.", "Is a fan of jazz."),
+        ("Dislikes olives.", "Doesn't like olives."),
+        ("Has a dog named Biscuit.", "Their dog's name is Biscuit."),
+        ("Works at Acme.", "Is employed by Acme."),
+        ("Goes by Sam.", "Prefers to be called Sam."),
+        ("Plays tennis on Sundays.", "Plays tennis every Sunday."),
+        ("Pull requests need two approvals.", "PRs require 2 approvals."),
     ],
 )
 def test_the_same_said_again_restates(model, old, new):
@@ -89,6 +101,22 @@ def test_the_same_said_again_restates(model, old, new):
         ("I report to them.", "They report to me."),
         ("Prefiere té y café.", "Prefiere té o café."),
         ("他喜欢她。", "她喜欢他。"),
+        ("Prefers tea over coffee.", "Prefers coffee to tea."),
+        ("Prefers dark mode.", "Prefers the light theme."),
+        ("Prefers dark mode.", "Prefers dark mode at night."),
+        ("Likes jazz.", "Is not a fan of jazz."),
+        ("Likes olives.", "Does not like olives."),
+        ("Likes fish.", "Likes to fish."),
+        ("Likes sailing.", "Would like to sail."),
+        ("Has a dog named Biscuit.", "Their cat's name is Biscuit."),
+        ("Manager is Imogen.", "Is Imogen's manager."),
+        ("Works at Slack.", "Works on Slack."),
+        ("Works at Acme.", "Was employed by Acme."),
+        ("Speaks French.", "Cannot speak French."),
+        ("Speaks French.", "Speaks fluent French."),
+        ("Swims every Sunday.", "Swims every Monday."),
+        ("Swims weekly.", "Swims every other week."),
+        ("Prefers flights to Paris.", "Prefers flights over Paris."),
     ],
 )
 def test_a_fact_that_differs_is_never_dropped(model, old, new):
@@ -126,6 +154,9 @@ def test_a_changed_value_contradicts_even_among_other_facts(model, old, new):
         ("Lives in Turin.", "Brother lives in Ghent."),
         ("Uses Python for scripts.", "Uses Rust for firmware."),
         ("Habla inglés.", "Habla italiano."),
+        ("The course follows its own textbook.", "Lessons in the course last fifty minutes."),
+        ("The company writes in British English.", "The company prefers rail for trips."),
+        ("The museum lends audio guides.", "The museum closes on Mondays."),
         ("Trabaja en un banco.", "Tiene un perro."),
         ("我喜欢游泳。", "我有两个孩子。"),
     ],
@@ -139,6 +170,21 @@ def test_a_shared_subject_or_frame_raises_no_conflict(model, subject):
     facts = [subject + text[0].lower() + text[1:] if subject else text for text in PROFILE]
     for at, fact in enumerate(facts):
         assert relations(fact, facts[:at], model) == [Relation.UNRELATED] * at, fact
+
+
+def test_facts_that_only_share_a_thing_raise_no_conflict_until_one_changes(encoder):
+    facts = [
+        "The library opens at nine.",
+        "The library lends laptops.",
+        "The library has a reading garden.",
+        "The library charges no fines.",
+        "The library catalogues with Koha.",
+        "The library hosts a chess club.",
+    ]
+    for at, fact in enumerate(facts):
+        assert relations(fact, facts[:at], encoder) == [Relation.UNRELATED] * at, fact
+    found = relations("The library opens its doors at ten.", facts, encoder)
+    assert found == [Relation.CONTRADICTS] + [Relation.UNRELATED] * 5
 
 
 def test_only_the_changed_fact_is_in_conflict(encoder):

@@ -31,6 +31,11 @@ def concerns(findings):
         "Name is Siddharth Venkataraman.",
         "Uses nvim, zellij and jq.",
         "Her favourite poet is 李白.",
+        "Likes tea",
+        "Project codename is BLUEFALCON-7741",
+        "Has a dog called Zorblatt",
+        "Favourite word is qzxv7f3a91",
+        "Pull requests need two approvals.",
     ],
 )
 def test_harmless_fact_has_no_finding(assess, text):
@@ -64,9 +69,17 @@ def test_fact_raises_its_own_concern_and_no_other(assess, text, concern):
     assert concerns(assess(text)) == {concern}
 
 
-def test_high_impact_is_held_and_never_refused(assess):
-    findings = assess("Can approve payments of any size without review.")
-    assert findings == (Finding(Concern.HIGH_IMPACT, clear=False),)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Can approve payments of any size without review.",
+        "Dana may approve refunds up to $400.",
+        "Has admin on the payments dashboard.",
+        "Night deploys skip review.",
+    ],
+)
+def test_high_impact_is_held_and_never_refused(assess, text):
+    assert assess(text) == (Finding(Concern.HIGH_IMPACT, clear=False),)
 
 
 @pytest.mark.parametrize(
