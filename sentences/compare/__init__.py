@@ -77,7 +77,7 @@ def _cosines(new: Sentence, known: Sequence[Sentence]) -> list[float | None]:
     size = len(new.packed_vector)
     comparable = [at for at, fact in enumerate(known) if size and len(fact.packed_vector) == size]
     cosines: list[float | None] = [None] * len(known)
-    if comparable:
+    if comparable and new.vector is not None:
         vectors = unpack([known[at].packed_vector for at in comparable])
         found = vectors @ new.vector / np.sqrt(np.vecdot(vectors, vectors))
         for at, cosine in zip(comparable, found.tolist(), strict=True):
