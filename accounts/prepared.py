@@ -15,6 +15,8 @@ from uuid import UUID
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import DateTimeField, Model, QuerySet, UUIDField
 from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
+from django.db.models.signals import post_migrate
+from django.dispatch import receiver
 
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
@@ -84,6 +86,12 @@ class Statement:
 
 
 statement_for = lru_cache(maxsize=512)(Statement)
+
+
+@receiver(post_migrate)
+def forget_statements(**signal: object) -> None:
+    """A statement can hold a content type's id, which a migration or a flush may change."""
+    statement_for.cache_clear()
 
 
 def _compile(

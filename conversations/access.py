@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.actor import Actor
+from accounts.models import Tenant
 from accounts.modes import Allowance, Mode, allowance
+from accounts.prepared import prepared
 from conversations import search
 from conversations.models import Conversation, Step, Turn
 
@@ -74,7 +77,7 @@ class Citation:
 def citation(actor: Actor, name: str, number: int | None) -> Citation:
     if not (name and actor.agent):
         return Citation()
-    conversation = actor.tenant.conversations.filter(pk=actor.private_id(name)).first()
+    conversation = next(iter(_conversation(actor.tenant, actor.private_id(name))), None)
     if conversation is None or number is None:
         return Citation(conversation)
     turns = {t.number: t for t in conversation.turns.filter(number__in=(number - 1, number))}
@@ -86,8 +89,12 @@ def allowance_in(actor: Actor, name: str) -> Allowance:
     """What is allowed now, in the named conversation if there is one."""
     if not name:
         return allowance(actor)
-    conversations = actor.tenant.conversations.filter(pk=actor.private_id(name))
-    return allowance(actor, *conversations.values_list("mode", flat=True))
+    return allowance(actor, *citation(actor, name, None).modes)
+
+
+@prepared
+def _conversation(tenant: Tenant, key: UUID) -> QuerySet[Conversation]:
+    return tenant.conversations.filter(pk=key)
 
 
 def _own(actor: Actor) -> Q:

@@ -129,6 +129,8 @@ def _against_a_small_store(small: Store, large: Store, rounds: int) -> None:
     for name, store in (("small", small), ("large", large)):
         timed = store.server.run("shell", "--no-imports", "-c", TIME_UPKEEP).stdout
         print(f"upkeep with nothing due, {name} store: {timed.rstrip(', ')}")
+        store.connection.close()  # It may have timed out meanwhile, and opens again by itself.
+    small.connection.close()
     erasing = [
         np.median([_timed(store.erase, number) for number in range(5)]) for store in (small, large)
     ]

@@ -9,6 +9,7 @@ from django.db.models import Q
 
 from accounts.access import identity, scopes
 from accounts.models import Scope, Tenant
+from accounts.prepared import forget_statements
 from conversations import access
 from conversations.actions import forget
 from facts.access import facts
@@ -16,6 +17,14 @@ from facts.actions import erase, recall
 from facts.models import Fact
 from memoryadmin.probe import plants
 from tests.servers import free_port
+
+
+@pytest.fixture(autouse=True)
+def _unprepared():
+    """A query that was prepared before a break, or during one, must not outlast it."""
+    forget_statements()
+    yield
+    forget_statements()
 
 
 def probed(url):
@@ -121,7 +130,8 @@ def test_it_fails_when_a_part_of_the_key_is_broken(live_server, monkeypatch, par
 
 
 def test_a_server_that_recalls_nothing_does_not_pass(live_server, monkeypatch):
-    monkeypatch.setattr(recall, "_candidates", lambda actor, question: [])
+    monkeypatch.setattr(recall, "rank", lambda *asked: [])
+    monkeypatch.setattr(recall, "_in_full", lambda found: [])
     assert probed(live_server.url) == (2, {})
 
 
