@@ -30,7 +30,9 @@ class Journey:
         self.ana = self.token(self.app, "ana", "helper")
 
     def token(self, app, user, agent):
-        return self.server.api(ok(app.post("/tokens", json={"user": user, "agent": agent}))["token"])
+        return self.server.api(
+            ok(app.post("/tokens", json={"user": user, "agent": agent}))["token"]
+        )
 
     def link(self, user):
         return ok(self.app.post("/portal-links", json={"user": user}))["url"]
@@ -50,7 +52,11 @@ class Journey:
         self.proposal = self.write(TEAM_FACT, scope="team")["proposal"]["id"]
         assert self.recall(MEETING) == []
         assert (self.recall(LANGUAGE), self.recall("How tall is Everest?")) == ([PREFERENCE], [])
-        for outsider in ((self.other_app, "ana", "helper"), (self.app, "ben", "helper"), (self.app, "ana", "sales")):
+        for outsider in (
+            (self.other_app, "ana", "helper"),
+            (self.app, "ben", "helper"),
+            (self.app, "ana", "sales"),
+        ):
             assert self.recall(LANGUAGE, self.token(*outsider)) == []
 
     def nothing_is_left(self):
@@ -60,7 +66,13 @@ class Journey:
             assert word not in self.server.log.read_text()
 
     def check_history(self, exported):
-        steps = ("fact.stored", "fact.refused", "proposal.held", "proposal.approved", "fact.updated")
+        steps = (
+            "fact.stored",
+            "fact.refused",
+            "proposal.held",
+            "proposal.approved",
+            "fact.updated",
+        )
         for action in (*steps, "pause.started", "pause.ended", "fact.erased"):
             assert action in exported
         assert not any(text in exported for text in ("Swahili", "Icelandic", CARD))

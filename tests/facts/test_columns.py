@@ -90,7 +90,8 @@ def test_every_column_is_accounted_for():
         (model._meta.label, field.name)
         for model in apps.get_models(include_auto_created=True)
         for field in model._meta.concrete_fields
-        if not field.choices and not any(kind in field.get_internal_type() for kind in HOLDS_NO_TEXT)
+        if not field.choices
+        and not any(kind in field.get_internal_type() for kind in HOLDS_NO_TEXT)
     ]
     declared = columns(ERASED, ERASED_WITH_THEIR_ROW, SETTINGS, FREE_OF_TEXT, NEVER_WRITTEN)
     assert sorted(found) == sorted(declared)
@@ -99,7 +100,11 @@ def test_every_column_is_accounted_for():
 def test_erased_columns_are_empty_once_everyone_is_erased(acme):
     plant(acme)
     acme.staff("ana", compliance=True)
-    ok(acme.app.put("/scopes/team", {"kind": "group", "members": [{"user": "ana", "role": "reader"}]}))
+    ok(
+        acme.app.put(
+            "/scopes/team", {"kind": "group", "members": [{"user": "ana", "role": "reader"}]}
+        )
+    )
     for user in acme.tenant.people.values_list("external_id", flat=True):
         ok(acme.app.post("/erasures", {"user": user}))
     for model, name in columns(ERASED, NEVER_WRITTEN):
