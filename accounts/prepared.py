@@ -14,7 +14,7 @@ from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import DateTimeField, Model, QuerySet, UUIDField
-from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
+from django.db.models.query import get_related_populators
 from django.db.models.signals import post_migrate
 from django.dispatch import receiver
 
@@ -60,7 +60,9 @@ class Statement:
             model = self.compiler.klass_info
             self.own_columns = model["select_fields"]
             self.own_names = [columns[at].target.attname for at in self.own_columns]
-            self.related = get_related_populators(model, self.compiler.select, DEFAULT_DB_ALIAS)
+            self.related = get_related_populators(  # type: ignore[call-arg]
+                model, self.compiler.select, DEFAULT_DB_ALIAS
+            )
 
     def run(self, arguments: Sequence[Any]) -> RawRows:
         values = list(_values(arguments))

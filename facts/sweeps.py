@@ -136,8 +136,8 @@ def of_fact(fact: Fact) -> Sweep:
     typed = tenant.notes.filter(event__subject__in=people)
     sweep.notes = _fixed(sweep.notes, _repeating(typed, echoes, "text"))
 
-    recent = given.filter(created_at__gt=timezone.now() - RECENT).exclude(conversation_id=None)
-    given_to = set(recent.values_list("conversation_id", flat=True))
+    recent = given.filter(created_at__gt=timezone.now() - RECENT)
+    given_to = set(filter(None, recent.values_list("conversation_id", flat=True)))
     sweep.tombstones = [t for w in wordings for t in tombstones.for_erased(scope, w, given_to)]
     sweep.others |= set(sweep.summaries.exclude(person=None).values_list("person", flat=True))
     return sweep

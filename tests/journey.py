@@ -1,4 +1,4 @@
-"""The main job from end to end, against a real server: over HTTP, or with a browser for the pages."""
+"""The main job from end to end, against a real server."""
 
 from uuid import uuid4
 

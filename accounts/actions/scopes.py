@@ -1,5 +1,6 @@
 import re
 from collections.abc import Mapping
+from typing import Any
 
 from django.utils.translation import gettext as _
 from guardian.shortcuts import assign_perm, remove_perm
@@ -49,7 +50,8 @@ def put_scope(
         held = scopes.roles(scope)
         for holders, roles in ((actor.tenant.people, members), (actor.tenant.agents, agents)):
             if roles is not None:
-                leaving = dict.fromkeys(holders.filter(pk__in=scope.grants.values("user")))
+                granted = holders.filter(pk__in=scope.grants.values("user"))
+                leaving: dict[Any, Role | None] = dict.fromkeys(granted)
                 for holder, role in {**leaving, **roles}.items():
                     _change_role(actor, scope, holder, held.get(holder.pk), role)
         return scope, created

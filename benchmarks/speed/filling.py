@@ -70,8 +70,9 @@ def _copy_facts(model: Scope) -> None:
         f"WHERE f.scope_id = '{key}' AND s.tenant_id = '{tenant}' AND s.id <> '{key}'",
         "INSERT INTO facts_factindex (fact_id, model, sentence, used, unused, successes, failures, "
         "failures_in_a_row, author_left) SELECT c.id, i.model, i.sentence, 0, 0, 0, 0, 0, false "
-        f"FROM facts_fact c CROSS JOIN (SELECT f.text, x.* FROM facts_fact f JOIN facts_factindex x "
-        f"ON x.fact_id = f.id WHERE f.scope_id = '{key}' LIMIT {FACTS_EACH}) i "
+        "FROM facts_fact c CROSS JOIN (SELECT f.text, x.* FROM facts_fact f "
+        "JOIN facts_factindex x ON x.fact_id = f.id "
+        f"WHERE f.scope_id = '{key}' LIMIT {FACTS_EACH}) i "
         f"WHERE i.text = c.text AND {copies}",
         f"INSERT INTO facts_historicalfact ({_listed(columns)}, history_date, history_type) "
         f"SELECT {_listed(columns, 'c')}, c.created_at, '+' FROM facts_fact c WHERE {copies}",

@@ -97,9 +97,7 @@ def report(scratch: Path, people: int, rounds: int) -> None:
             store.connect()
         _against_the_floor(small, rounds)
         _against_a_small_store(small, large, rounds)
-        print(
-            f"A warm start takes {small.start_seconds:.1f} s; the web process, {small.megabytes():.0f} MB"
-        )
+        print(f"warm start {small.start_seconds:.1f} s; web process {small.megabytes():.0f} MB")
 
 
 def _against_the_floor(store: Store, rounds: int) -> None:
@@ -142,7 +140,8 @@ def _against_a_small_store(small: Store, large: Store, rounds: int) -> None:
         with large.server.api(large.key) as api:
             eventually(lambda: api.get(receipt).json().get("scrubbed_at"), seconds=1800)
         print(
-            f"its bytes left {file.stat().st_size / 2**20:,.0f} MB of SQLite in {perf_counter() - started:.0f} s"
+            f"its bytes left {file.stat().st_size / 2**20:,.0f} MB of SQLite "
+            f"in {perf_counter() - started:.0f} s"
         )
 
 

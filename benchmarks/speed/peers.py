@@ -1,4 +1,4 @@
-"""Recall beside mem0 and LangGraph's SQLite store: in process, with one model and one set of facts."""
+"""Recall beside mem0 and LangGraph's SQLite store: in process, with one model and data set."""
 
 import tempfile
 from collections.abc import Callable

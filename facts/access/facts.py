@@ -93,4 +93,4 @@ def to_recheck(actor: Actor) -> QuerySet[Fact]:
 
 def _annotated(found: QuerySet[Fact]) -> QuerySet[Fact]:
     disputed = Exists(Dispute.objects.filter(fact=OuterRef("pk")))
-    return found.select_related("scope").annotate(disputed=disputed)
+    return found.select_related("scope").annotate(disputed=disputed)  # type: ignore[no-redef]

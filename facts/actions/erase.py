@@ -95,8 +95,8 @@ def erase_tenant(actor: Actor, *, preview: bool = False) -> Erasure:
             raise Conflict(_("A legal hold is in place. Release it first."))
         erasure = carry_out(actor, sweeps.of_tenant(tenant))
         staff = list(User.objects.filter(people__tenant=tenant))
-        for holders in (tenant.people, tenant.agents):
-            User.objects.filter(pk__in=holders.values("pk")).delete()
+        User.objects.filter(pk__in=tenant.people.values("pk")).delete()
+        User.objects.filter(pk__in=tenant.agents.values("pk")).delete()
         for login in staff:
             logins.drop_if_unused(login)
         Tenant.objects.filter(pk=tenant.pk).delete()

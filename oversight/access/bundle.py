@@ -142,7 +142,7 @@ def _conversations(person: Person) -> list[Row]:
     turns = defaultdict(list)
     said = person.tenant.turns.filter(conversation__person=person).order_by("number")
     for turn in said.values("conversation", "number", "role", "text", "mode", "created_at"):
-        turns[turn.pop("conversation")].append(turn)
+        turns[turn["conversation"]].append(_without(dict(turn), "conversation"))
     named = person.conversations.exclude(name="")
     return [
         _without(talk, "state") | {"task_state": talk["state"], "turns": turns[talk["id"]]}

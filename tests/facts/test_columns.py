@@ -1,4 +1,4 @@
-"""Every column that could hold text, our libraries' too, is either erased or declared free of it."""
+"""Every column that could hold text, our libraries' too, is erased or declared free of it."""
 
 from django.apps import apps
 

@@ -10,14 +10,19 @@ from importlib.metadata import version
 from pathlib import Path
 
 from tests.servers import Server, eventually
-from tests.world import ok
 
 HERE = Path(__file__).parent
 KEPT = ("db.sqlite3", "secret", "journal", "signing", "checkpoints", "expected.json")
 STATED = {"origin": "stated", "source": {"run": "r"}}
-TEXTS = """SELECT text FROM facts_historicalfact UNION ALL SELECT text FROM facts_proposal
-UNION ALL SELECT text FROM conversations_turn UNION ALL SELECT summary FROM conversations_conversation
-UNION ALL SELECT text FROM conversations_step UNION ALL SELECT hash FROM audit_event"""
+TEXTS = """
+SELECT text FROM facts_historicalfact UNION ALL SELECT text FROM facts_proposal
+UNION ALL SELECT text FROM conversations_turn UNION ALL SELECT text FROM conversations_step
+UNION ALL SELECT summary FROM conversations_conversation UNION ALL SELECT hash FROM audit_event
+"""
+
+
+def ok(response):
+    return response.raise_for_status().json()
 
 
 def fill(server):
