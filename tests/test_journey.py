@@ -65,5 +65,5 @@ def test_in_a_browser(server, page):
     press(page, "Make invitation")
     accept(page, page.locator("pre code").inner_text(), "compliance@example.com")
     with page.expect_download() as download:
-        press(page, "Download CSV")
+        press(page, "Download CSV", "link")
     journey.check_history(download.value.path().read_text())

@@ -1,6 +1,7 @@
 """The probe passes on the real server, and fails when each part of the key is broken in turn."""
 
 from io import StringIO
+from uuid import UUID
 from xml.etree import ElementTree
 
 import pytest
@@ -8,7 +9,7 @@ from django.core.management import CommandError, call_command
 from django.db.models import Q
 
 from accounts.access import identity, scopes
-from accounts.models import Scope, Tenant
+from accounts.models import Agent, Person, Scope, Tenant
 from accounts.prepared import forget_statements
 from conversations import access
 from conversations.actions import forget
@@ -45,10 +46,12 @@ def key_without(part):
     """A personal scope's key that matches by names, and ignores one of them."""
 
     def in_scopes(actor, shared):
+        person = Person.across_tenants.filter(pk=actor.signature.person or UUID(int=0))
+        agent = Agent.across_tenants.filter(pk=actor.signature.agent)
         key = {
             "tenant": Q(tenant=actor.tenant),
-            "person": Q(person__external_id=actor.person and actor.person.external_id),
-            "agent": Q(agent__name=actor.agent.name) if actor.agent else Q(),
+            "person": Q(person__external_id__in=person.values("external_id")),
+            "agent": Q(agent__name__in=agent.values("name")) if actor.agent else Q(),
         }
         del key[part]
         own = Scope.across_tenants.filter(*key.values(), kind="personal")
