@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchmarks.quality import gate, recall, through_api, updates
 from sentences import encoder as encoders
+from sentences.judge import Judge
 from tests.servers import Server
 
 
@@ -17,12 +18,13 @@ def main() -> None:
     data, encoder = arguments.data, encoders.load(arguments.model, download=True)
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch, "home")
+        judge = Judge(encoder, home / "cache")  # Another model's head is fitted now, once.
         with Server(home, MEMORYADMIN_MODEL=arguments.model) as server:
             app = through_api.App(server)
             gate.report(data, app)
             through_api.report_updates(data, app)
             through_api.report_preferences(data, app)
-        gate.report_cost(data, encoder, home / "cache")
+        gate.report_cost(data, encoder, judge)
     updates.report(data, encoder)
     recall.report(data, encoder)
 

@@ -24,8 +24,8 @@ def report(data: Path, app: App) -> None:
         print(f"  {name:34}{counts.total():6}" + "".join(f"{share:9.1%}" for share in shares))
 
 
-def report_cost(data: Path, encoder: Encoder, cache: Path) -> None:
-    judge, encoding, judging = Judge(encoder, cache), 0.0, 0.0
+def report_cost(data: Path, encoder: Encoder, judge: Judge) -> None:
+    encoding = judging = 0.0
     for row in rows(data, "gate.*.jsonl"):
         started = thread_time()
         tokens = encoder.encode_tokens(row["text"])
