@@ -79,7 +79,8 @@ def test_what_a_person_changed_or_approved_since_is_left(acme, ana, undo):
 def test_it_goes_back_no_further_than_a_persons_change(acme, ana, undo):
     since = timezone.now()
     home = ana.store(LISBON)
-    lifetime.adjust(acme.actor(), home, expires_at=since + timedelta(days=9))
+    for pinned in (True, False):  # A person's change that leaves it open to the agent.
+        lifetime.adjust(acme.actor(), home, pinned=pinned)
     ana.remember(OSLO, replaces=home)
     assert undo(since) == {"reverted": 1}
     assert ana.texts() == [LISBON]
