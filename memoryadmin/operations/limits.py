@@ -60,7 +60,7 @@ class Limits:
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         length = request.META.get("CONTENT_LENGTH", "")
         if str(length).isdecimal() and int(length) > MAX_UPLOAD:
-            return problem(413, "The body is too large.")
+            return problem(413, f"The body is too large. A file is at most {MAX_BYTES >> 20} MB.")
         if not (secret := _secret_of(request)):
             return self._respond(request)
         with self._guard:
