@@ -19,7 +19,7 @@ from memoryadmin.api.authentication import TENANT
 from memoryadmin.api.problems import come_back, problem
 from memoryadmin.operations.requests import Handler
 from memoryadmin.operations.turnstile import Turnstile
-from oversight.imports.files import MAX_BYTES
+from oversight.imports.files import MAX_BYTES, MAX_MEGABYTES
 
 AT_WORK = 8  # For each tenant. The rest of its requests wait, in order,
 IN_FLIGHT = 128  # up to this many in all.
@@ -60,7 +60,7 @@ class Limits:
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         length = request.META.get("CONTENT_LENGTH", "")
         if str(length).isdecimal() and int(length) > MAX_UPLOAD:
-            return problem(413, f"The body is too large. A file is at most {MAX_BYTES >> 20} MB.")
+            return problem(413, f"The body is too large. A file is at most {MAX_MEGABYTES} MB.")
         if not (secret := _secret_of(request)):
             return self._respond(request)
         with self._guard:

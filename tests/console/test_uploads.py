@@ -18,7 +18,8 @@ def test_a_big_upload_never_touches_the_disk(console, settings, tmp_path):
 
 
 def test_a_file_past_the_limit_is_refused(acme, console):
-    for size in (MAX_BYTES + 1, 2 * MAX_BYTES):
+    assert "over 20 MB" in words(upload(console, b"x" * (MAX_BYTES + 1)))
+    for size in (MAX_BYTES + 2**19, 2 * MAX_BYTES):
         assert "at most 20 MB" in words(upload(console, b"x" * size))
     assert not acme.tenant.imports.exists()
 
