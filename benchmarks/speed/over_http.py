@@ -122,13 +122,14 @@ def _against_the_floor(store: Store, rounds: int) -> None:
 
 def _against_a_small_store(small: Store, large: Store, rounds: int) -> None:
     size = f"{large.people * FACTS_EACH:,} facts against {SMALL * FACTS_EACH:,}"
+    large.connection.close()  # It has timed out meanwhile, and opens again by itself.
     times = interleaved({"small": small.recall, "large": large.recall}, rounds)
     print(f"recall with {size}: {np.median(times['large']) / np.median(times['small']):.2f} times")
     for name, store in (("small", small), ("large", large)):
         timed = store.server.run("shell", "--no-imports", "-c", TIME_UPKEEP).stdout
         print(f"upkeep with nothing due, {name} store: {timed.rstrip(', ')}")
-        store.connection.close()  # It may have timed out meanwhile, and opens again by itself.
     small.connection.close()
+    large.connection.close()
     erasing = [
         np.median([_timed(store.erase, number) for number in range(5)]) for store in (small, large)
     ]

@@ -1,5 +1,4 @@
 import pytest
-from django.db import connection
 from django.utils import timezone
 
 from facts.actions import holds
@@ -31,7 +30,7 @@ def test_a_message_that_holds_two_erased_facts_counts_once(agent, ana):
     assert "Messages in conversations1" in words(receipt)
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite's files are compacted")
+@pytest.mark.sqlite
 def test_the_receipt_says_when_the_bytes_left_the_files(acme, agent, ana):
     address = ana.post(at("erase-facts"), {"fact": agent.store(SPANISH)} | CONFIRMED).url
     assert "will show when they have" in words(ana.get(address))
