@@ -130,9 +130,8 @@ def _against_a_small_store(small: Store, large: Store, rounds: int) -> None:
         print(f"upkeep with nothing due, {name} store: {timed.rstrip(', ')}")
     small.connection.close()
     large.connection.close()
-    erasing = [
-        np.median([_timed(store.erase, number) for number in range(5)]) for store in (small, large)
-    ]
+    # One each: on SQLite, the rewrite that follows an erasure would hold up the next.
+    erasing = [_timed(store.erase, 0) for store in (small, large)]
     print(
         f"erasing a person with {size}: {erasing[1] / erasing[0]:.2f} times ({erasing[1]:.0f} ms)"
     )
