@@ -2,8 +2,8 @@ from django.utils.translation import gettext as _
 
 from accounts.actor import Actor
 from accounts.errors import Invalid
+from accounts.text import storable
 from audit.models import Event
-from sentences.normalise import UnreadableText, clean
 from sentences.secrets import contains_secret
 
 MAX_LENGTH = 500
@@ -11,10 +11,7 @@ MAX_LENGTH = 500
 
 def annotate(actor: Actor, event: Event, text: str, *, field: str = "reason") -> None:
     """Keep a typed reason beside its event. It is erased with the event's subject or target."""
-    try:
-        text = clean(text)
-    except UnreadableText:
-        raise Invalid(field, _("This holds a character that cannot be stored.")) from None
+    text = storable(field, text)
     if len(text) > MAX_LENGTH:
         raise Invalid(field, _("Use at most %(most)d characters.") % {"most": MAX_LENGTH})
     if contains_secret(text):

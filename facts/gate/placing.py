@@ -36,8 +36,7 @@ def place(actor: Actor, draft: Draft, role: Role) -> Place:
     target = _replaced(actor, draft)
     scope = target.scope if target else _scope(actor, draft)
     scope.tenant = actor.tenant
-    if draft.topic or (target and target.topic and draft.topic is None):
-        topic = draft.topic or (target and target.topic)
+    if topic := target.topic if target and draft.topic is None else draft.topic:
         slot = actor.tenant.facts.filter(Fact.live(), scope=scope.pk, topic=topic).first()
         if slot and target and slot != target:
             raise Invalid("topic", _("Another fact now holds this topic. Change that one."))

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from accounts.actor import Actor
 from accounts.errors import Invalid
+from accounts.text import storable
 from conversations.access import Citation, citation
 from conversations.models import TurnRole
 from facts.drafts import Draft, Source
@@ -16,7 +17,6 @@ from facts.reader import reader
 from sentences import evidence
 from sentences.concerns import Finding
 from sentences.judge import screen
-from sentences.normalise import UnreadableText, clean
 from sentences.sentence import Sentence
 
 MAX_TEXT = 300
@@ -90,31 +90,24 @@ def _assents(cited: Citation, sentence: Sentence) -> bool:
 
 
 def _cleaned(draft: Draft) -> Draft:
-    text = _clean("text", draft.text)
+    text = storable("text", draft.text)
     if not text:
         raise Invalid("text", _("Write the fact. It has no visible characters."))
     # Names in a source are compared exactly, so they are checked but left as they are.
     for name in _SOURCE_TEXTS:
-        _clean(f"source.{name}", getattr(draft.source, name))
-    topic = draft.topic and _clean("topic", draft.topic)
+        storable(f"source.{name}", getattr(draft.source, name))
+    topic = draft.topic and storable("topic", draft.topic)
     if topic and len(topic) > MAX_TOPIC:  # Composing lengthens some characters.
         raise Invalid("topic", _("Use at most %(most)d characters.") % {"most": MAX_TOPIC})
-    steps = tuple(filter(None, (_clean("steps", step) for step in draft.steps)))
+    steps = tuple(filter(None, (storable("steps", step) for step in draft.steps)))
     if draft.type == FactType.PROCEDURE and not steps:
         raise Invalid("steps", _("A procedure needs at least one step."))
-    source: Source = replace(draft.source, quote=_clean("source.quote", draft.source.quote))
+    source: Source = replace(draft.source, quote=storable("source.quote", draft.source.quote))
     return replace(
         draft,
         text=text,
         source=source,
         topic=topic,
         steps=steps,
-        pitfalls=tuple(filter(None, (_clean("pitfalls", line) for line in draft.pitfalls))),
+        pitfalls=tuple(filter(None, (storable("pitfalls", line) for line in draft.pitfalls))),
     )
-
-
-def _clean(field: str, text: str) -> str:
-    try:
-        return clean(text)
-    except UnreadableText:
-        raise Invalid(field, _("This holds a character that cannot be stored.")) from None
