@@ -8,10 +8,11 @@ from django.utils.translation import gettext as _
 from accounts.actor import Actor
 from audit.vocabulary import Via
 from memoryadmin.compliance import forms
-from memoryadmin.compliance.frame import paged, show
+from memoryadmin.compliance.frame import show
 from memoryadmin.compliance.history import search_context
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.paging import paged
 from oversight.access import history
 from oversight.access.exports import exports as all_exports
 from oversight.actions import exports

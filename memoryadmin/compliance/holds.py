@@ -10,9 +10,10 @@ from accounts.actor import Actor
 from audit.vocabulary import Via
 from facts.actions.holds import place_hold, release_hold
 from memoryadmin.compliance import forms
-from memoryadmin.compliance.frame import paged, show
+from memoryadmin.compliance.frame import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.paging import paged
 from oversight.access import holds
 from oversight.actions import reading
 

@@ -10,8 +10,9 @@ from django.utils.translation import gettext as _
 from accounts.actor import Actor
 from audit import checkpoints
 from audit.vocabulary import Via
-from memoryadmin.compliance.frame import attachment, show
+from memoryadmin.compliance.frame import show
 from memoryadmin.pages.doors import door
+from memoryadmin.pages.downloads import attachment
 from oversight.access import verification
 
 LONGEST_CHECKED_HERE = 50_000  # A longer chain would outlast a request.

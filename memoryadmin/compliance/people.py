@@ -13,10 +13,11 @@ from accounts.models import Person
 from audit.vocabulary import Via
 from facts.models import Fact
 from memoryadmin.compliance import forms
-from memoryadmin.compliance.frame import ask_reason, paged, show
+from memoryadmin.compliance.frame import ask_reason, show
 from memoryadmin.compliance.receipts import Receipt
 from memoryadmin.pages.doors import door
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.paging import paged
 from oversight.access import knowledge, requests, subjects
 
 RECENT = 10

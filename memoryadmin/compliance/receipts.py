@@ -1,21 +1,22 @@
 """Receipts of erasures, and the copies that legal holds keep."""
 
-import json
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpRequest, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponseBase
 
 from accounts.access.members import one
 from accounts.actor import Actor
 from audit.vocabulary import Action, Via
 from facts.models import Erasure
 from memoryadmin.compliance import forms
-from memoryadmin.compliance.frame import attachment, paged, show
+from memoryadmin.compliance.frame import show
 from memoryadmin.compliance.lines import Line
 from memoryadmin.pages.doors import door, errors_on
+from memoryadmin.pages.downloads import json_attachment
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.paging import paged
 from memoryadmin.pages.receipts import STORES, removed
 from oversight.access import history, subjects
 from oversight.actions import reading
@@ -69,10 +70,10 @@ class Receipt:
 @door(Via.COMPLIANCE)
 def receipts(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     search = forms.Erasures(request.GET)
-    found = subjects.erasures(actor)
     if not search.is_valid():
-        found = found.none()
-    elif person_id := search.cleaned_data["person"]:
+        raise Http404
+    found = subjects.erasures(actor)
+    if person_id := search.cleaned_data["person"]:
         found = found.filter(person_key=subjects.subject(actor, person_id).key)
     elif search.cleaned_data["held"]:
         found = found.filter(held_copy__isnull=False)
@@ -100,8 +101,7 @@ def held_copy(request: HttpRequest, actor: Actor, erasure_id: UUID) -> HttpRespo
         with errors_on(form):
             copy = reading.read_held_copy(actor, erasure, form.cleaned_data["reason"])
     if form.is_accepted and "download" in request.POST:
-        content = json.dumps(copy, indent=2, ensure_ascii=False)
-        return attachment(content, f"held-{erasure.pk.hex[:8]}.json", "application/json")
+        return json_attachment(copy, f"held-{erasure.pk.hex[:8]}.json")
     stores = [
         (label, words[:MOST_SHOWN], len(words[MOST_SHOWN:]))
         for store, (label, column) in HELD_WORDS.items()

@@ -1,4 +1,3 @@
-import json
 from typing import Any
 from uuid import UUID
 
@@ -13,12 +12,14 @@ from accounts.actor import Actor
 from accounts.errors import Invalid
 from audit.vocabulary import Action, Via
 from memoryadmin.compliance import forms
-from memoryadmin.compliance.frame import ask_reason, attachment, paged, show
+from memoryadmin.compliance.frame import ask_reason, show
 from memoryadmin.compliance.lines import Line
 from memoryadmin.compliance.people import whose_facts
 from memoryadmin.compliance.receipts import Receipt
 from memoryadmin.pages.doors import door, errors_on
+from memoryadmin.pages.downloads import json_attachment
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.paging import paged
 from oversight.access import requests, subjects
 from oversight.access.history import Entry
 from oversight.actions import reading
@@ -105,7 +106,7 @@ def bundle(request: HttpRequest, actor: Actor, request_id: UUID) -> HttpResponse
         raise Invalid("shared", _("Choose among the facts that are listed."))
     made = handling.make_bundle(actor, request_id, form.cleaned_data["shared"])
     name = f"access-{requests.request(actor, request_id).reference}.json"
-    return attachment(json.dumps(made, indent=2, ensure_ascii=False), name, "application/json")
+    return json_attachment(made, name)
 
 
 @door(Via.COMPLIANCE, "POST")

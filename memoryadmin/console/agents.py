@@ -19,10 +19,11 @@ from audit.vocabulary import Via
 from facts.access import activity
 from facts.actions.rollback import Effect, roll_back
 from memoryadmin.console.fields import ToolsField
-from memoryadmin.console.frame import page_of, show
+from memoryadmin.console.frame import show
 from memoryadmin.console.overview import DEFAULT_PERIOD, Charts
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.paging import paged
 
 EFFECTS = {
     Effect.RETIRED: _("Facts that it added: retired"),
@@ -78,7 +79,7 @@ class RollbackForm(forms.Form):
 
 @door(Via.CONSOLE)
 def index(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    return show(request, "agents", page=page_of(request, activity.agents_with_counts(actor)))
+    return show(request, "agents", page=paged(request, activity.agents_with_counts(actor)))
 
 
 @door(Via.CONSOLE, "GET", "POST")

@@ -19,9 +19,10 @@ from audit.vocabulary import Action, Via
 from facts.access import erasures
 from facts.actions import erase
 from facts.models import Erasure
-from memoryadmin.console.frame import page_of, show
+from memoryadmin.console.frame import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.paging import paged
 from memoryadmin.pages.receipts import removed
 
 # What people erase of their own memory is their business, and is not listed.
@@ -65,7 +66,7 @@ def tenant(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 @door(Via.CONSOLE)
 def receipts(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    page = page_of(request, erasures.receipts(actor).filter(action__in=LISTED))
+    page = paged(request, erasures.receipts(actor).filter(action__in=LISTED))
     return show(request, "receipts", page=page)
 
 

@@ -15,9 +15,10 @@ from accounts.access import members, scopes
 from accounts.actor import Actor
 from audit.vocabulary import Via
 from memoryadmin.console.fields import AgentForm, agent_field
-from memoryadmin.console.frame import page_of, show
+from memoryadmin.console.frame import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.paging import paged
 from oversight.imports import access, actions
 from oversight.imports.files import MAX_BYTES, MAX_MEGABYTES
 from oversight.models.imports import Import, RowResult
@@ -60,16 +61,16 @@ class UploadForm(AgentForm):
 
 @door(Via.CONSOLE)
 def index(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    return show(request, "imports", page=page_of(request, access.with_counts(actor)))
+    return show(request, "imports", page=paged(request, access.with_counts(actor)))
 
 
 @csrf_exempt  # The check reads the body, so it must wait until the handler is in place.
-@door(Via.CONSOLE, "GET", "POST")
-def new(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+def new(request: HttpRequest) -> HttpResponseBase:
     request.upload_handlers = [InMemoryOnly(request)]
-    return _upload(request, actor)
+    return _upload(request)
 
 
+@door(Via.CONSOLE, "GET", "POST")
 @csrf_protect
 def _upload(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     form = UploadForm(actor, posted(request), request.FILES or None)
@@ -89,7 +90,7 @@ def detail(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponseB
     batch = _import(actor, import_id)
     summary, rows = access.summary(actor, batch), access.rows(actor, batch)
     shown = request.GET.get("outcome") if request.GET.get("outcome") in summary.counts else None
-    page = page_of(request, rows.filter(result=shown) if shown else rows)
+    page = paged(request, rows.filter(result=shown) if shown else rows)
     return show(
         request,
         "import",

@@ -16,9 +16,10 @@ from accounts.actor import Actor
 from audit.vocabulary import Via
 from facts.access import activity
 from memoryadmin.console.fields import AgentForm, agent_field
-from memoryadmin.console.frame import page_of, show
+from memoryadmin.console.frame import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.paging import paged
 
 
 class KeyForm(AgentForm):
@@ -51,7 +52,7 @@ class RotationForm(forms.Form):
 
 @door(Via.CONSOLE)
 def index(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    return show(request, "keys", page=page_of(request, directory.keys(actor)))
+    return show(request, "keys", page=paged(request, directory.keys(actor)))
 
 
 @door(Via.CONSOLE, "GET", "POST")

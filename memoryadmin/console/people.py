@@ -14,9 +14,10 @@ from accounts.actor import Actor
 from accounts.models import Person
 from audit.vocabulary import Via
 from memoryadmin.addresses import public_url
-from memoryadmin.console.frame import page_of, show
+from memoryadmin.console.frame import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.paging import paged
 
 
 class SearchForm(forms.Form):
@@ -44,10 +45,9 @@ class StaffForm(forms.Form):
 @door(Via.CONSOLE)
 def index(request: HttpRequest, actor: Actor, staff_only: bool = False) -> HttpResponseBase:
     form = SearchForm(request.GET)
-    search = form.cleaned_data["q"] if form.is_valid() else ""
-    found = directory.staff(actor, search) if staff_only else directory.people(actor, search)
-    page = page_of(request, found)
-    return show(request, "people", page=page, form=form, search=search, staff_only=staff_only)
+    search = directory.staff if staff_only else directory.people
+    page = paged(request, search(actor, form.cleaned_data["q"]) if form.is_valid() else [])
+    return show(request, "people", page=page, form=form, staff_only=staff_only)
 
 
 @door(Via.CONSOLE, "GET", "POST")

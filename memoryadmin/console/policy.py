@@ -105,6 +105,9 @@ class PolicyForm(forms.Form):
                     min_value=1,
                     max_value=CEILINGS[name],
                 )
+        # "Changed" then means since the page was shown, so a colleague's change is not undone.
+        for field in self.fields.values():
+            field.show_hidden_initial = True
 
     def number_groups(self) -> Iterator[tuple[object, object, list[forms.BoundField]]]:
         for heading, explanation, labels in NUMBERS:

@@ -14,9 +14,10 @@ from accounts.models import Agent, Person, Role, Scope, ScopeKind
 from audit.vocabulary import Via
 from facts.access import activity, reviewers
 from memoryadmin.console.fields import AgentForm, agent_field
-from memoryadmin.console.frame import page_of, show
+from memoryadmin.console.frame import show
 from memoryadmin.pages.doors import back, door, errors_on
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.paging import paged
 
 # An agent decides no proposal and manages nothing, whatever it is granted.
 AGENT_ROLES = Role.choices[:2]
@@ -79,7 +80,7 @@ class RoleForm(forms.Form):
 
 @door(Via.CONSOLE)
 def index(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    page = page_of(request, directory.scopes_with_counts(actor))
+    page = paged(request, directory.scopes_with_counts(actor))
     facts, unreviewable = activity.facts_per_scope(actor), reviewers.unreviewable_scopes(actor)
     listed = [(scope, facts.get(scope.pk, 0), scope in unreviewable) for scope in page]
     return show(request, "scopes", page=page, listed=listed)
@@ -180,7 +181,7 @@ def _granted(
 def _show_scope(
     request: HttpRequest, actor: Actor, scope: Scope, **bound: forms.Form
 ) -> HttpResponseBase:
-    roles, page = scopes.roles(scope), page_of(request, directory.people_in(actor, scope))
+    roles, page = scopes.roles(scope), paged(request, directory.people_in(actor, scope))
     unbound = {"person_form": AddPersonForm(), "agent_form": AddAgentForm(actor)}
     return show(
         request,

@@ -104,13 +104,30 @@ def errors_on(form: BaseForm) -> Iterator[None]:
 
 
 def _enter(request: HttpRequest, via: Via, view: View, arguments: Any) -> HttpResponseBase:
-    request.actor = actor = actor_at(request, via)  # type: ignore[attr-defined]
+    if (actor := _as_shown(request, actor_at(request, via))) is None:
+        return render(request, "entrances/someone_else.html", status=409)
+    request.actor = actor  # type: ignore[attr-defined]
     if detour := second_factor.detour(request):
         return detour
     if not is_open(actor, via):
         raise PermissionDenied
     with timezone.override(_time_zone(request)):
         return view(request, actor, **arguments)
+
+
+def _as_shown(request: HttpRequest, actor: Actor) -> Actor | None:
+    """A form acts as the person it was shown to, whatever another tab has done to the session.
+
+    None if this session cannot be that person.
+    """
+    shown_to = request.POST.get("shown_to")
+    if shown_to in (None, str(actor.require_person().pk)):
+        return actor
+    for person in identity.people_of(request.user) if isinstance(request.user, User) else ():
+        if str(person.pk) == shown_to:
+            request.session[CHOSEN_TENANT] = str(person.tenant_id)  # For the page that follows.
+            return Actor(person.tenant, actor.via, person)
+    return None
 
 
 def _signed_out(request: HttpRequest, via: Via) -> HttpResponseBase:

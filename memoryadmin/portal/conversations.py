@@ -9,14 +9,15 @@ from conversations import access as talk
 from conversations.overview import overview
 from facts.access import own
 from memoryadmin.pages.doors import door
-from memoryadmin.portal.frame import paged, show
+from memoryadmin.pages.paging import paged
+from memoryadmin.portal.frame import show
 
 TURNS_ON_A_PAGE = 100
 
 
 @door(Via.PORTAL)
 def conversations(request: HttpRequest, actor: Actor) -> HttpResponse:
-    return show(request, actor, "conversations", page=paged(request, overview(actor), size=25))
+    return show(request, actor, "conversations", page=paged(request, overview(actor)))
 
 
 @door(Via.PORTAL)

@@ -19,7 +19,7 @@ from facts.gate.reading import MAX_TEXT
 from facts.models import Erasure, Fact, FactType
 from facts.reasons import Reason
 from memoryadmin.pages.forms import StepsField
-from memoryadmin.portal.frame import PAGE_SIZE
+from memoryadmin.pages.paging import PAGE_SIZE
 
 LONGEST_PAUSE_DAYS = 3650
 

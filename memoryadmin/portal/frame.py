@@ -1,16 +1,13 @@
-"""What every portal page has: its pause banners, its count of things waiting, and its paging."""
+"""What every portal page has: its pause banners, and its count of things waiting."""
 
 from typing import Any
 
-from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from accounts.access import members
 from accounts.actor import Actor
 from facts.access import own
-
-PAGE_SIZE = 50
 
 
 def show(request: HttpRequest, actor: Actor, template: str, /, **context: Any) -> HttpResponse:
@@ -21,7 +18,3 @@ def show(request: HttpRequest, actor: Actor, template: str, /, **context: Any) -
         "waiting_count": own.to_decide(actor).count() + own.to_confirm(actor).count(),
     }
     return render(request, f"portal/{template}.html", frame | context)
-
-
-def paged(request: HttpRequest, rows: Any, size: int = PAGE_SIZE) -> Page[Any]:
-    return Paginator(rows, size).get_page(request.GET.get("page"))

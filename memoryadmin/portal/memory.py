@@ -12,9 +12,10 @@ from conversations.overview import overview
 from facts.access import facts, own
 from facts.models import Fact, Retirement
 from memoryadmin.pages.doors import door
+from memoryadmin.pages.paging import paged
 from memoryadmin.portal import forms
 from memoryadmin.portal.conversations import TURNS_ON_A_PAGE
-from memoryadmin.portal.frame import paged, show
+from memoryadmin.portal.frame import show
 
 RECENT_RECALLS = 20
 

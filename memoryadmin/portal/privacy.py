@@ -1,13 +1,11 @@
 """Pausing memory, taking a copy of it, and seeing who has looked."""
 
-import json
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
 from accounts.actions import pauses
@@ -17,9 +15,11 @@ from audit.vocabulary import Action, Via
 from facts.access import erasures
 from facts.models import Fact, Proposal
 from memoryadmin.pages.doors import back, door, errors_on
+from memoryadmin.pages.downloads import attachment, json_attachment
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.paging import paged
 from memoryadmin.portal import forms
-from memoryadmin.portal.frame import paged, show
+from memoryadmin.portal.frame import show
 from oversight.access.bundle import as_csv
 from oversight.access.staff_reads import staff_reads
 from oversight.actions.downloads import download_own_memory
@@ -67,16 +67,11 @@ def data(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 @door(Via.PORTAL, "GET")
 def download(request: HttpRequest, actor: Actor, file_format: str) -> HttpResponseBase:
     kept = download_own_memory(actor, file_format=file_format)
-    if file_format == "csv":
-        # Without the byte order mark, Excel reads UTF-8 as a legacy encoding.
-        body, content_type = as_csv(kept).encode("utf-8-sig"), "text/csv; charset=utf-8"
-    else:
-        body = json.dumps(kept, ensure_ascii=False, indent=2).encode()
-        content_type = "application/json"
-    response = HttpResponse(body, content_type)
     name = f"my-memory-{timezone.localdate()}.{file_format}"
-    response["Content-Disposition"] = content_disposition_header(True, name) or ""
-    return response
+    if file_format == "json":
+        return json_attachment(kept, name)
+    # Without the byte order mark, Excel reads UTF-8 as a legacy encoding.
+    return attachment(as_csv(kept).encode("utf-8-sig"), name, "text/csv; charset=utf-8")
 
 
 @door(Via.PORTAL)

@@ -15,9 +15,10 @@ from facts.actions import lifetime, review
 from facts.drafts import Result
 from memoryadmin.pages.doors import back, door, errors_on
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.paging import PAGE_SIZE
 from memoryadmin.portal import forms
 from memoryadmin.portal.changes import announce
-from memoryadmin.portal.frame import PAGE_SIZE, show
+from memoryadmin.portal.frame import show
 
 
 @door(Via.PORTAL)

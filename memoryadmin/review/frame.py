@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from django.core.paginator import Page, Paginator
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -11,8 +9,6 @@ from accounts.access import scopes
 from accounts.actor import Actor
 from accounts.models import Role
 from facts.access import curation, queue
-
-PAGE_SIZE = 25
 
 
 def show(request: HttpRequest, actor: Actor, template: str, **context: Any) -> HttpResponse:
@@ -22,7 +18,3 @@ def show(request: HttpRequest, actor: Actor, template: str, **context: Any) -> H
         "to_recheck": curation.to_recheck(actor).count(),
     }
     return render(request, f"review/{template}.html", {"menu": menu, **context})
-
-
-def paged(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:
-    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))

@@ -16,8 +16,9 @@ from facts.access import queue, reviewers
 from facts.actions import decisions, digests, review
 from facts.models import Fact, Proposal
 from memoryadmin.pages.doors import back, door, errors_on
+from memoryadmin.pages.paging import paged
 from memoryadmin.review import forms, tallies
-from memoryadmin.review.frame import paged, show
+from memoryadmin.review.frame import show
 
 FOCUS = "review_focus"
 LISTED_WHEN_REJECTING = 5

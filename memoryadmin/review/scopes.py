@@ -1,5 +1,6 @@
 """Browsing the scopes that a person reviews or manages."""
 
+from collections.abc import Iterable
 from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponseBase
@@ -8,9 +9,11 @@ from accounts.actor import Actor
 from audit.vocabulary import Via
 from facts.access import curation, queue, reviewers
 from facts.access.curation import Shelf
+from facts.models import Fact
 from memoryadmin.pages.doors import door
+from memoryadmin.pages.paging import PAGE_SIZE, paged
 from memoryadmin.review.forms import SearchForm
-from memoryadmin.review.frame import PAGE_SIZE, paged, show
+from memoryadmin.review.frame import show
 
 
 @door(Via.REVIEW)
@@ -24,7 +27,9 @@ def browse(request: HttpRequest, actor: Actor, scope_id: UUID) -> HttpResponseBa
     if (shelf := request.GET.get("show", Shelf.FACTS)) not in Shelf.values:
         raise Http404
     search = SearchForm(request.GET)
-    words = search.cleaned_data["q"] if search.is_valid() else ""
+    found: Iterable[Fact] = []
+    if search.is_valid():
+        found = curation.shelved(actor, scope, Shelf(shelf), search.cleaned_data["q"])
     return show(
         request,
         actor,
@@ -34,7 +39,7 @@ def browse(request: HttpRequest, actor: Actor, scope_id: UUID) -> HttpResponseBa
         shelves=list(Shelf),
         shelf=shelf,
         search=search,
-        page=paged(request, curation.shelved(actor, scope, Shelf(shelf), words)),
+        page=paged(request, found),
         awaiting_others=queue.awaiting_others(actor).filter(scope=scope),
     )
 

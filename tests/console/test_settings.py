@@ -1,3 +1,4 @@
+import re
 from dataclasses import asdict
 
 import pytest
@@ -16,13 +17,27 @@ def test_the_policy_form_covers_the_whole_policy(console):
     assert set(console.get("policy").context["form"].fields) == set(asdict(Policy()))
 
 
+def policy_as_shown(console):
+    """The form's numbers, and the hidden fields that a browser would send back."""
+    hidden = re.findall(r'name="(initial-\w+)" value="([^"]*)"', console.get("policy").text)
+    return NUMBERS | dict(hidden)
+
+
 def test_only_what_was_changed_is_set(acme, console):
     changes = {"personal_cap": 7, "blocked_terms": "Bluebird\r\n", "allowed_categories": ["union"]}
-    console.post("policy", **NUMBERS | changes)
+    console.post("policy", **policy_as_shown(console) | changes)
     assert acme.operator.tenant.policy_settings == changes | {"blocked_terms": ["Bluebird"]}
     assert codes(acme.token().remember("Works on Bluebird.")) == ["blocked_term"]
-    console.post("policy", **NUMBERS)
+    console.post("policy", **policy_as_shown(console))
     assert not acme.operator.tenant.policy.blocked_terms
+
+
+def test_saving_keeps_what_someone_else_changed_meanwhile(acme, console):
+    shown = policy_as_shown(console)
+    theirs = {"blocked_terms": ["Bluebird"], "shared_cap": 9}
+    acme.app.put("/policy", theirs)
+    console.post("policy", **shown | {"personal_cap": 7})
+    assert acme.operator.tenant.policy_settings == theirs | {"personal_cap": 7}
 
 
 def test_a_number_out_of_range_saves_nothing(acme, console):

@@ -28,9 +28,8 @@ def words(response):
 
 
 def undo_address(response):
-    return html.unescape(
-        re.search(r'action="([^"]+)">\s*<input[^>]+>\s*<button[^>]+>Undo', response.text)[1]
-    )
+    form = r'action="([^"]+)">(?:\s*<input[^>]+>)+\s*<button[^>]+>Undo'
+    return html.unescape(re.search(form, response.text)[1])
 
 
 def converse(agent, name, *texts):
