@@ -27,10 +27,12 @@ class Conversation(TenantOwned):
     verbatim_after = models.PositiveIntegerField(
         default=0, help_text="Later turns go into a prompt beneath the summary, word for word."
     )
-    revision = models.PositiveIntegerField(default=1, help_text="Raised by each erasure.")
-    needs_rereading = models.BooleanField(
-        default=False, help_text="An erasure touched it after its agent last read it."
+    revision = models.PositiveIntegerField(
+        default=1, help_text="Raised by each erasure, and each change of state or mode."
     )
+    erased_revision = models.PositiveIntegerField(default=1, help_text="As an erasure left it.")
+    erased_at = models.DateTimeField(null=True, help_text="When an erasure last touched it.")
+    reread_by = models.JSONField(default=list, help_text="Credentials that have read it since.")
     extracted_through = models.PositiveIntegerField(default=0)
     extraction_due_at = models.DateTimeField(null=True, db_index=True)
     summary_due_at = models.DateTimeField(null=True, db_index=True)

@@ -1,25 +1,15 @@
 """This store's part in an erasure. The caller holds the chain and records the event."""
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
+from conversations.actions import freshness
 from conversations.models import Conversation
 
 
 def drop_summaries(conversations: QuerySet[Conversation]) -> None:
     """Drop their summaries, and refuse any new one that was written from an earlier reading."""
-    conversations.update(
-        summary="",
-        summary_through=0,
-        summarised_at=None,
-        verbatim_after=0,
-        revision=F("revision") + 1,
-        needs_rereading=True,
-    )
-
-
-def require_rereading(conversations: QuerySet[Conversation]) -> None:
-    """Keep their summaries, and refuse any new one that was written from an earlier reading."""
-    conversations.update(revision=F("revision") + 1, needs_rereading=True)
+    conversations.update(summary="", summary_through=0, summarised_at=None, verbatim_after=0)
+    freshness.require_rereading(conversations)
 
 
 def drop_state(conversations: QuerySet[Conversation]) -> None:

@@ -35,7 +35,8 @@ class Job:
         """The job as of now, under the chain's lock. Raises Stale if an erasure overtook it."""
         with chain.writing(self.actor):
             actor, read = identity.current(self.actor), self.conversation
-            now = actor.tenant.conversations.filter(pk=read.pk, revision=read.revision).first()
+            unerased = actor.tenant.conversations.filter(erased_revision=read.erased_revision)
+            now = unerased.filter(pk=read.pk).first()
             if now is None:
                 raise Stale("Something was erased while the model was writing.")
             yield Job(actor, now)

@@ -37,6 +37,7 @@ def change(actor: Actor, conversation: Conversation, mode: Mode) -> None:
 
 def _set(actor: Actor, conversation: Conversation, mode: Mode, *, is_persons: bool) -> None:
     conversation.mode, conversation.mode_is_persons = mode, is_persons
+    conversation.revision += 1
     conversation.save()
     key, person = conversation.pk, conversation.person_id
     chain.record(actor, Action.CONVERSATION_CHANGED, target=key, subject=person, mode=mode)

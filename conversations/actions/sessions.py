@@ -12,7 +12,7 @@ from accounts.errors import Conflict, Invalid, NotFound, Stale
 from accounts.modes import Mode, allowance
 from audit import chain
 from conversations import access
-from conversations.actions import modes
+from conversations.actions import freshness, modes
 from conversations.models import Conversation, Turn, TurnRole
 from conversations.redaction import Redacted, RedactedState, require_plain_name
 
@@ -46,9 +46,8 @@ def look_at(actor: Actor, name: str) -> Session:
 def read(actor: Actor, name: str) -> Session:
     """Look, and note that what the agent writes next follows any erasure so far."""
     row = _row(actor, name)
-    if row.needs_rereading and allowance(actor, row.mode).keeps:
-        as_read = actor.tenant.conversations.filter(pk=row.pk, revision=row.revision)
-        as_read.update(needs_rereading=False)
+    if allowance(actor, row.mode).keeps:
+        freshness.note_reading(actor, row)
     return _shown(actor, name, row)
 
 
@@ -93,14 +92,15 @@ def put_conversation(
     with chain.writing(actor):
         actor = identity.current(actor)
         row = _row(actor, name, to_save=True)
-        _require_revision(row, revision)
+        if revision not in (None, row.revision):
+            raise Stale(_("This conversation changed after you read it. Read it again first."))
         if mode:
             modes.change(actor, row, mode)
         if allowance(actor, row.mode).keeps:
             row.name, row.active_at = name, timezone.now()
             if state:
-                _require_reread(row)
-                row.state = state.values
+                freshness.require_fresh(actor, row, revision)
+                row.state, row.revision = state.values, row.revision + 1
         row.save()
         return _shown(actor, name, row)
 
@@ -108,12 +108,12 @@ def put_conversation(
 def put_summary(
     actor: Actor, name: str, summary: Redacted, through_turn: int, *, revision: int | None = None
 ) -> Session:
+    """Only an erasure outdates its revision: `through_turn` keeps summaries in order."""
     with chain.writing(actor):
         actor = identity.current(actor)
         row = _row(actor, name)
-        _require_revision(row, revision)
         if allowance(actor, row.mode).keeps:
-            _require_reread(row)
+            freshness.require_fresh(actor, row, revision)
             _shown(actor, name, row).require_found()
             summarise(actor, row, summary, through_turn)
         return _shown(actor, name, row)
@@ -170,17 +170,3 @@ def _schedule_work(actor: Actor, row: Conversation, turn: Turn) -> None:
         row.extracted_through = turn.number
     elif turn.role == TurnRole.USER and turn.mode == Mode.NORMAL:
         row.extraction_due_at = row.extraction_due_at or now
-
-
-def _require_revision(row: Conversation, revision: int | None) -> None:
-    if revision not in (None, row.revision):
-        raise _stale()
-
-
-def _require_reread(row: Conversation) -> None:
-    if row.needs_rereading:
-        raise _stale()
-
-
-def _stale() -> Stale:
-    return Stale(_("Something was erased after you read this conversation. Read it again first."))

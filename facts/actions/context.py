@@ -54,6 +54,7 @@ class Context:
     recollection: Recollection
     left_out: LeftOut
     summary_due: bool
+    revision: int
 
     @property
     def tokens(self) -> int:
@@ -121,6 +122,7 @@ def assemble(actor: Actor, brief: Brief) -> Context:
         recall.record(actor, question, found) if allowed.keeps else found,
         left_out,
         session.summary_due,
+        session.conversation.revision,
     )
 
 

@@ -16,7 +16,7 @@ from accounts.models import Agent, Person, Scope, Tenant, User
 from audit import chain
 from audit.models import Event, as_json
 from audit.vocabulary import Action
-from conversations.actions import forget
+from conversations.actions import forget, freshness
 from facts import signals, sweeps, tombstones
 from facts.access import facts
 from facts.actions import versions
@@ -125,7 +125,7 @@ def carry_out(actor: Actor, sweep: Sweep, **journalled: Any) -> Erasure:
     sweep.recalls.delete()
     sweep.steps.delete()
     sweep.turns.delete()
-    forget.require_rereading(sweep.readers.exclude(pk__in=sweep.summaries))
+    freshness.require_rereading(sweep.readers.exclude(pk__in=sweep.summaries))
     forget.drop_summaries(sweep.summaries)
     forget.drop_state(sweep.states)
     forget.blank(sweep.conversations)

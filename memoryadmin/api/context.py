@@ -64,6 +64,7 @@ class ContextSerializer(serializers.Serializer[Any]):
     recall = RecollectionSerializer(source="recollection")
     left_out = LeftOutSerializer()
     summary_due = serializers.BooleanField()
+    revision = serializers.IntegerField(help_text="The conversation's ETag, for If-Match.")
 
 
 class Context(AgentView):

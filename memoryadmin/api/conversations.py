@@ -84,7 +84,9 @@ class ConversationSerializer(serializers.Serializer[Any]):
     state = serializers.DictField()
     summary = SummarySerializer(allow_null=True)
     summary_due = serializers.BooleanField()
-    revision = serializers.IntegerField(help_text="The ETag. Each erasure raises it.")
+    revision = serializers.IntegerField(
+        help_text="The ETag. An erasure, or a change of state or mode, raises it."
+    )
 
 
 class TranscriptSerializer(ConversationSerializer):

@@ -184,6 +184,34 @@ def test_what_was_written_from_before_an_erasure_is_rejected(acme):
     ok(summarise(ana, "Wants a table.", 2))
 
 
+def test_one_workers_reading_does_not_vouch_for_another(acme):
+    slow, other = acme.token(), acme.token()
+    say(slow, "I prefer replies in Spanish."), say(slow, "Book a table.")
+    fact = slow.store("Prefers replies in Spanish.", source={"conversation": "c", "turn": 1})
+    read(slow)
+    ok(acme.app.post("/erasures", {"user": "ana", "fact": fact}))
+    assert summarise(acme.token(), "Wants Spanish.", 2).status_code == 409
+    revision = ok(other.post("/context", {"conversation": "c", "query": "Hi"}))["revision"]
+
+    assert summarise(slow, "Wants Spanish.", 2).status_code == 409
+    assert slow.put("/conversations/c", {"state": {"language": "Spanish"}}).status_code == 409
+    ok(summarise(slow, "Wants a table.", 2, **{"If-Match": f'"{revision}"'}))
+    ok(summarise(other, "Wants a table.", 2))
+    ok(summarise(acme.token(), "Wants a table.", 2))
+
+
+@pytest.mark.parametrize("change", [{"state": {"step": 2}}, {"mode": "read_only"}])
+def test_of_two_changes_from_one_reading_the_second_is_refused(acme, change):
+    ana = acme.token()
+    say(ana, "Hello")
+    seen = {"If-Match": ana.get("/conversations/c")["ETag"]}
+    say(ana, "A turn changes neither.")
+    changed = ana.put("/conversations/c", change, **seen)
+    assert ana.put("/conversations/c", {"state": {"step": 3}}, **seen).status_code == 412
+    ok(summarise(ana, "Greetings", 2, **seen))
+    ok(ana.put("/conversations/c", {"state": {"step": 3}}, **{"If-Match": changed["ETag"]}))
+
+
 def test_an_erased_conversation_is_gone_and_its_numbers_are_not_reused(acme):
     ana = acme.token()
     say(ana, "Off to Lisbon")

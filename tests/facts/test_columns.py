@@ -44,6 +44,7 @@ FREE_OF_TEXT = {
     "facts.Recall": "items why_empty used",
     "facts.Erasure": "action person_key reach counts",
     "facts.Tombstone": "digest",
+    "conversations.Conversation": "reread_by",
     "conversations.Step": "result",
     "accounts.Tenant": "pepper",
     "accounts.User": "password",
