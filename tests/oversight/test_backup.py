@@ -1,51 +1,28 @@
 """Backup and restore, by the real commands, beside real servers."""
 
 import json
-import os
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from itertools import count
-from urllib.parse import urlsplit
-from uuid import uuid4
 from zipfile import ZipFile
 
-import psycopg
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
 
 from oversight import backup
 from tests.officers import METRIC, SEATS, SPANISH
-from tests.servers import Server, needs
+from tests.servers import Server, empty_database, needs
 
 MEETING = "The team meets on Tuesdays."
-
-
-@contextmanager
-def empty_database():
-    """The URL of a new PostgreSQL database; nothing, for SQLite."""
-    if not (server := os.environ.get("TEST_DATABASE_URL")):
-        yield ""
-        return
-    name = f"memoryadmin_restore_{uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as admin:
-        needs(backup_tools(), "PostgreSQL's client programs are not installed")
-        admin.execute(f"CREATE DATABASE {name}")
-        try:
-            yield urlsplit(server)._replace(path=f"/{name}").geturl()
-        finally:
-            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
-
-
-def backup_tools():
-    return all(map(shutil.which, ("pg_dump", "pg_restore", "psql")))
 
 
 @pytest.fixture
 def deployment(tmp_path):
     with empty_database() as url:
+        has_tools = all(map(shutil.which, ("pg_dump", "pg_restore", "psql")))
+        needs(has_tools or not url, "PostgreSQL's client programs are not installed")
         yield Server(tmp_path / "home", DATABASE_URL=url)
 
 
