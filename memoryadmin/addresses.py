@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.http import HttpRequest
+from django.urls import reverse
 
 DEFAULT_PORT = 8000
 
@@ -12,6 +13,10 @@ def public_url(path: str, request: HttpRequest | None = None) -> str:
         return request.build_absolute_uri(path)
     last_served = settings.HOME / "address"
     return (last_served.read_text() if last_served.exists() else local_url(DEFAULT_PORT)) + path
+
+
+def invitation_url(secret: str, request: HttpRequest | None = None) -> str:
+    return public_url(reverse("invitation", args=[secret]), request)
 
 
 def local_url(port: int) -> str:

@@ -24,7 +24,7 @@ from accounts.errors import Conflict
 from accounts.models import Tenant, User
 from audit.models import Event
 from audit.vocabulary import Action
-from memoryadmin.addresses import public_url
+from memoryadmin.addresses import invitation_url
 from memoryadmin.signin import second_factor
 
 
@@ -99,7 +99,7 @@ class Tenants(Listing):
         """Django's log would keep the name after the tenant is erased. The chain has the event."""
 
     def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> Any:
-        url = public_url(reverse("invitation", args=[obj.created.admin_invitation]), request)
+        url = invitation_url(obj.created.admin_invitation, request)
         context = {"title": _("Tenant created"), "tenant": obj, "invitation_url": url}
         return TemplateResponse(
             request, "signin/tenant_created.html", site.each_context(request) | context

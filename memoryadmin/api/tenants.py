@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.urls import path, reverse
+from django.urls import path
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from accounts.access.operators import Operator, authenticate
 from accounts.actions import operators
-from memoryadmin.addresses import public_url
+from memoryadmin.addresses import invitation_url
 from memoryadmin.api.authentication import bearer_secret
 from memoryadmin.api.base import ApiView
 from memoryadmin.api.parsing import Strict
@@ -59,7 +59,7 @@ class Tenants(ApiView):
         attempt = request.headers.get("Idempotency-Key", "")
         body = self.body(NewTenantSerializer)
         new = operators.create_tenant(self.operator, **body, attempt=attempt)
-        url = public_url(reverse("invitation", args=[new.admin_invitation]), request)
+        url = invitation_url(new.admin_invitation, request)
         created = {"tenant": new.tenant.slug, "app_key": new.app_key, "admin_invite_url": url}
         return Response(created, 201)
 

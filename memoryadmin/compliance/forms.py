@@ -12,6 +12,7 @@ from accounts.actor import Actor
 from accounts.errors import Invalid, NotFound
 from accounts.models import Agent, Scope
 from audit.vocabulary import Action
+from memoryadmin.pages.forms import DayInput, Versioned, offer
 from oversight.access import subjects
 from oversight.access.history import Filters
 from oversight.models import ExportFormat, RequestKind, RequestOutcome
@@ -37,13 +38,6 @@ def action_choices() -> list[Any]:
         heading = headings.get(code.partition(".")[0], _("Access and settings"))
         groups.setdefault(heading, []).append((code, label))
     return [("", _("Any")), *groups.items()]
-
-
-class DayInput(forms.DateInput):
-    input_type = "date"
-
-    def __init__(self) -> None:
-        super().__init__(format="%Y-%m-%d")
 
 
 def person_id_field(**options: Any) -> forms.CharField:
@@ -145,7 +139,7 @@ class Knowledge(ActorForm):
 
     def __init__(self, actor: Actor, data: Any = None) -> None:
         super().__init__(actor, data)
-        self.fields["agent"].queryset = members.agents(actor)  # type: ignore[attr-defined]
+        offer(self.fields["agent"], members.agents(actor))
 
     def clean_day(self) -> Filters:
         day = self.cleaned_data["day"]
@@ -218,11 +212,10 @@ class Bundle(forms.Form):
         return {forms.UUIDField().clean(value) for value in self.cleaned_data["shared"] or ()}
 
 
-class Correction(forms.Form):
+class Correction(Versioned):
     text = forms.CharField(
         label=_("What it should say"), widget=forms.Textarea({"rows": 3, "dir": "auto"})
     )
-    version = forms.IntegerField(label=_("Version"), min_value=1, widget=forms.HiddenInput)
 
 
 class NewHold(ActorForm):
@@ -234,7 +227,7 @@ class NewHold(ActorForm):
 
     def __init__(self, actor: Actor, data: Any = None, **options: Any) -> None:
         super().__init__(actor, data, **options)
-        self.fields["scope"].queryset = scopes.administered(actor)  # type: ignore[attr-defined]
+        offer(self.fields["scope"], scopes.administered(actor))
 
     def clean(self) -> None:
         if self.has_error("user") or self.has_error("scope"):

@@ -125,6 +125,7 @@ def correct(
             handling.correct(actor, request_id, fact_id, **form.cleaned_data)
             messages.success(request, _("The fact is corrected."))
             return redirect("compliance:request", request_id)
+        form.catch_up(fact.version)
     reading.record_reading(actor, [person.pk], handling.stated_reason(asked), of="facts")
     return show(request, actor, "correct", asked=asked, fact=fact, form=form)
 

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.access import members
 from accounts.actor import Actor
+from memoryadmin.pages.forms import offer
 
 MAX_NAME = 200
 MAX_TOOL_FIELDS = 100
@@ -18,7 +19,7 @@ class AgentForm(forms.Form):
 
     def __init__(self, actor: Actor, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["agent"].queryset = members.agents(actor)  # type: ignore[attr-defined]
+        offer(self.fields["agent"], members.agents(actor))
 
 
 def agent_field(*, required: bool = False, **options: Any) -> forms.ModelChoiceField[Any]:

@@ -4,7 +4,6 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
-from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from accounts.access import directory, members
@@ -13,7 +12,7 @@ from accounts.actions.credentials import Issued
 from accounts.actor import Actor
 from accounts.models import Person
 from audit.vocabulary import Via
-from memoryadmin.addresses import public_url
+from memoryadmin.addresses import invitation_url
 from memoryadmin.console.frame import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
@@ -114,5 +113,5 @@ def _person(actor: Actor, person_id: UUID) -> Person:
 
 
 def _show_once(request: HttpRequest, issued: Issued) -> HttpResponseBase:
-    link = public_url(reverse("invitation", args=[issued.secret]), request)
+    link = invitation_url(issued.secret, request)
     return show(request, "invited", invitation=issued.credential, link=link)

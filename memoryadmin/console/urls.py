@@ -10,7 +10,9 @@ from memoryadmin.console import (
     playground,
     policy,
     scopes,
+    sign_on,
     tenant,
+    webhooks,
 )
 
 app_name = "console"
@@ -54,6 +56,12 @@ urlpatterns = [
     path("imports/<uuid:import_id>/report.csv", imports.report, name="import-report"),
     path("imports/<uuid:import_id>/start", imports.start, name="import-start"),
     path("imports/<uuid:import_id>/cancel", imports.cancel, name="import-cancel"),
+    path("webhooks/", webhooks.index, name="webhooks"),
+    path("webhooks/new", webhooks.new, name="webhook-new"),
+    path("webhooks/<uuid:webhook_id>/retry", webhooks.retry, name="webhook-retry"),
+    path("webhooks/<uuid:webhook_id>/remove", webhooks.remove, name="webhook-remove"),
+    path("sign-on", sign_on.edit, name="sign-on"),
+    path("sign-on/remove", sign_on.remove, name="sign-on-remove"),
     path("settings", tenant.settings, name="settings"),
     path("settings/erase", erasing.tenant, name="tenant-erase"),
     path("settings/receipts", erasing.receipts, name="receipts"),

@@ -1,12 +1,14 @@
 """What the forms of several doors share."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
+from django.db.models import QuerySet
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, QueryDict
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy as _
 
+from facts.drafts import Outcome, Result
 from facts.gate.reading import MAX_TEXT
 
 MOST_STEPS = 20
@@ -31,6 +33,42 @@ class StepsField(forms.CharField):
             message = _("Use at most %(lines)d lines of %(length)d characters each.")
             raise forms.ValidationError(message % {"lines": MOST_STEPS, "length": MAX_TEXT})
         return lines
+
+
+class DayInput(forms.DateInput):
+    input_type = "date"
+
+    def __init__(self) -> None:
+        super().__init__(format="%Y-%m-%d")
+
+
+class Versioned(forms.Form):
+    """An answer to the version of a fact or proposal that its page showed."""
+
+    version = forms.IntegerField(
+        label=_("Version"), min_value=0, max_value=2**31 - 1, widget=forms.HiddenInput
+    )
+
+    def catch_up(self, version: int) -> None:
+        """Keep what was typed, as an answer to the version that the page now shows."""
+        self.data = dict(self.data.items()) | {"version": version}
+
+
+class Gated(forms.Form):
+    """A form whose words go to the gate."""
+
+    def accepts(self, outcome: Outcome) -> bool:
+        """Whether the gate let it through. If not, its reasons become the form's errors."""
+        if outcome.result != Result.REFUSED:
+            return True
+        for field, why in dict.fromkeys((r.field, r.for_person) for r in outcome.reasons):
+            self.add_error(field if field in self.fields else None, why)
+        return False
+
+
+def offer(field: forms.Field, rows: QuerySet[Any]) -> None:
+    """Give a model choice field the rows that this actor may choose among."""
+    cast("forms.ModelChoiceField[Any]", field).queryset = rows
 
 
 def posted(request: HttpRequest) -> QueryDict | None:

@@ -13,7 +13,7 @@ from accounts.actor import Actor
 from accounts.errors import Unauthenticated
 from accounts.models import User
 from audit.vocabulary import Via
-from facts.access import proposals
+from facts.access import queue
 from memoryadmin.pages.doors import actor_at, is_open
 
 DOORS = {
@@ -47,8 +47,6 @@ class Shell:
     doors: list[Door]
     tenants: list[TenantChoice]
     account_url: str
-    switch_url: str
-    sign_out_url: str
 
 
 def context(request: HttpRequest) -> dict[str, object]:
@@ -60,8 +58,7 @@ def open_doors(actor: Actor, path: str = "") -> list[Door]:
     for via, label in DOORS.items():
         if is_open(actor, via):
             url = reverse(f"{via}:home")
-            waiting = proposals.decidable(actor).filter(scope__person=None)
-            count = waiting.count() if via == Via.REVIEW else 0
+            count = queue.waiting(actor).count() if via == Via.REVIEW else 0
             doors.append(Door(str(label), url, path.startswith(url), count))
     return doors
 
@@ -82,6 +79,4 @@ def _shell(request: HttpRequest) -> Shell | None:
         doors=open_doors(actor, request.path),
         tenants=[TenantChoice(t.pk, t.name, t == actor.tenant) for t in tenants if tenants[1:]],
         account_url=reverse("mfa_index") if login else "",
-        switch_url=reverse("switch-tenant"),
-        sign_out_url=reverse("sign-out"),
     )

@@ -41,10 +41,9 @@ def add(request: HttpRequest, actor: Actor, is_procedure: bool = False) -> HttpR
     if form.is_valid():
         with errors_on(form):
             outcome = remember(actor, form.draft())
-            if outcome.result != Result.REFUSED:
+            if form.accepts(outcome):
                 announce(request, outcome, _("Added. Your assistant can use it from now on."))
                 return redirect("portal:home")
-            form.refuse(outcome.reasons)
     return show(request, actor, "add", form=form)
 
 
@@ -58,13 +57,12 @@ def correct(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBa
             try:
                 outcome = remember(actor, draft)
             except Stale:
-                form.catch_up()
+                form.catch_up(fact.version)
                 raise Stale(_("This changed meanwhile. Check it, then save again.")) from None
-            if outcome.result != Result.REFUSED:
+            if form.accepts(outcome):
                 undo = reverse("portal:restore", args=[fact.pk, fact.version])
                 announce(request, outcome, _("Corrected."), undo=undo)
                 return redirect("portal:home")
-            form.refuse(outcome.reasons)
     return show(request, actor, "correct", form=form, fact=fact)
 
 

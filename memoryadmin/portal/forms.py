@@ -1,4 +1,3 @@
-from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from typing import Any, cast
@@ -17,15 +16,10 @@ from facts.access import erasures, own
 from facts.drafts import Draft
 from facts.gate.reading import MAX_TEXT
 from facts.models import Erasure, Fact, FactType
-from facts.reasons import Reason
-from memoryadmin.pages.forms import StepsField
+from memoryadmin.pages.forms import DayInput, Gated, StepsField, Versioned, offer
 from memoryadmin.pages.paging import PAGE_SIZE
 
 LONGEST_PAUSE_DAYS = 3650
-
-
-def _offer(field: forms.Field, rows: QuerySet[Any]) -> None:
-    cast("forms.ModelChoiceField[Any]", field).queryset = rows
 
 
 class AssistantField(forms.ModelChoiceField):
@@ -45,13 +39,13 @@ class WithAssistant(forms.Form):
         if self.needs_memory:
             agents = agents.filter(memory=True, stopped_at=None)
         self.assistants = agents
-        _offer(self.fields["agent"], agents)
+        offer(self.fields["agent"], agents)
 
 
 class DayField(forms.DateField):
     """A coming day, as the moment at which it begins where the person is."""
 
-    widget = forms.DateInput({"type": "date"}, format="%Y-%m-%d")
+    widget = DayInput
 
     def allow(self, days: int) -> None:
         today = timezone.localdate()
@@ -138,7 +132,7 @@ class Selection(forms.Form):
 
     def __init__(self, actor: Actor, *args: Any) -> None:
         super().__init__(*args)
-        _offer(self.fields["fact"], own.kept(actor))
+        offer(self.fields["fact"], own.kept(actor))
 
     def clean_fact(self) -> list[Fact]:
         chosen = list(self.cleaned_data["fact"])
@@ -147,11 +141,7 @@ class Selection(forms.Form):
         return chosen
 
 
-class Version(forms.Form):
-    version = forms.IntegerField(min_value=0, max_value=2**31 - 1, widget=forms.HiddenInput)
-
-
-class Wording(forms.Form):
+class Wording(Gated):
     """A fact's sentence, or a procedure's occasion, steps and pitfalls."""
 
     text = forms.CharField(
@@ -178,21 +168,12 @@ class Wording(forms.Form):
     def words(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in Fact.WORDS if name in self.fields}
 
-    def refuse(self, reasons: Iterable[Reason]) -> None:
-        explained = {(reason.field, reason.for_person): None for reason in reasons}
-        for field, explanation in explained:
-            self.add_error(field if field in self.fields else None, explanation)
 
-
-class Rewording(Version, Wording):
+class Rewording(Versioned, Wording):
     @classmethod
     def of(cls, content: Any, data: Any) -> "Rewording":
         initial = {name: getattr(content, name) for name in (*Fact.WORDS, "version")}
         return cls(data, initial=initial, is_procedure=content.is_procedure)
-
-    def catch_up(self) -> None:
-        """Keep what was typed, as a change to the version that the page now shows."""
-        self.data = dict(self.data.items()) | {"version": self.initial["version"]}
 
 
 class Addition(WithAssistant, Wording):
@@ -265,4 +246,4 @@ class Receipts(forms.Form):
 
     def __init__(self, actor: Actor, *args: Any) -> None:
         super().__init__(*args)
-        _offer(self.fields["also"], erasures.receipts(actor))
+        offer(self.fields["also"], erasures.receipts(actor))

@@ -12,9 +12,8 @@ from accounts.errors import Invalid
 from audit.vocabulary import Via
 from facts.access import own
 from facts.actions import lifetime, review
-from facts.drafts import Result
 from memoryadmin.pages.doors import back, door, errors_on
-from memoryadmin.pages.forms import posted
+from memoryadmin.pages.forms import Versioned, posted
 from memoryadmin.pages.paging import PAGE_SIZE
 from memoryadmin.portal import forms
 from memoryadmin.portal.changes import announce
@@ -36,18 +35,20 @@ def waiting(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 @door(Via.PORTAL, "POST")
 def decide(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpResponseBase:
-    proposal, form = own.own_proposal(actor, proposal_id), forms.Version(request.POST)
+    proposal, form = own.own_proposal(actor, proposal_id), Versioned(request.POST)
     decision = request.POST.get("decision")
     if not form.is_valid() or decision not in ("approve", "keep_both", "reject"):
         raise Invalid("decision", _("Choose one of the answers."))
     version = form.cleaned_data["version"]
     if decision == "reject":
         review.reject(actor, proposal.pk, version=version)
-        messages.success(request, _("Not remembered. The suggestion has been erased."))
+        kept = _("Your memory stays as it was. The suggestion has been erased.")
+        messages.success(request, kept)
     else:
         keep_both = decision == "keep_both"
         outcome = review.approve(actor, proposal.pk, version=version, keep_both=keep_both)
-        announce(request, outcome, _("Both are kept.") if keep_both else _("Remembered."))
+        done = _("Both are kept.") if keep_both else _("Remembered.")
+        announce(request, outcome, _("Assistants no longer use it.") if proposal.retires else done)
     return redirect("portal:waiting")
 
 
@@ -60,11 +61,10 @@ def reword(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpRespons
         with errors_on(form):
             version = form.cleaned_data["version"]
             outcome = review.approve(actor, proposal.pk, version=version, **form.words)
-            if outcome.result != Result.REFUSED:
+            if form.accepts(outcome):
                 announce(request, outcome, _("Remembered, in your words."))
                 return redirect("portal:waiting")
-            form.refuse(outcome.reasons)
-        form.catch_up()
+        form.catch_up(proposal.version)
     return show(request, actor, "reword", form=form, proposal=proposal)
 
 

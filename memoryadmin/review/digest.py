@@ -9,13 +9,14 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 
 from accounts.actor import Actor
-from accounts.models import Scope, Tenant
+from accounts.models import Person, Scope, Tenant
 from audit import chain
 from audit.vocabulary import Via
 from facts.access import queue, reviewers
 from facts.actions import digests
 from facts.models import Proposal
 from memoryadmin.addresses import public_url
+from memoryadmin.mail import mail_is_delivered
 
 logger = logging.getLogger(__name__)
 
@@ -27,12 +28,17 @@ def send_due() -> None:
         system = Actor.system(tenant)
         unreviewable = reviewers.unreviewable_scopes(system)
         stuck = [scope for scope in unreviewable if scope.stranded]  # type: ignore[attr-defined]
-        for person in reviewers.staff(system):
+        for person in filter(can_be_mailed, reviewers.staff(system)):
             actor = Actor(tenant, Via.REVIEW, person)
             try:
                 digests.send_if_due(actor, partial(_send, actor, stuck if person.is_admin else []))
             except OSError as error:  # One bad address must not keep the others from theirs.
                 logger.warning("A review digest was not sent: %s", type(error).__name__)
+
+
+def can_be_mailed(person: Person) -> bool:
+    """A login made by single sign-on has no address."""
+    return mail_is_delivered() and bool(person.login and person.login.email)
 
 
 def _send(actor: Actor, stuck: list[Scope]) -> bool:

@@ -22,6 +22,7 @@ from facts.actions.remember import remember
 from facts.drafts import Draft, Outcome, Result
 from facts.models import FactType
 from memoryadmin.pages.doors import back, door, errors_on
+from memoryadmin.pages.forms import posted
 from memoryadmin.review import forms, history
 from memoryadmin.review.frame import show
 
@@ -48,7 +49,7 @@ def add(
     scope = curation.reviewed_scope(actor, scope_id)
     if not scope.is_managed:  # type: ignore[attr-defined]
         raise PermissionDenied
-    form = forms.NewForm(request.POST or None, has_steps=steps)
+    form = forms.NewForm(posted(request), has_steps=steps)
     if form.is_valid():
         plain = FactType.PROJECT if scope.kind == ScopeKind.PROJECT else FactType.PROFILE
         kind = FactType.PROCEDURE if steps else plain
@@ -65,7 +66,7 @@ def add(
 @door(Via.REVIEW, "GET", "POST")
 def correct(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBase:
     fact = curation.managed_fact(actor, fact_id)
-    form = forms.RewordingForm(request.POST or None, fact, fact.version)
+    form = forms.RewordingForm(posted(request), fact, fact.version)
     if form.is_valid():
         with errors_on(form):
             outcome = remember(actor, replace(Draft.changing(fact), **form.cleaned_data))
@@ -81,7 +82,7 @@ def correct(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBa
 def keep(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBase:
     fact = curation.managed_fact(actor, fact_id)
     initial = {"expires_at": timezone.localdate(fact.expires_at), "pinned": fact.pinned}
-    form = forms.KeepForm(request.POST or None, initial=initial)
+    form = forms.KeepForm(posted(request), initial=initial)
     if form.is_valid():
         with errors_on(form):
             lifetime.adjust(actor, fact_id, **{n: form.cleaned_data[n] for n in form.changed_data})

@@ -15,10 +15,9 @@ from accounts.actions import notes
 from accounts.actor import Actor
 from accounts.models import Role
 from facts.access import queue
-from facts.drafts import Outcome, Result
 from facts.gate.reading import MAX_TEXT
 from facts.models import Content, Proposal, ProposalStatus
-from memoryadmin.pages.forms import StepsField
+from memoryadmin.pages.forms import DayInput, Gated, StepsField, Versioned, offer
 
 MOST_AT_ONCE = 1000
 _TICKET = re.compile(r"([0-9a-f]{32}):([0-9]{1,9})")
@@ -45,7 +44,7 @@ class TicketsField(forms.Field):
 class LastDayField(forms.DateField):
     """A date, as the last moment of that day in the person's time zone."""
 
-    widget = forms.DateInput({"type": "date"}, "%Y-%m-%d")
+    widget = DayInput
 
     def clean(self, value: Any) -> datetime | None:
         day = super().clean(value)
@@ -68,15 +67,12 @@ class Filters(forms.Form):
 
     def __init__(self, actor: Actor, data: Any) -> None:
         super().__init__(data)
-        self._offer("scope", scopes.shared(actor, Role.REVIEWER).order_by("name"))
-        self._offer("agent", queue.proposing_agents(actor))
+        offer(self.fields["scope"], scopes.shared(actor, Role.REVIEWER).order_by("name"))
+        offer(self.fields["agent"], queue.proposing_agents(actor))
 
     def narrowing(self) -> queue.Narrowing | None:
         """None if a filter is not understood, which must not be taken to mean everything."""
         return queue.Narrowing(**self.cleaned_data) if self.is_valid() else None
-
-    def _offer(self, name: str, choices: Any) -> None:
-        self.fields[name].queryset = choices  # type: ignore[attr-defined]
 
 
 class QueueFilters(Filters):
@@ -87,7 +83,7 @@ class QueueFilters(Filters):
 
     def __init__(self, actor: Actor, data: Any) -> None:
         super().__init__(actor, data)
-        self._offer("author", queue.authors(actor))
+        offer(self.fields["author"], queue.authors(actor))
 
 
 class DecidedFilters(Filters):
@@ -120,7 +116,7 @@ class RejectionForm(Selection):
     )
 
 
-class WordsForm(forms.Form):
+class WordsForm(Gated):
     """A fact's sentence, or a procedure's parts."""
 
     text = forms.CharField(
@@ -143,14 +139,6 @@ class WordsForm(forms.Form):
         else:
             del self.fields["steps"], self.fields["pitfalls"]
 
-    def accepts(self, outcome: Outcome) -> bool:
-        """Whether the gate let it through. If not, its reasons become the form's errors."""
-        if outcome.result != Result.REFUSED:
-            return True
-        for reason in outcome.reasons:
-            self.add_error(reason.field if reason.field in self.fields else None, reason.for_person)
-        return False
-
 
 class NewForm(WordsForm):
     standing_order = forms.BooleanField(
@@ -163,19 +151,13 @@ class NewForm(WordsForm):
     )
 
 
-class RewordingForm(WordsForm):
-    version = forms.IntegerField(min_value=0, widget=forms.HiddenInput, label=_("Version"))
-
+class RewordingForm(Versioned, WordsForm):
     def __init__(self, data: Any, content: Content, version: int) -> None:
         initial = {name: getattr(content, name) for name in Content.WORDS} | {"version": version}
         super().__init__(data, has_steps=content.is_procedure, initial=initial)
         self.fields["text"].widget.attrs["autofocus"] = not self.is_bound
         if content.standing_order:
             self.fields["text"].label, self.fields["text"].help_text = _("Standing order"), ""
-
-    def catch_up(self, version: int) -> None:
-        """The page now shows this version, so sending the form again is an answer to it."""
-        self.data = {**dict(self.data.items()), "version": version}
 
 
 class KeepForm(forms.Form):

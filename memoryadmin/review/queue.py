@@ -16,8 +16,10 @@ from facts.access import queue, reviewers
 from facts.actions import decisions, digests, review
 from facts.models import Fact, Proposal
 from memoryadmin.pages.doors import back, door, errors_on
+from memoryadmin.pages.forms import posted
 from memoryadmin.pages.paging import paged
 from memoryadmin.review import forms, tallies
+from memoryadmin.review.digest import can_be_mailed
 from memoryadmin.review.frame import show
 
 FOCUS = "review_focus"
@@ -60,7 +62,7 @@ def waiting(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         cards=_cards(actor, list(page)),
         focus=min(request.session.pop(FOCUS, 0), len(page)),
         awaiting_others=queue.awaiting_others(actor).count(),
-        has_login=bool(actor.require_person().login_id),
+        can_be_mailed=can_be_mailed(actor.require_person()),
         wants_digest=queue.wants_digest(actor),
     )
 
@@ -105,7 +107,7 @@ def clear(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 @door(Via.REVIEW, "GET", "POST")
 def edit(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpResponseBase:
     proposal = queue.proposal(actor, proposal_id)
-    form = forms.RewordingForm(request.POST or None, proposal, proposal.version)
+    form = forms.RewordingForm(posted(request), proposal, proposal.version)
     if form.is_valid():
         keep_both = request.POST.get("keep_both") == "true"
         with errors_on(form):

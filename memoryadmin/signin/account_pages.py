@@ -13,8 +13,8 @@ from django.shortcuts import render
 from django.urls import URLPattern, path, re_path
 from django.views.decorators.cache import never_cache
 
+from memoryadmin.mail import mail_is_delivered
 from memoryadmin.signin import second_factor
-from memoryadmin.signin.adapters import mail_is_delivered
 
 View = Callable[..., HttpResponseBase]
 

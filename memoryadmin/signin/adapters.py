@@ -12,15 +12,11 @@ from django.http import HttpRequest
 
 from accounts import sealing
 from memoryadmin.addresses import public_url
+from memoryadmin.mail import mail_is_delivered
 
 logger = logging.getLogger(__name__)
 
 SIGNED_IN_AT = "signed_in_at"
-
-
-def mail_is_delivered() -> bool:
-    """False with the default backend, which prints mail to the server's log."""
-    return not settings.EMAIL_BACKEND.endswith((".console.EmailBackend", ".dummy.EmailBackend"))
 
 
 class AccountAdapter(DefaultAccountAdapter):

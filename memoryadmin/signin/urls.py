@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from memoryadmin.admin import site
-from memoryadmin.signin import invitations, provider_page, single_sign_on
+from memoryadmin.signin import invitations, single_sign_on
 
 urlpatterns = [
     path("invitation/<str:secret>", invitations.invitation, name="invitation"),
@@ -9,8 +9,5 @@ urlpatterns = [
     path("sso", single_sign_on.choose, name="sso-choose"),
     path("sso/<slug:slug>", single_sign_on.begin, name="sso"),
     path("sso/<slug:slug>/callback", single_sign_on.callback, name="sso-callback"),
-    path("console/sign-on", provider_page.edit, name="sso-settings"),
-    path("console/sign-on/remove", provider_page.remove, name="sso-remove"),
-    path("console/webhooks/", include("memoryadmin.signin.webhook_pages")),
     path("admin/", site.urls),
 ]

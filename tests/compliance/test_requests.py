@@ -78,7 +78,9 @@ def test_a_correction_passes_the_gate_and_names_who_made_it(acme, cleo):
     assert "is corrected" in cleo.post("correct", asked.pk, fact, text=FRENCH, version=1).text
     assert ana.texts() == [FRENCH]
     assert acme.events("request.changed").get().person == cleo.actor.person.pk
-    assert "There is a problem" in cleo.post("correct", asked.pk, fact, text=SEATS, version=1).text
+    stale = cleo.post("correct", asked.pk, fact, text=SEATS, version=1).text
+    assert "There is a problem" in stale
+    assert 'name="version" value="2"' in stale  # So that sending it again works.
 
 
 def test_the_portal_tells_a_correction_by_staff_from_the_persons_own(acme, cleo):

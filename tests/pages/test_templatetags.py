@@ -24,7 +24,7 @@ urlpatterns = [
 
 
 def render(source, **context):
-    return Template("{% load pages %}" + source).render(Context(context))
+    return Template("{% load charts pages %}" + source).render(Context(context))
 
 
 def changes(old, new, side="both"):

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from accounts.actions import people
 from accounts.errors import Forbidden
+from accounts.models import User
 from facts.access.reviewers import unreviewable_scopes
 from memoryadmin.tasks import send_digests
 
@@ -42,6 +43,22 @@ def test_digest_goes_at_most_daily_and_only_while_something_waits(
         time_machine.move_to(timezone.now() + timedelta(hours=hours))
         send_digests()
         assert len(mailoutbox) == sent
+
+
+@pytest.mark.parametrize("lacking", ["an address", "a mail server"])
+def test_digest_is_neither_sent_nor_promised_without(
+    desk, acme, mailoutbox, settings, capsys, lacking
+):
+    ravi = acme.staff("ravi")
+    desk.propose(DOCS)
+    assert "one email a day" in ravi.get("/review/").text
+    if lacking == "an address":
+        User.objects.filter(email="ravi@acme.example").update(email=None)
+    else:
+        settings.EMAIL_BACKEND = "django.core.mail.backends.console.EmailBackend"
+    send_digests()
+    assert (mailoutbox, capsys.readouterr().out) == ([], "")
+    assert "one email a day" not in ravi.get("/review/").text
 
 
 def test_digest_can_be_turned_off_and_on(desk, acme, mailoutbox):

@@ -59,7 +59,7 @@ def sign_on(client, provider, path, **fields):
 
 def console_of(client):
     """The slug of the tenant whose console opens to this browser, if any does."""
-    response = client.get(reverse("sso-settings"))
+    response = client.get(reverse("console:sign-on"))
     return response.wsgi_request.actor.tenant.slug if response.status_code == 200 else None
 
 

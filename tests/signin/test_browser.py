@@ -55,7 +55,7 @@ def test_admin_sets_a_provider_and_a_person_and_a_colleague_sign_in(
     acme.token("ana").store("Prefers replies in Spanish.")
     adopt_session(page, acme.staff("ada", admin=True), live_server.url)
     with OpenIdProvider() as provider:
-        page.goto(live_server.url + reverse("sso-settings"))
+        page.goto(live_server.url + reverse("console:sign-on"))
         page.get_by_label("Issuer").fill(provider.url)
         page.get_by_label("Client ID").fill(provider.client_id)
         page.get_by_label("Client secret").fill(provider.client_secret)
@@ -79,7 +79,7 @@ def test_admin_sets_a_provider_and_a_person_and_a_colleague_sign_in(
 def test_admin_adds_watches_and_removes_a_webhook(page, live_server, acme, endpoint):
     endpoint.answer = lambda request: (503, {}, b"")
     adopt_session(page, acme.staff("ada", admin=True), live_server.url)
-    page.goto(live_server.url + reverse("webhooks:list"))
+    page.goto(live_server.url + reverse("console:webhooks"))
     press(page, "Add a webhook", "link")
     assert_accessible(page)
     page.get_by_label("Endpoint URL").fill(f"{endpoint.url}/{'long' * 20}")

@@ -190,14 +190,14 @@ def test_switching_off_ends_what_rested_on_the_provider_even_after_a_restore(acm
 
 def test_admin_cannot_remove_their_own_way_in(acme, provider):
     client = accepted(provider, invitation(acme))
-    client.post(reverse("sso-remove"))
+    client.post(reverse("console:sign-on-remove"))
     assert console_of(client) == "acme"
 
 
 def test_client_secret_is_sealed_kept_and_never_sent_to_a_new_issuer(acme, provider):
     without_secret = provider.settings | {"client_secret": None}
     shown = acme.app.put("/provider", without_secret).text
-    shown += acme.staff("ada", admin=True).get(reverse("sso-settings")).text
+    shown += acme.staff("ada", admin=True).get(reverse("console:sign-on")).text
     assert provider.client_secret not in shown + whole_database()
     assert portal_of(signed_on(provider))
     with OpenIdProvider() as other:

@@ -67,7 +67,7 @@ def test_weak_password_is_refused_and_spends_nothing(client, acme, password):
 
 def test_no_door_opens_before_the_second_factor(client, acme):
     create_login(client, invitation(acme))
-    for name in ("console:home", "portal:home", "webhooks:list"):
+    for name in ("console:home", "portal:home", "console:webhooks"):
         assert client.get(reverse(name))["Location"] == reverse("mfa_activate_totp")
     set_up_authenticator(client)
     assert console_of(client) == "acme"

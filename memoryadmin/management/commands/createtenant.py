@@ -3,12 +3,11 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
-from django.urls import reverse
 
 from accounts.actions.tenants import create_tenant
 from accounts.errors import Invalid
 from memoryadmin import startup
-from memoryadmin.addresses import public_url
+from memoryadmin.addresses import invitation_url
 
 
 class Command(BaseCommand):
@@ -25,7 +24,7 @@ class Command(BaseCommand):
             new = create_tenant(slug, name)
         except Invalid as error:
             raise CommandError(f"{error.field}: {error}") from None
-        url = public_url(reverse("invitation", args=[new.admin_invitation]))
+        url = invitation_url(new.admin_invitation)
         if as_json:
             reply = {"tenant": slug, "app_key": new.app_key, "admin_invite_url": url}
             self.stdout.write(json.dumps(reply))

@@ -2,13 +2,12 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
-from django.urls import reverse
 
 from accounts.access.operators import Operator
 from accounts.actions import operators
 from accounts.errors import Problem
 from memoryadmin import startup
-from memoryadmin.addresses import public_url
+from memoryadmin.addresses import invitation_url
 
 
 class Command(BaseCommand):
@@ -23,4 +22,4 @@ class Command(BaseCommand):
             secret = operators.invite_admin(Operator(), slug)
         except Problem as error:
             raise CommandError(error) from None
-        self.stdout.write(public_url(reverse("invitation", args=[secret])))
+        self.stdout.write(invitation_url(secret))
