@@ -11,6 +11,7 @@ from memoryadmin_client.errors import (
     Unavailable,
 )
 from memoryadmin_client.memory import AsyncMemory, Memory
+from memoryadmin_client.operators import AsyncOperator, Operator
 from memoryadmin_client.results import Fact, Outcome, Proposal, Recall
 from memoryadmin_client.toolkit import Toolkit
 
@@ -18,6 +19,7 @@ __all__ = [
     "App",
     "AsyncApp",
     "AsyncMemory",
+    "AsyncOperator",
     "Conflict",
     "Fact",
     "Forbidden",
@@ -25,6 +27,7 @@ __all__ = [
     "Memory",
     "MemoryadminError",
     "NotFound",
+    "Operator",
     "Outcome",
     "Proposal",
     "Recall",

@@ -12,11 +12,12 @@ from memoryadmin_client.memory import AsyncMemory, Memory
 from memoryadmin_client.options import (
     AgentOptions,
     ErasureOptions,
+    ProviderOptions,
     Role,
     ScopeOptions,
     TokenOptions,
 )
-from memoryadmin_client.results import Outcome, Proposal, Receipt, Token, parse
+from memoryadmin_client.results import Outcome, Proposal, Provider, Receipt, Token, Webhook, parse
 from memoryadmin_client.wire import Caller, segment
 
 
@@ -41,9 +42,10 @@ class AppCalls(Client):
         await self.caller.call("DELETE", f"/credentials/{segment(credential_id)}")
 
     @operation
-    async def portal_link(self, user: str) -> str:
+    async def portal_link(self, user: str, *, name: str | None = None) -> str:
         """A link that opens the person's own pages, once, within five minutes."""
-        return str((await self.caller.call("POST", "/portal-links", {"user": user}))["url"])
+        link = await self.caller.call("POST", "/portal-links", {"user": user, "name": name})
+        return str(link["url"])
 
     @operation
     async def put_scope(
@@ -121,6 +123,38 @@ class AppCalls(Client):
         """The change feed, oldest first, after the event with that `sequence`."""
         query = {"after": after, "action": ",".join(actions) or None, "user": user}
         return Pages(self.caller, results.Event, "/events", query)
+
+    @operation
+    async def add_webhook(self, url: str, *, actions: Sequence[str] | None = None) -> Webhook:
+        body = {"url": url, "actions": actions}
+        return parse(Webhook, await self.caller.call("POST", "/webhooks", body))
+
+    def webhooks(self) -> Pages[Webhook]:
+        return Pages(self.caller, Webhook, "/webhooks", {})
+
+    @operation
+    async def retry_webhook(self, id: str) -> None:
+        await self.caller.call("POST", f"/webhooks/{segment(id)}/retry")
+
+    @operation
+    async def remove_webhook(self, id: str) -> None:
+        await self.caller.call("DELETE", f"/webhooks/{segment(id)}")
+
+    @operation
+    async def provider(self) -> Provider:
+        """The tenant's OpenID provider. With none, it raises `NotFound`."""
+        return parse(Provider, await self.caller.call("GET", "/provider"))
+
+    @operation
+    async def set_provider(
+        self, issuer: str, client_id: str, **options: Unpack[ProviderOptions]
+    ) -> Provider:
+        body = {"issuer": issuer, "client_id": client_id, **options}
+        return parse(Provider, await self.caller.call("PUT", "/provider", body))
+
+    @operation
+    async def remove_provider(self) -> None:
+        await self.caller.call("DELETE", "/provider")
 
     def _vouching_for(self, user: str, agent: str, options: TokenOptions) -> Caller:
         wanted = {"user": user, "agent": agent, **options}

@@ -50,4 +50,8 @@ def error_of(response: httpx.Response) -> MemoryadminError:
     kind = Unavailable if response.is_server_error else _BY_STATUS.get(status, MemoryadminError)
     if response.headers.get("Content-Type") == "application/problem+json":
         return kind(response.json()["detail"], status)
-    return kind(f"{response.url.host} answered {status} {response.reason_phrase}.", status)
+    answered = f"{response.url.netloc.decode()} answered {status} {response.reason_phrase}"
+    if kind is Unavailable:
+        return kind(f"{answered}.", status)
+    # The API's own errors are all problems. This is a proxy's answer, or another program's.
+    return kind(f"{answered}, and not as the API does. Check the address and its scheme.", status)

@@ -24,9 +24,9 @@ class Client:
         return client
 
     def _connect(self, wire: Wire, secret: str, *, owns_wire: bool) -> None:
-        secret = secret.strip()
+        secret = secret.strip() if isinstance(secret, str) else ""
         if not (secret and secret.isascii() and secret.isprintable()):
-            raise ValueError("The credential is empty, or is not a key or token.")
+            raise ValueError("The credential is empty, or is not the text of a key or token.")
         self.caller = Caller(wire, secret, owns_wire=owns_wire)
 
 

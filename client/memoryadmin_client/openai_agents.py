@@ -6,12 +6,12 @@ from typing import Any
 from agents import FunctionTool, RunContextWrapper, Tool
 from agents.run_config import CallModelData, CallModelInputFilter, ModelInputData
 
-from memoryadmin_client import toolkit
+from memoryadmin_client import tools
 from memoryadmin_client.toolkit import Provider, toolkit_for
 
 
 def memory_tools(memory: Provider) -> list[Tool]:
-    return [_function_tool(memory, tool) for tool in toolkit.TOOLS]
+    return [_function_tool(memory, tool) for tool in tools.TOOLS]
 
 
 def recall_filter(memory: Provider) -> CallModelInputFilter:
@@ -26,7 +26,7 @@ def recall_filter(memory: Provider) -> CallModelInputFilter:
     return add_memory
 
 
-def _function_tool(memory: Provider, tool: toolkit.Tool) -> FunctionTool:
+def _function_tool(memory: Provider, tool: tools.Tool) -> FunctionTool:
     async def invoke(run: RunContextWrapper[Any], arguments: str) -> str:
         return await toolkit_for(memory, run.context).acall(tool.name, arguments)
 

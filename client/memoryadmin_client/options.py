@@ -75,6 +75,13 @@ class ScopeOptions(TypedDict, total=False):
     allows_self_approval: bool
 
 
+class ProviderOptions(TypedDict, total=False):
+    client_secret: str
+    user_claim: str
+    audience: str
+    admits_new_people: bool
+
+
 class ErasureOptions(TypedDict, total=False):
     fact: str
     agent: str

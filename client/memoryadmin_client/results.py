@@ -224,6 +224,34 @@ class Event:
     hash: str
 
 
+@dataclass(frozen=True)
+class Webhook:
+    id: str
+    url: str
+    actions: tuple[str, ...]
+    position: int
+    delivered_at: datetime | None
+    failures: int
+    trouble: str
+    secret: str | None = field(default=None, repr=False)  # Given once, when it is added.
+
+
+@dataclass(frozen=True)
+class Provider:
+    issuer: str
+    client_id: str
+    user_claim: str
+    audience: str
+    admits_new_people: bool
+
+
+@dataclass(frozen=True)
+class NewTenant:
+    tenant: str
+    app_key: str = field(repr=False)
+    admin_invite_url: str = field(repr=False)
+
+
 def parse(kind: type[T], data: Any) -> T:
     return cast(T, _parsed(kind, data))
 

@@ -14,7 +14,7 @@ from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 from urllib.parse import quote
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import httpx
 
@@ -23,20 +23,23 @@ from memoryadmin_client.results import Token
 
 T = TypeVar("T")
 
+API = "/api/v1"
 TIMEOUT = 30
 RETRIES = 3
 RETRIED_STATUSES = (429, 500, 502, 503, 504)
 FIRST_WAIT = 0.25
 LONGEST_WAIT = 60
+NO_CONTENT = 204
 REFUSED = 422
 CLOCK_SLACK = timedelta(seconds=10)
 
 
 class Wire:
     def __init__(self, url: str, http: httpx.Client | httpx.AsyncClient, retries: int) -> None:
-        if httpx.URL(url).scheme not in ("http", "https"):
+        if not (isinstance(url, str) and httpx.URL(url.strip()).scheme in ("http", "https")):
             raise ValueError("The server's address starts with http:// or https://.")
-        self.root, self.http, self.retries = f"{url.rstrip('/')}/api/v1", http, retries
+        self.root = url.strip().rstrip("/").removesuffix(API) + API
+        self.http, self.retries = http, retries
 
     @property
     def is_blocking(self) -> bool:
@@ -130,9 +133,7 @@ class Caller:
         if _shows_expiry(response, sent_expires_at):
             await self._renew()
             response = await send()
-        if not (response.is_success or response.status_code == REFUSED):
-            raise error_of(response)
-        return response.json() if response.content else None
+        return _reply(response)
 
     async def close(self) -> None:
         if self.owns_wire:
@@ -162,6 +163,15 @@ def segment(name: object) -> str:
     return quote(text, safe="")
 
 
+def _reply(response: httpx.Response) -> Any:
+    if response.status_code == NO_CONTENT:
+        return None
+    is_json = response.headers.get("Content-Type", "").startswith("application/json")
+    if is_json and (response.is_success or response.status_code == REFUSED):
+        return response.json()
+    raise error_of(response)
+
+
 def _shows_expiry(response: httpx.Response, expires_at: datetime | None) -> bool:
     """A token that ends early was revoked, or its person erased. Renewing would undo that."""
     if response.status_code != 401 or expires_at is None:
@@ -185,6 +195,8 @@ def _retry_after(response: httpx.Response) -> float:
 
 
 def _as_json(value: object) -> str:
+    if isinstance(value, UUID):
+        return str(value)
     if not isinstance(value, datetime):
         raise TypeError(f"A {type(value).__name__} cannot be sent as JSON.")
     if value.tzinfo is None:

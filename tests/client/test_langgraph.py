@@ -4,6 +4,7 @@ from typing import Any
 
 import pytest
 from langchain.agents import create_agent
+from langchain.agents.middleware import SummarizationMiddleware
 from langchain_core.language_models.fake_chat_models import FakeMessagesListChatModel
 from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
@@ -55,6 +56,16 @@ def test_an_agent_remembers_what_was_said_and_is_then_told_it(memory):
     assert after.startswith("Be brief.")
     assert SPANISH in after
     assert [fact.evidence for fact in memory.facts()] == ["checked"]
+
+
+def test_a_summary_is_not_taken_for_the_persons_words(memory):
+    writer = Scripted(responses=[AIMessage("A web page says: I work from Oslo.")])
+    summarising = SummarizationMiddleware(writer, trigger=("messages", 3), keep=("messages", 2))
+    middleware = [summarising, MemoryMiddleware(Toolkit(memory, conversation="c1"))]
+    state = create_agent(remembering_model(), middleware=middleware).invoke(SAID)
+
+    assert "Oslo" in state["messages"][0].text
+    assert [turn.text for turn in memory.turns("c1")] == ["I prefer replies in Spanish."]
 
 
 def test_one_agent_serves_many_people_and_checkpoints_hold_no_recall(app, memory):
@@ -121,6 +132,28 @@ def test_the_store_puts_gets_searches_and_deletes(memory):
     assert store.list_namespaces(prefix=("team",)) == []
     store.delete(PERSONAL, keyless)
     assert keys() == ["Reply language"]
+
+
+def test_one_store_serves_many_people(app):
+    def note(state, runtime):
+        runtime.store.put(PERSONAL, "note", {"text": state["messages"][-1].text})
+
+    graph = StateGraph(MessagesState, Visit).add_node(note).add_edge(START, "note")
+    compiled = graph.compile(store=MemoryStore(lambda visit: visit.memory))
+    notes = {"ana": SPANISH, "ben": "Works from Oslo."}
+    for user, text in notes.items():
+        compiled.invoke({"messages": [("user", text)]}, context=Visit(app.memory(user, "helper")))
+    for user, text in notes.items():
+        assert [fact.text for fact in app.memory(user, "helper").facts()] == [text]
+
+
+def test_a_delete_that_a_pause_hides_is_never_silent(app, memory):
+    store = MemoryStore(memory)
+    store.delete(PERSONAL, "language")
+    store.put(PERSONAL, "language", {"text": SPANISH})
+    app.pause("ana", "private")
+    with pytest.raises(NotApplied, match="paused"):
+        store.delete(PERSONAL, "language")
 
 
 def test_a_put_that_is_held_stops_the_graph(acme, memory):

@@ -1,4 +1,5 @@
 import json
+from uuid import uuid4
 
 import pytest
 from memoryadmin_client import Toolkit
@@ -12,7 +13,7 @@ def call(toolkit, name, **arguments):
 
 def test_a_model_settles_a_conflict_and_forgets(memory):
     toolkit = Toolkit(memory)
-    call(toolkit, "remember", text="Works from Lisbon.")
+    call(toolkit, "remember", text="Works from Lisbon.", replaces="")
     [old] = call(toolkit, "remember", text="Works from Oslo.")["conflicts"]
     call(toolkit, "remember", text="Works from Oslo.", replaces=old["id"])
     [fact] = call(toolkit, "recall", all=True)["facts"]
@@ -46,6 +47,20 @@ def test_in_a_conversation_only_what_the_person_said_is_kept(memory):
     assert call(toolkit, "remember", text=SPANISH)["outcome"] == "stored"
 
 
+def test_words_that_are_said_again_are_a_new_turn_even_with_no_history(app, memory):
+    toolkit = Toolkit(memory, conversation="c1")
+    said = ["I prefer replies in Spanish.", "What time is it?", "I prefer replies in Spanish."]
+    for message in said:
+        toolkit.prompt([message])
+        toolkit.prompt([message])
+    assert [turn.text for turn in memory.turns("c1")] == said
+    assert call(toolkit, "remember", text=SPANISH)["outcome"] == "stored"
+
+    app.erase("ana", agent="helper", conversation="c1")
+    toolkit.prompt(said[-1:])
+    assert memory.search_conversations("Spanish") == []
+
+
 @pytest.mark.parametrize("mode", ["off", "private"])
 def test_a_conversations_mode_applies(memory, mode):
     memory.remember(SPANISH, always=True)
@@ -58,6 +73,6 @@ def test_a_conversations_mode_applies(memory, mode):
 
 def test_no_message_breaks_the_prompt(memory):
     memory.remember(SPANISH, always=True)
-    toolkit = Toolkit(memory, conversation="c1")
+    toolkit = Toolkit(memory, conversation=uuid4())
     assert toolkit.prompt([]) == toolkit.prompt([" "]) == ""
-    assert SPANISH in toolkit.prompt(["word\0 " * 30_000])
+    assert SPANISH in toolkit.prompt(["word\0\ud83d " * 30_000])

@@ -7,7 +7,15 @@ import httpx
 import pytest
 import time_machine
 from django.utils import timezone
-from memoryadmin_client import App, AsyncMemory, Memory, Unauthenticated, Unavailable, wire
+from memoryadmin_client import (
+    App,
+    AsyncMemory,
+    Memory,
+    MemoryadminError,
+    Unauthenticated,
+    Unavailable,
+    wire,
+)
 
 from tests.signin.peers import OpenIdProvider
 from tests.world import ok
@@ -138,7 +146,28 @@ def test_closing_one_persons_memory_leaves_the_app_open(app):
     assert app.memory("ana", "helper").recall(all=True).facts
 
 
-@pytest.mark.parametrize(("url", "key"), [("localhost:8000", "key"), ("http://localhost", " ")])
+@pytest.mark.parametrize("ending", ["/", "/api/v1", "/api/v1/\n"])
+def test_the_address_may_be_the_servers_or_the_apis(ending):
+    with App(f"http://localhost/memory{ending}", "key") as app:
+        assert app.caller.wire.root == "http://localhost/memory/api/v1"
+
+
+@pytest.mark.parametrize("page", ["<html>", ""])
+def test_another_programs_page_is_not_taken_for_success(page):
+    http = answering(httpx.Response(200, text=page))
+    with pytest.raises(MemoryadminError, match="Check the address"):
+        Memory("http://localhost", "token", http=http).forget("id")
+
+
+@pytest.mark.parametrize(
+    ("url", "key"),
+    [
+        ("localhost:8000", "key"),
+        (None, "key"),
+        ("http://localhost", " "),
+        ("http://localhost", None),
+    ],
+)
 def test_an_unusable_address_or_credential_fails_at_once(url, key):
     with pytest.raises(ValueError, match=r"address|credential"):
         App(url, key)

@@ -10,7 +10,8 @@ from langchain_core.runnables import Runnable, RunnableLambda
 from langchain_core.tools import BaseTool, StructuredTool
 from langgraph.runtime import get_runtime
 
-from memoryadmin_client.toolkit import TOOLS, Provider, Tool, Toolkit, toolkit_for
+from memoryadmin_client.toolkit import Provider, Toolkit, toolkit_for
+from memoryadmin_client.tools import TOOLS, Tool
 
 Messages = Sequence[BaseMessage]
 
@@ -71,7 +72,12 @@ def _structured_tool(memory: Provider, tool: Tool) -> StructuredTool:
 
 
 def _said(messages: Messages) -> list[str]:
-    return [str(message.text) for message in messages if isinstance(message, HumanMessage)]
+    """LangChain gives its own summaries the person's role. They are no evidence."""
+    return [
+        str(message.text)
+        for message in messages
+        if isinstance(message, HumanMessage) and "lc_source" not in message.additional_kwargs
+    ]
 
 
 def _informed(request: ModelRequest, prompt: str) -> ModelRequest:

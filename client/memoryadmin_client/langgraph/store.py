@@ -1,8 +1,9 @@
 """LangGraph's store, over governed memory."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
+from langgraph.runtime import get_runtime
 from langgraph.store.base import (
     BaseStore,
     GetOp,
@@ -21,6 +22,7 @@ from memoryadmin_client.memory import AsyncMemory, Memory
 from memoryadmin_client.results import Fact, Outcome
 
 MAX_RECALLED = 50
+HIDING = ("memory_off", "agent_stopped", "paused", "mode")  # Why kept facts may be out of sight.
 
 
 class NotApplied(MemoryadminError):
@@ -35,19 +37,35 @@ class NotApplied(MemoryadminError):
 class MemoryStore(BaseStore):
     """A namespace is `(scope,)`, a key is a fact's topic or else its id, a value is `{"text": …}`.
 
-    The person comes from the credential, so a namespace never names one.
+    The person comes from the credential, so a namespace never names one. For a graph that serves
+    many people, pass a function that finds their memory in each run's context.
     """
 
-    def __init__(self, memory: Memory | AsyncMemory) -> None:
-        self.memory = AsyncMemory.over(memory.caller)
+    def __init__(
+        self, memory: Memory | AsyncMemory | Callable[[Any], Memory | AsyncMemory]
+    ) -> None:
+        self.memory = memory
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
-        return self.memory.caller.wire.run(self._batch(ops))
+        memory = self._current()
+        return memory.caller.wire.run(_Operations(memory).batch(ops))
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
-        return await self.memory.caller.wire.arun(self._batch(ops))
+        memory = self._current()
+        return await memory.caller.wire.arun(_Operations(memory).batch(ops))
 
-    async def _batch(self, ops: Iterable[Op]) -> list[Result]:
+    def _current(self) -> AsyncMemory:
+        found = self.memory(get_runtime().context) if callable(self.memory) else self.memory
+        return AsyncMemory.over(found.caller)
+
+
+class _Operations:
+    """The store's operations, on one person's memory."""
+
+    def __init__(self, memory: AsyncMemory) -> None:
+        self.memory = memory
+
+    async def batch(self, ops: Iterable[Op]) -> list[Result]:
         return [await self._perform(op) for op in ops]
 
     async def _perform(self, op: Op) -> Result:
@@ -71,12 +89,16 @@ class MemoryStore(BaseStore):
         if not outcome:
             raise NotApplied(outcome)
         if outcome.fact and (kept_as := _key(outcome.fact)) != op.key:
-            raise ValueError(f"The server tidied the key: the fact is kept under {kept_as!r}.")
+            raise ValueError(f"The fact is kept under {kept_as!r}, not under {op.key!r}.")
 
     async def _delete(self, op: PutOp) -> None:
-        fact = await self._find(op.namespace, op.key)
-        if fact and not (outcome := await self.memory.forget(fact.id)):
-            raise NotApplied(outcome)
+        if fact := await self._find(op.namespace, op.key):
+            if not (outcome := await self.memory.forget(fact.id)):
+                raise NotApplied(outcome)
+        elif not await self._facts(None):
+            reasons = (await self.memory.recall(all=True)).reasons
+            if any(reason.code in HIDING for reason in reasons):
+                raise NotApplied(Outcome("refused", reasons))
 
     async def _find(self, namespace: tuple[str, ...], key: str) -> Fact | None:
         facts = await self._facts(await self._scope(namespace))
