@@ -59,6 +59,11 @@ def test_no_tool_takes_a_person_a_topic_or_a_source(ana):
     assert ana.texts() == []
 
 
+def test_an_empty_argument_counts_as_left_out(ana):
+    call(ana, "remember", text=SPANISH, scope="", replaces="", expires_at="")
+    assert [fact["text"] for fact in call(ana, "recall", all=True, query="")["facts"]] == [SPANISH]
+
+
 def test_the_server_supplies_a_run_that_traces_the_calls(ana):
     run = call(ana, "remember", text=SPANISH)["fact"]["source"]["run"]
     call(ana, "recall", query="Which language?")

@@ -50,3 +50,20 @@ def test_a_model_remembers_settles_a_conflict_recalls_and_forgets(acme, live_ser
 
     asyncio.run(connect())
     assert [event.via for event in acme.events("fact.stored")] == ["mcp"]
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_the_client_can_say_why_it_did_not_connect(acme, live_server, mode):
+    async def connect(secret, path):
+        async with httpx2.AsyncClient(headers={"Authorization": f"Bearer {secret}"}) as http:
+            transport = streamable_http_client(live_server.url + path, http_client=http)
+            async with Client(transport, mode=mode):
+                pass
+
+    for secret, path, why in [
+        ("mistyped", "/mcp", "unknown, expired or revoked"),
+        (acme.token().secret, "/mcp/?scope=repo:x", "scope that is not open"),
+    ]:
+        with pytest.raises(ExceptionGroup) as raised:
+            asyncio.run(connect(secret, path))
+        assert raised.group_contains(MCPError, match=why)

@@ -1,5 +1,4 @@
 from tests.routes import AGENTS, Route
 
-ROUTES = [
-    Route("mcp", "POST", AGENTS, body=lambda scene: {"jsonrpc": "2.0", "id": 1, "method": "ping"})
-]
+PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+ROUTES = [Route(name, "POST", AGENTS, body=lambda scene: PING) for name in ("mcp", "mcp-slash")]

@@ -4,4 +4,5 @@ from django.urls import path
 
 from memoryadmin.api.mcp.views import endpoint
 
-urlpatterns = [path("mcp", endpoint, name="mcp")]
+# People type this address into settings, and a client shows them only "Not Found".
+urlpatterns = [path("mcp", endpoint, name="mcp"), path("mcp/", endpoint, name="mcp-slash")]

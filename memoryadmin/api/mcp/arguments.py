@@ -17,6 +17,11 @@ class Arguments(Strict):
         fields = super().get_fields()
         return {name: fields[name] for name in self.offered}
 
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict):  # Models fill in arguments that they mean to leave out.
+            data = {name: None if value == "" else value for name, value in data.items()}
+        return super().to_internal_value(data)
+
     def json_schema(self) -> dict[str, Any]:
         """Flat and without unions, which some models' tool formats cannot hold."""
         return {

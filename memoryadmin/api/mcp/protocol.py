@@ -36,11 +36,11 @@ class Malformed(Exception):
     ) -> None:
         super().__init__(message)
         self.status = status
-        self.reply = {
-            "jsonrpc": "2.0",
-            "id": id,
-            "error": {"code": code, "message": message, **more},
-        }
+        self.reply = error_reply(id, code, message, **more)
+
+
+def error_reply(id: str | int | None, code: Code, message: str, **more: Any) -> Json:
+    return {"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message, **more}}
 
 
 def answer(connection: Connection, message: Any, headers: Mapping[str, str]) -> Json | None:

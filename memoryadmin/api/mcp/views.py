@@ -1,4 +1,5 @@
 import io
+import json
 from dataclasses import replace
 from typing import Any
 
@@ -40,8 +41,16 @@ def endpoint(request: HttpRequest) -> HttpResponse:
     except (Problem, RequestDataTooBig, exceptions.APIException) as error:
         if (problem := problems.handle(error, {"request": request})) is None:
             raise
-        return problem
+        return _as_json_rpc(problem)
     return JsonResponse(reply) if reply else HttpResponse(status=202)
+
+
+def _as_json_rpc(problem: HttpResponse) -> HttpResponse:
+    """Clients show the message of a JSON-RPC error, and nothing of any other body."""
+    detail = json.loads(problem.content)["detail"]
+    problem.content = json.dumps(protocol.error_reply(None, protocol.Code.INVALID_REQUEST, detail))
+    problem["Content-Type"] = "application/json"
+    return problem
 
 
 def _check_origin(request: HttpRequest) -> None:
