@@ -1,7 +1,7 @@
 import re
 from typing import Any
 
-from django.urls import include, path
+from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -83,7 +83,4 @@ class Events(AppView):
         return Response({"results": [feed.message(e) for e in events[:limit]], "next": following})
 
 
-urlpatterns = [
-    path("events", Events.as_view(), name="events"),
-    path("", include("memoryadmin.api.webhooks")),
-]
+urlpatterns = [path("events", Events.as_view(), name="events")]

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
@@ -46,7 +46,4 @@ class Exchanges(ApiView):
         return Response(self.show(TokenSerializer, issued), 201)
 
 
-urlpatterns = [
-    path("token-exchanges", Exchanges.as_view(), name="token-exchanges"),
-    path("", include("memoryadmin.api.provider")),
-]
+urlpatterns = [path("token-exchanges", Exchanges.as_view(), name="token-exchanges")]

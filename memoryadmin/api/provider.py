@@ -12,23 +12,24 @@ from accounts.outbound import MAX_URL
 from memoryadmin.api.base import SettingsView
 from memoryadmin.api.parsing import Strict
 
+DEFAULTS = {"user_claim": "sub", "audience": "", "admits_new_people": False}
+
 
 class ProviderSerializer(Strict):
+    """A setting that is left out keeps its value, unless the issuer changes."""
+
     issuer = serializers.CharField(max_length=MAX_URL)
     client_id = serializers.CharField(max_length=255)
-    client_secret = serializers.CharField(
-        required=False,
-        write_only=True,
-        max_length=1000,
-        help_text="Left out, it stays as it is, unless the issuer changes.",
-    )
+    client_secret = serializers.CharField(required=False, write_only=True, max_length=1000)
     user_claim = serializers.CharField(
-        default="sub", max_length=100, help_text="The claim that holds your id for a person."
+        required=False,
+        max_length=100,
+        help_text="The claim with your id for a person; `sub` at first.",
     )
     audience = serializers.CharField(
-        default="", allow_blank=True, max_length=255, help_text="Switches token exchange on."
+        required=False, allow_blank=True, max_length=255, help_text="Switches token exchange on."
     )
-    admits_new_people = serializers.BooleanField(default=False)
+    admits_new_people = serializers.BooleanField(required=False)
 
 
 class ProviderSettings(SettingsView):
@@ -47,7 +48,14 @@ class ProviderSettings(SettingsView):
     def put(self, request: Request) -> Response:
         body = self.body(ProviderSerializer)
         sign_on.check_issuer(self.actor, body["issuer"])
-        return self.written(lambda: sign_on.set_provider(self.actor, **body))
+
+        def write() -> bool:
+            old, standing = configured(self.actor), DEFAULTS
+            if old and old.issuer == body["issuer"]:
+                standing = {name: getattr(old, name) for name in DEFAULTS}
+            return sign_on.set_provider(self.actor, **standing | body)
+
+        return self.written(write)
 
     @extend_schema(summary="Switch single sign-on off", responses={204: None})
     def delete(self, request: Request) -> Response:

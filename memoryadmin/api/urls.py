@@ -3,7 +3,7 @@ from django.urls import include, path
 RESOURCES = (
     *("facts", "recalls", "proposals", "conversations", "runs", "context"),
     *("agents", "scopes", "policy", "credentials", "exchanges", "pauses", "erasures", "events"),
-    *("tenants", "docs"),
+    *("webhooks", "provider", "tenants", "docs"),
 )
 
 app_name = "api"

@@ -2,7 +2,20 @@ import asyncio
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from memoryadmin_client import AsyncApp, Conflict, Forbidden, Invalid, Memory, NotFound
+from memoryadmin_client import (
+    App,
+    AsyncApp,
+    Conflict,
+    Forbidden,
+    Invalid,
+    Memory,
+    NotFound,
+    Operator,
+)
+
+from accounts.access.operators import Operator as Issuer
+from accounts.actions import operators
+from tests.signin.peers import OpenIdProvider
 
 SPANISH = "Prefers replies in Spanish."
 TUESDAYS = "The team meets on Tuesdays."
@@ -137,3 +150,30 @@ def test_secrets_are_not_shown(app):
     assert key.key not in repr(key)
     assert token.token not in repr(token)
     assert app.caller.secret not in repr(app.events())
+
+
+def test_an_operator_creates_a_tenant_whose_app_sets_a_provider_and_webhooks(live_server, settings):
+    settings.ALLOW_PRIVATE_ADDRESSES = True
+    key = operators.issue_key(Issuer(), "billing")
+    with Operator(live_server.url, key) as operator:
+        new = operator.create_tenant("initech")
+        with pytest.raises(Conflict):
+            operator.create_tenant("initech")
+
+    with App(live_server.url, new.app_key) as app, OpenIdProvider() as peer:
+        provider = app.set_provider(peer.url, "memory", user_claim="email", audience="agents")
+        assert app.set_provider(peer.url, "memory", client_secret="rotated") == provider
+        assert app.provider() == provider
+        with OpenIdProvider() as other:
+            assert app.set_provider(other.url, "memory").user_claim == "sub"
+        app.remove_provider()
+        with pytest.raises(NotFound):
+            app.provider()
+
+        added = app.add_webhook(peer.url, actions=["fact.erased"])
+        app.retry_webhook(added.id)
+        assert [(hook.actions, hook.secret) for hook in app.webhooks()] == [(added.actions, None)]
+        app.remove_webhook(added.id)
+        assert list(app.webhooks()) == []
+    assert added.secret not in repr(added)
+    assert new.app_key not in repr(new)
