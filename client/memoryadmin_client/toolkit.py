@@ -44,6 +44,8 @@ class Toolkit:
         return await self.wire.arun(self._call(name, arguments))
 
     async def _prompt(self, user_messages: Sequence[str]) -> str:
+        if isinstance(user_messages, str):
+            user_messages = [user_messages]
         message = UNSENDABLE.sub("", user_messages[-1]).strip() if user_messages else ""
         if not message:
             return ""

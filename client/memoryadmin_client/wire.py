@@ -157,6 +157,8 @@ def finish(coroutine: Coroutine[Any, Any, T]) -> T:
 
 def segment(name: object) -> str:
     """A name as one part of a path, so that it can never lead to another route."""
+    if not isinstance(name, str | int | UUID):
+        raise ValueError(f"Give a name or an id, not a {type(name).__name__}.")
     text = str(name)
     if text in ("", ".", "..") or "/" in text:
         raise ValueError(f"{text!r} cannot be part of an address: it is empty, dots or has a /.")

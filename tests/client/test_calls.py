@@ -92,6 +92,8 @@ def test_a_name_stays_one_part_of_the_address(memory):
     for name in ("", "..", "x/summary"):
         with pytest.raises(ValueError, match="part of an address"):
             memory.put_conversation(name, mode="private")
+    with pytest.raises(ValueError, match="not a NoneType"):
+        memory.add_turn(None, "user", "Hello")
 
 
 def test_a_conversation_becomes_evidence_and_context(memory):

@@ -51,7 +51,7 @@ def test_words_that_are_said_again_are_a_new_turn_even_with_no_history(app, memo
     toolkit = Toolkit(memory, conversation="c1")
     said = ["I prefer replies in Spanish.", "What time is it?", "I prefer replies in Spanish."]
     for message in said:
-        toolkit.prompt([message])
+        toolkit.prompt(message)
         toolkit.prompt([message])
     assert [turn.text for turn in memory.turns("c1")] == said
     assert call(toolkit, "remember", text=SPANISH)["outcome"] == "stored"
