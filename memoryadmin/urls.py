@@ -1,7 +1,7 @@
 from django.conf import settings
 from django.urls import include, path
 
-from memoryadmin.api import problems
+from memoryadmin.api import fallbacks
 from memoryadmin.pages import entrances
 
 urlpatterns = [
@@ -21,6 +21,6 @@ urlpatterns = [
 if settings.DEMO:
     urlpatterns.append(path("demo/", include("memoryadmin.demo.urls")))
 
-handler400 = problems.bad_request
-handler404 = problems.not_found
-handler500 = problems.server_error
+handler400 = fallbacks.bad_request
+handler404 = fallbacks.not_found
+handler500 = fallbacks.server_error

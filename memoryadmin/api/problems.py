@@ -1,19 +1,15 @@
 """Errors as RFC 9457 problems."""
 
-import sys
 from collections.abc import Iterator
 from http import HTTPStatus
 from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.template.loader import render_to_string
-from django.views import defaults
+from django.http import HttpResponse, JsonResponse
 from rest_framework import exceptions
 
 from accounts import errors
-from memoryadmin.operations import outages
 
 _STATUSES = {
     errors.Unauthenticated: 401,
@@ -68,36 +64,6 @@ def complaints(detail: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, s
             yield from complaints(inner, (*path, str(index)) if isinstance(inner, dict) else path)
     else:
         yield ".".join(path) or "body", str(detail)
-
-
-def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if _is_api(request):
-        return problem(400, "The request's host, size or encoding is not acceptable.")
-    return defaults.bad_request(request, exception)
-
-
-def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if _is_api(request):
-        return problem(404, "No such route or id. Routes have no trailing slash.")
-    return defaults.page_not_found(request, exception)
-
-
-def server_error(request: HttpRequest) -> HttpResponse:
-    if outages.is_outage(sys.exception()):
-        return come_back(_unavailable(request), outages.RETRY_AFTER)
-    if _is_api(request):
-        return problem(500, "The server failed. Nothing was half written; try again.")
-    return defaults.server_error(request)
-
-
-def _unavailable(request: HttpRequest) -> HttpResponse:
-    if _is_api(request):
-        return problem(503, "Storage is unreachable, busy or full. Try again shortly.")
-    return HttpResponse(render_to_string("503.html"), status=503)
-
-
-def _is_api(request: HttpRequest) -> bool:
-    return request.path.startswith(("/api/", "/mcp"))
 
 
 def _invalid(found: list[tuple[str, str]]) -> HttpResponse:

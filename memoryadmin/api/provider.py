@@ -12,7 +12,7 @@ from accounts.outbound import MAX_URL
 from memoryadmin.api.base import SettingsView
 from memoryadmin.api.parsing import Strict
 
-DEFAULTS = {"user_claim": "sub", "audience": "", "admits_new_people": False}
+DEFAULTS: dict[str, Any] = {"user_claim": "sub", "audience": "", "admits_new_people": False}
 
 
 class ProviderSerializer(Strict):
