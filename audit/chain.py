@@ -10,12 +10,15 @@ from typing import Any, Protocol
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from audit import journal
 from audit.hashing import event_hash
 from audit.models import Chain, Event, as_json
 from audit.vocabulary import Action, Via
+from database import rows
+from database.prepared import prepared
 
 _CODE = re.compile(r"[a-z_.]{0,40}")
 
@@ -114,7 +117,7 @@ def _locked(tenant_id: UUID) -> Iterator[None]:
             yield
         return
     with transaction.atomic():
-        chain = Chain.objects.select_for_update().get(pk=tenant_id)
+        [chain] = _for_update(tenant_id)
         before = (chain.length, chain.journal_position)
         lock = _Lock(chain)
         token = _held.set(lock)
@@ -127,7 +130,12 @@ def _locked(tenant_id: UUID) -> Iterator[None]:
         if lock.entries:
             chain.journal_position = journal.append(tenant_id, chain.journal_position, lock.entries)
         if (chain.length, chain.journal_position) != before:
-            chain.save()
+            rows.update(chain)
+
+
+@prepared
+def _for_update(tenant_id: UUID) -> QuerySet[Chain]:
+    return Chain.objects.select_for_update().filter(pk=tenant_id)
 
 
 @contextmanager
@@ -149,7 +157,7 @@ def _replay(lock: _Lock) -> None:
     chain.journal_position = journal.size(chain.pk)
     event = Event(action=Action.JOURNAL_REPLAYED, details={"entries": count})
     _append(Signature(chain.pk, Via.SYSTEM), event)
-    chain.save()  # Now, or whatever is read under this lock would still seem to be behind.
+    rows.update(chain)  # Now, or whatever is read under this lock would seem to be behind.
 
 
 def _append(signature: Signature, event: Event) -> Event:
@@ -160,7 +168,7 @@ def _append(signature: Signature, event: Event) -> Event:
     event.at = timezone.now()
     event.sequence, event.previous = chain.length + 1, chain.head
     event.hash = event_hash(event.body())
-    event.save()
+    rows.insert(event)
     chain.length, chain.head = event.sequence, event.hash
     return event
 

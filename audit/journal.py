@@ -33,12 +33,12 @@ def replays(*actions: str) -> Callable[[Replayer], Replayer]:
 
 
 def path(tenant_id: UUID) -> Path:
-    return Path(f"{settings.JOURNAL_DIR}/{tenant_id}.jsonl")
+    return Path(_file(tenant_id))
 
 
 def size(tenant_id: UUID) -> int:
     try:
-        return path(tenant_id).stat().st_size
+        return os.stat(_file(tenant_id)).st_size  # noqa: PTH116 - every request asks.
     except FileNotFoundError:
         return 0
 
@@ -63,6 +63,10 @@ def replay(tenant_id: UUID, position: int) -> int:
     for entry in entries:
         _replayers[entry["action"]](tenant_id, entry)
     return len(entries)
+
+
+def _file(tenant_id: UUID) -> str:
+    return f"{settings.JOURNAL_DIR}/{tenant_id}.jsonl"
 
 
 def _read(tenant_id: UUID, position: int) -> Iterator[Entry]:

@@ -10,9 +10,9 @@ from django.utils import timezone
 from accounts.actor import Actor
 from accounts.models import Tenant
 from accounts.modes import Allowance, Mode, allowance
-from accounts.prepared import prepared
 from conversations import search
 from conversations.models import Conversation, Step, Turn
+from database.prepared import prepared
 
 _SEARCHABLE = (Mode.NORMAL, Mode.READ_ONLY)
 

@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import Scope, Tenant
-from accounts.prepared import prepared
+from database.prepared import prepared
 from facts.models import Content, Evidence, Tombstone
 from sentences.normalise import fold
 

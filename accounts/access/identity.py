@@ -13,9 +13,9 @@ from accounts.actor import Actor
 from accounts.errors import Forbidden, Unauthenticated
 from accounts.models import Agent, Credential, CredentialKind, Pause, Person, Tenant, User
 from accounts.modes import Mode
-from accounts.prepared import prepared
 from audit import chain
 from audit.vocabulary import Via
+from database.prepared import prepared
 
 LAST_USED_PRECISION = timedelta(minutes=1)
 BEARER_KINDS = (CredentialKind.APP, CredentialKind.AGENT, CredentialKind.USER)

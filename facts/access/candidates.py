@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.models import Agent, Person, Tenant
-from accounts.prepared import prepared
 from audit.vocabulary import Via
+from database.prepared import prepared
 from facts.access import facts
 from facts.models import Fact
 from facts.prompt import Recalled

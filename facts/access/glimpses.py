@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import Scope, Tenant
-from accounts.prepared import prepared
+from database.prepared import prepared
 from facts.models import Fact, FactType, Retirement
 from facts.reader import reader
 from sentences.sentence import Sentence

@@ -12,7 +12,7 @@ from accounts.actor import Actor
 from accounts.errors import Forbidden
 from accounts.models import Agent, Person, Role, ScopeKind, Tenant
 from accounts.modes import allowance
-from accounts.prepared import prepared
+from database.prepared import prepared
 from facts.models import Proposal
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.models import Agent, Person
-from accounts.prepared import prepared
+from database.prepared import prepared
 from facts.access import facts
 from facts.models import Fact, Recall
 

@@ -11,6 +11,7 @@ from django.utils import timezone
 from accounts.actor import Actor
 from accounts.models import PERSONAL
 from conversations.access import allowance_in
+from database import rows
 from facts import prompt
 from facts.access.candidates import Candidates
 from facts.models import FactType, Origin, Recall
@@ -107,15 +108,15 @@ def choose(actor: Actor, question: Question) -> Recollection:
 
 def record(actor: Actor, question: Question, found: Recollection) -> Recollection:
     row = Recall(
-        tenant=actor.tenant,
-        person=actor.person,
-        agent=actor.require_agent(),
+        tenant_id=actor.tenant.pk,
+        person_id=actor.person and actor.person.pk,
+        agent_id=actor.require_agent().pk,
         conversation_id=actor.private_id(question.conversation) if question.conversation else None,
         run_id=actor.private_id(question.run) if question.run else None,
         items=[_traced(choice) for choice in found.choices],
         why_empty=found.why_empty,
     )
-    row.save()
+    rows.insert_unflushed(row)
     return Recollection(row.pk, found.choices, found.why_empty, found.left_out)
 
 

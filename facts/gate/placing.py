@@ -11,7 +11,7 @@ from accounts.access.members import one
 from accounts.actor import Actor
 from accounts.errors import Invalid, Stale
 from accounts.models import PERSONAL, Agent, Person, Role, Scope, ScopeKind
-from accounts.prepared import prepared
+from database.prepared import prepared
 from facts.access import facts, glimpses
 from facts.access.glimpses import Glimpse
 from facts.drafts import Draft

@@ -15,10 +15,10 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
+from database.turnstile import Turnstile
 from memoryadmin.api.authentication import TENANT
 from memoryadmin.api.problems import come_back, problem
 from memoryadmin.operations.requests import Handler
-from memoryadmin.operations.turnstile import Turnstile
 from oversight.imports.files import MAX_BYTES, MAX_MEGABYTES
 
 AT_WORK = 8  # For each tenant. The rest of its requests wait, in order,

@@ -15,14 +15,14 @@ else:
     _database = {"ENGINE": "sqlite3", "NAME": HOME / "db.sqlite3"}
 
 if _database.get("ENGINE", "").endswith("sqlite3"):
-    _database["ENGINE"] = "memoryadmin.backends.sqlite3"
+    _database["ENGINE"] = "database.sqlite3"
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
     }
 elif _database.get("ENGINE", "").endswith("postgresql"):
-    _database["ENGINE"] = "memoryadmin.backends.postgresql"
+    _database["ENGINE"] = "database.postgresql"
     _database["OPTIONS"] = {
         "connect_timeout": 5,
         **_database.get("OPTIONS", {}),

@@ -5,9 +5,9 @@ import pytest
 from django.http import HttpResponse
 from django.test import RequestFactory
 
+from database.turnstile import Turnstile
 from memoryadmin.api.authentication import TENANT
 from memoryadmin.operations import limits
-from memoryadmin.operations.turnstile import Turnstile
 from tests.servers import eventually
 
 

@@ -10,9 +10,9 @@ from django.db.models import Q
 
 from accounts.access import identity, scopes
 from accounts.models import Agent, Person, Scope, Tenant
-from accounts.prepared import forget_statements
 from conversations import access
 from conversations.actions import forget
+from database.prepared import forget_statements
 from facts.access import facts
 from facts.actions import erase, recall
 from facts.models import Fact

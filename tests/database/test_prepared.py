@@ -2,7 +2,7 @@ import pytest
 from django.utils import timezone
 
 from accounts.models import Person
-from accounts.prepared import prepared
+from database.prepared import prepared
 
 
 @prepared

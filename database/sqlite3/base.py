@@ -7,13 +7,14 @@ import fcntl
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from django.db.backends.sqlite3 import base
+from django.db.backends.utils import CursorWrapper
 
-from memoryadmin.operations.turnstile import Turnstile
+from database.turnstile import Turnstile
 
 MOST_IDLE = 12
 _WRITES = ("INSERT", "UPDATE", "DELETE", "VACUUM", "PRAGMA wal_checkpoint")
@@ -22,11 +23,36 @@ _writers = Turnstile(1)
 _idle: defaultdict[str, list[sqlite3.Connection]] = defaultdict(list)
 
 
+class _Connection(sqlite3.Connection):
+    synchronous = ""
+
+    def flush_commits(self, flushes: bool) -> None:
+        if self.synchronous != (wanted := "FULL" if flushes else "NORMAL"):
+            self.execute(f"PRAGMA synchronous={wanted}")
+            self.synchronous = wanted
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._is_writing = False
+        self._flushes = True
         self.execute_wrappers.append(self._queue_lone_write)
+
+    def preparing_cursor(self) -> CursorWrapper:
+        return self.cursor()  # The driver keeps every statement prepared.
+
+    def write_unflushed(self, sql: str, values: Sequence[Any]) -> None:
+        self._flushes = False
+        try:
+            with self.cursor() as cursor:
+                cursor.execute(sql, values)
+        finally:
+            self._flushes = True
+
+    def get_connection_params(self) -> dict[str, Any]:
+        # The ORM converts the values that it uses. The driver would convert every one.
+        return super().get_connection_params() | {"factory": _Connection, "detect_types": 0}
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> sqlite3.Connection:
         try:
@@ -91,10 +117,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
             os.close(line)
 
     def _start_writing(self) -> None:
-        if not _writers.enter(timeout=self.settings_dict["OPTIONS"]["timeout"]):
-            busy = sqlite3.OperationalError("database is locked")
-            busy.sqlite_errorname = "SQLITE_BUSY"
-            with self.wrap_database_errors:
+        with self.wrap_database_errors:
+            self.connection.flush_commits(self._flushes)
+            if not _writers.enter(timeout=self.settings_dict["OPTIONS"]["timeout"]):
+                busy = sqlite3.OperationalError("database is locked")
+                busy.sqlite_errorname = "SQLITE_BUSY"
                 raise busy
         self._is_writing = True
 

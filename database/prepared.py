@@ -49,9 +49,9 @@ class RawRows(list[tuple[Any, ...]]):
 
 class Statement:
     def __init__(self, build: Callable[..., QuerySet[Any, Any]], shape: tuple[Any, ...]) -> None:
-        self.compiler, self.sql, self.parameters = _compile(build, shape, count(1))
+        self.compiler, self.sql, self.positions = _compile(build, shape, count(1))
         # Anything else that varies, such as a call to the clock, would be frozen here for good.
-        if self.parameters != _compile(build, shape, count(10_000))[2]:
+        if self.sql != _compile(build, shape, count(10_000))[1]:
             raise TypeError(f"{build.__name__} uses a value that is not one of its arguments.")
         columns = [column for column, *_ in self.compiler.select]
         self.converters = self.compiler.get_converters(columns)
@@ -65,11 +65,10 @@ class Statement:
             )
 
     def run(self, arguments: Sequence[Any]) -> RawRows:
-        values = list(_values(arguments))
-        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-            cursor.execute(
-                self.sql, [fixed if at is None else values[at] for at, fixed in self.parameters]
-            )
+        connection: Any = connections[DEFAULT_DB_ALIAS]
+        values = list(_values(arguments, connection))
+        with connection.preparing_cursor() as cursor:
+            cursor.execute(self.sql, [values[at] for at in self.positions])
             rows = RawRows(cursor.fetchall())
         rows.finish = self.finish
         return rows
@@ -98,17 +97,19 @@ def forget_statements(**signal: object) -> None:
 
 def _compile(
     build: Callable[..., QuerySet[Any, Any]], shape: tuple[Any, ...], numbers: Iterator[int]
-) -> tuple[Any, str, list[tuple[int | None, Any]]]:
-    """The SQL, and for each parameter either the position of an argument or a fixed value."""
+) -> tuple[Any, str, list[int]]:
+    """The SQL, and the argument that each parameter takes.
+
+    The query's own constants are written into it, so that one plan serves every call.
+    """
     stand_ins = _stand_in(shape, numbers)
     compiler = build(*stand_ins).query.get_compiler(DEFAULT_DB_ALIAS)
     sql, parameters = compiler.as_sql()
-    positions = {value: at for at, value in enumerate(_values(stand_ins))}
-    return (
-        compiler,
-        sql,
-        [(positions[p], None) if p in positions else (None, p) for p in parameters],
-    )
+    positions = {value: at for at, value in enumerate(_values(stand_ins, compiler.connection))}
+    quote = compiler.connection.schema_editor().quote_value
+    filling = ("%s" if p in positions else quote(p).replace("%", "%%") for p in parameters)
+    sql = sql.replace("%%", "%%%%") % tuple(filling)
+    return compiler, sql, [positions[p] for p in parameters if p in positions]
 
 
 def _shape(value: Any) -> Any:
@@ -132,12 +133,11 @@ def _stand_in(shape: Any, numbers: Iterator[int]) -> Any:
     return shape.from_db(DEFAULT_DB_ALIAS, [shape._meta.pk.attname], [key])
 
 
-def _values(arguments: Sequence[Any]) -> Iterator[Any]:
+def _values(arguments: Sequence[Any], connection: Any) -> Iterator[Any]:
     """The arguments, flattened, as the database driver takes them."""
-    connection = connections[DEFAULT_DB_ALIAS]
     for value in arguments:
         if isinstance(value, tuple):
-            yield from _values(value)
+            yield from _values(value, connection)
         elif value is not None:
             value = value.pk if isinstance(value, Model) else value
             field = _FIELDS.get(datetime if isinstance(value, datetime) else type(value))

@@ -1,1 +1,0 @@
-"""Django's database backends, with what a busy server needs added."""
