@@ -5,6 +5,7 @@ from memoryadmin.api import fallbacks
 from memoryadmin.pages import entrances
 
 urlpatterns = [
+    path("api/v1/", include("memoryadmin.api.urls")),
     path("", entrances.start, name="start"),
     path("link/<str:secret>", entrances.link, name="link"),
     path("switch-tenant", entrances.switch_tenant, name="switch-tenant"),
@@ -12,7 +13,6 @@ urlpatterns = [
     path("", include("memoryadmin.health")),
     path("", include("memoryadmin.signin.urls")),
     path("", include("memoryadmin.api.mcp")),
-    path("api/v1/", include("memoryadmin.api.urls")),
     path("portal/", include("memoryadmin.portal.urls")),
     path("review/", include("memoryadmin.review.urls")),
     path("compliance/", include("memoryadmin.compliance.urls")),

@@ -1,7 +1,8 @@
 from django.urls import include, path
 
+# Routes are tried in order, so the busiest come first.
 RESOURCES = (
-    *("facts", "recalls", "proposals", "conversations", "runs", "context"),
+    *("recalls", "facts", "proposals", "conversations", "runs", "context"),
     *("agents", "scopes", "policy", "credentials", "exchanges", "pauses", "erasures", "events"),
     *("webhooks", "provider", "tenants", "docs"),
 )

@@ -9,7 +9,7 @@ from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from threading import Lock
-from time import monotonic
+from time import monotonic, sleep
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -21,10 +21,11 @@ from memoryadmin.api.problems import come_back, problem
 from memoryadmin.operations.requests import Handler
 from oversight.imports.files import MAX_BYTES, MAX_MEGABYTES
 
-AT_WORK = 8  # For each tenant. The rest of its requests wait, in order,
+AT_WORK = 4  # For each tenant. The rest of its requests wait, in order,
 IN_FLIGHT = 128  # up to this many in all.
 LONGEST_WAIT = 60
 BURST_SECONDS = 5
+REFUSAL_PAUSE = 0.002
 MOST_REMEMBERED = 20_000
 MAX_UPLOAD = MAX_BYTES + 2**20  # The largest import, and the form around it.
 
@@ -56,6 +57,7 @@ class Limits:
         self._callers: OrderedDict[int, _Caller] = OrderedDict()
         self._shares: dict[Hashable, _Share] = {}
         self._guard = Lock()
+        self._refusing = Lock()
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         length = request.META.get("CONTENT_LENGTH", "")
@@ -68,11 +70,17 @@ class Limits:
             wait = caller.spend(settings.RATE_LIMIT) if settings.RATE_LIMIT else 0
         if wait:
             too_fast = f"A credential may make {settings.RATE_LIMIT} requests a second."
-            return come_back(problem(429, too_fast), math.ceil(wait))
+            return self._refuse(too_fast, math.ceil(wait))
         if (response := self._within_share(caller.share, request)) is None:
-            return come_back(problem(429, "This tenant has too many requests under way."), 1)
+            return self._refuse("This tenant has too many requests under way.", 1)
         caller.share = request.META.get(TENANT, caller.share)
         return response
+
+    def _refuse(self, why: str, seconds: int) -> HttpResponseBase:
+        """One at a time, with a pause: refusing a flood at full speed would take the whole CPU."""
+        with self._refusing:
+            sleep(REFUSAL_PAUSE)
+        return come_back(problem(429, why), seconds)
 
     def _caller(self, key: int) -> _Caller:
         caller = self._callers.setdefault(key, _Caller(share=key))
