@@ -27,13 +27,14 @@ def insert(row: Model) -> None:
 def insert_unflushed(row: Model) -> None:
     """Add a row that has its key. Outside a transaction, this does not wait for the disk.
 
-    The row outlives a crash of this process, and is on disk no later than the next ordinary commit.
+    The row outlives a crash of this process, and is on disk by the next ordinary commit.
     """
     connection: Any = connections[DEFAULT_DB_ALIAS]
     if connection.in_atomic_block:
-        return insert(row)
-    sql, fields = _insert(type(row))
-    connection.write_unflushed(sql, _values(row, fields, connection))
+        insert(row)
+    else:
+        sql, fields = _insert(type(row))
+        connection.write_unflushed(sql, _values(row, fields, connection))
 
 
 def update(row: Model) -> None:

@@ -23,8 +23,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def preparing_cursor(self) -> CursorWrapper:
         """For a statement that runs again and again. Planning a join costs more than running it."""
         self.ensure_connection()
-        with self.wrap_database_errors:
-            cursor = base.ServerBindingCursor(self.connection)  # type: ignore[attr-defined]
+        cursor = psycopg.Cursor(self.connection)
         cursor.format = Format.BINARY
         return self._prepare_cursor(cursor)  # type: ignore[attr-defined]
 
@@ -33,9 +32,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
             cursor.execute(f"{sql} RETURNING set_config('synchronous_commit', 'off', true)", values)
 
     def get_connection_params(self) -> dict[str, Any]:
-        params = super().get_connection_params()
-        params["context"].register_loader("jsonb", _JsonbAsText)
-        return params | {"prepare_threshold": 0}  # Django's own cursors never prepare.
+        # Django's own cursors bind on the client, and so never prepare.
+        return super().get_connection_params() | {"prepare_threshold": 0}
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> psycopg.Connection[Any]:
         while True:
@@ -46,6 +44,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self.pool.putconn(connection)
 
     def _configure_connection(self, connection: psycopg.Connection[Any]) -> bool:
+        connection.adapters.register_loader("jsonb", _JsonbAsText)
         connection.execute("SET lock_timeout = '20s'")
         super()._configure_connection(connection)  # type: ignore[misc]
         return True  # There is something to commit.

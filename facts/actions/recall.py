@@ -109,7 +109,7 @@ def choose(actor: Actor, question: Question) -> Recollection:
 def record(actor: Actor, question: Question, found: Recollection) -> Recollection:
     row = Recall(
         tenant_id=actor.tenant.pk,
-        person_id=actor.person and actor.person.pk,
+        person_id=actor.person.pk if actor.person else None,
         agent_id=actor.require_agent().pk,
         conversation_id=actor.private_id(question.conversation) if question.conversation else None,
         run_id=actor.private_id(question.run) if question.run else None,

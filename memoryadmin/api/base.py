@@ -2,9 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
-from functools import cache, lru_cache
-from threading import get_ident
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
@@ -27,6 +28,8 @@ Result = TypeVar("Result")
 Shape = type[serializers.Serializer[Any]]
 
 MAX_PATH_NAME = 200
+
+_spare: defaultdict[Shape, list[Any]] = defaultdict(list)
 
 
 class PageQuery(Query):
@@ -74,13 +77,10 @@ class ApiView(APIView):
         return _validated(shape, self.request.data)
 
     def show(self, shape: Shape, value: Any, *, many: bool = False) -> Any:
-        serializer = _reusable(shape, get_ident())
-        serializer.context["actor"] = self.actor
-        try:
+        with _borrowed(shape) as serializer:
+            serializer.context["actor"] = self.actor
             show = serializer.to_representation
             return [show(item) for item in value] if many else show(value)
-        finally:
-            serializer.context.clear()
 
     def page(self, shape: Shape, rows: QuerySet[Any], ordering: str = "created_at") -> Response:
         pages = CursorPagination()
@@ -167,13 +167,22 @@ class SettingsView(AppView):
 
 
 def _validated(shape: type[Strict], data: Any) -> dict[str, Any]:
-    return _reusable(shape, get_ident()).run_validation(data)
+    with _borrowed(shape) as serializer:
+        return serializer.run_validation(data)
 
 
-@lru_cache(maxsize=1024)
-def _reusable(shape: Shape, thread: int) -> Any:
+@contextmanager
+def _borrowed(shape: Shape) -> Iterator[Any]:
     """A serializer copies all its fields when it is made, which costs more than using it."""
-    return shape(context={})
+    try:
+        serializer = _spare[shape].pop()
+    except IndexError:
+        serializer = shape(context={})
+    try:
+        yield serializer
+    finally:
+        serializer.context.clear()
+        _spare[shape].append(serializer)
 
 
 def _digest(data: Mapping[str, Any]) -> str:

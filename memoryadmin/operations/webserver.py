@@ -19,8 +19,8 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
-# Started only as needed. Most are for waiting in: `limits` says how many are at work.
-THREADS = 512
+# Started as needed, at 0.3 MB each. Most are for waiting in: `limits` says how many are at work.
+THREADS = 256
 GRACE = 25  # Seconds for requests to finish at shutdown.
 
 
