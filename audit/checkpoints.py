@@ -5,7 +5,6 @@ They are kept outside the database, whose rewriting they are meant to show.
 
 import json
 import os
-from collections import deque
 from datetime import datetime, timedelta
 from pathlib import Path
 from uuid import UUID
@@ -19,6 +18,7 @@ from audit.proof import CHECKPOINT, RESTORE, Report, read_statements
 from audit.signing import Keyring, Signer, Statement
 
 INTERVAL = timedelta(hours=1)
+_LONGER_THAN_A_LINE = 4096
 
 
 def key_folder() -> Path:
@@ -55,8 +55,9 @@ def kept(tenant_id: UUID, keys: Keyring, report: Report) -> list[Statement]:
 def latest(tenant_id: UUID) -> Statement | None:
     try:
         with path(tenant_id).open("rb") as lines:
-            return json.loads(b"".join(deque(lines, maxlen=1)))
-    except (FileNotFoundError, ValueError):  # A torn line is for `verify` to report.
+            lines.seek(max(0, lines.seek(0, os.SEEK_END) - _LONGER_THAN_A_LINE))
+            return json.loads(lines.readlines()[-1])
+    except (FileNotFoundError, IndexError, ValueError):  # A torn line is for `verify` to report.
         return None
 
 

@@ -44,6 +44,9 @@ class Event(models.Model):
             models.Index(fields=["target", "sequence"]),
             models.Index(fields=["subject", "sequence"]),
             models.Index(fields=["chain", "at"]),
+            models.Index(
+                fields=["scope"], condition=models.Q(action="grant.changed"), name="scope_grants"
+            ),
         ]
 
     def body(self) -> dict[str, Any]:

@@ -2,7 +2,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from accounts.models import Agent, Person, TenantOwned
+from accounts.models import Agent, Person, TenantOwned, age_index
 from accounts.modes import Mode
 from accounts.policy import Policy
 
@@ -14,7 +14,7 @@ class Conversation(TenantOwned):
     counts its turns, so that no fact can cite them afterwards.
     """
 
-    person = models.ForeignKey(Person, models.CASCADE, null=True)
+    person = models.ForeignKey(Person, models.CASCADE, null=True, db_index=False)
     agent = models.ForeignKey(Agent, models.CASCADE)
     name = models.CharField(max_length=200, blank=True)
     mode = models.CharField(max_length=10, choices=Mode, default=Mode.NORMAL)
@@ -36,10 +36,14 @@ class Conversation(TenantOwned):
     extracted_through = models.PositiveIntegerField(default=0)
     extraction_due_at = models.DateTimeField(null=True, db_index=True)
     summary_due_at = models.DateTimeField(null=True, db_index=True)
-    active_at = models.DateTimeField(default=timezone.now, db_index=True)
+    active_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         default_related_name = "conversations"
+        indexes = [
+            models.Index(fields=["person", "agent"], name="conversation_owner"),
+            age_index("conversation_age", "active_at"),
+        ]
 
     def summary_is_due(self, policy: Policy) -> bool:
         return self.turn_count - self.summary_through >= policy.summary_every
@@ -65,7 +69,7 @@ class Turn(TenantOwned):
 
     class Meta:
         default_related_name = "turns"
-        indexes = [models.Index(fields=["created_at"])]
+        indexes = [age_index("turn_age")]
         constraints = [
             models.UniqueConstraint(fields=["conversation", "number"], name="turn_order")
         ]
@@ -81,9 +85,9 @@ class StepKind(models.TextChoices):
 class Step(TenantOwned):
     """One step of a run's trace. A write's step holds codes and ids only."""
 
-    person = models.ForeignKey(Person, models.CASCADE, null=True)
+    person = models.ForeignKey(Person, models.CASCADE, null=True, db_index=False)
     agent = models.ForeignKey(Agent, models.CASCADE)
-    run_id = models.UUIDField(db_index=True, help_text="`Actor.private_id(run)`.")
+    run_id = models.UUIDField(help_text="`Actor.private_id(run)`.")
     run = models.CharField(max_length=200, blank=True)
     kind = models.CharField(max_length=10, choices=StepKind)
     tool = models.CharField(max_length=200, blank=True)
@@ -93,4 +97,7 @@ class Step(TenantOwned):
 
     class Meta:
         default_related_name = "steps"
-        indexes = [models.Index(fields=["created_at"])]
+        indexes = [
+            models.Index(fields=["person", "agent", "run_id"], name="step_owner"),
+            age_index("step_age"),
+        ]

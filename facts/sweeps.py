@@ -2,19 +2,21 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from accounts.models import Agent, Note, Person, Scope, Tenant
+from accounts.models import Agent, Note, Person, Scope, Tenant, by_age
 from audit.vocabulary import Action
 from conversations.models import Conversation, Step, Turn
 from facts import tombstones
 from facts.access.recalls import RECENT
+from facts.exposure import Exposure, belonging_to, recalls_open_to
 from facts.models import Evidence, Fact, Proposal, ProposalStatus, Recall, Tombstone
 from facts.reader import reader
 from sentences.echoes import Echoes
@@ -46,6 +48,10 @@ class Sweep:
     @property
     def versions(self) -> QuerySet[Any]:
         return Fact.history.filter(id__in=self.facts.values("pk"))
+
+    def include(self, store: str, ids: Iterable[Any]) -> None:
+        rows = getattr(self, store)
+        setattr(self, store, _fixed(rows, rows.model._default_manager.filter(pk__in=ids)))
 
     def counts(self) -> dict[str, int]:
         return {
@@ -83,64 +89,22 @@ class Sweep:
 
 def of_retired_fact(fact: Fact) -> Sweep:
     """The fact with its versions and proposals, and nothing that was said around it."""
-    tenant, scope = fact.tenant, fact.scope
-    sweep = Sweep(tenant, Action.FACT_ERASED, fact.pk, scope.person, scope)
-    sweep.others = set(fact.history.exclude(author=None).values_list("author", flat=True))
-    sweep.facts = tenant.facts.filter(pk=fact.pk)
-    sweep.proposals = _fixed(fact.proposals.all())
-    sweep.notes = _notes_on(tenant, [fact.pk, *sweep.proposals.values_list("pk", flat=True)])
-    imported = fact.history.filter(evidence=Evidence.IMPORTED)
-    sweep.tombstones = [t for version in imported for t in tombstones.for_erased(scope, version)]
-    return sweep
+    return _of_entries(fact.scope, fact.pk, [fact.pk])
 
 
-def of_fact(fact: Fact) -> Sweep:
-    """The fact, the turn that it came from, and whatever repeats it or was written from it."""
-    sweep, tenant, scope = of_retired_fact(fact), fact.tenant, fact.scope
-    twins = [of_retired_fact(twin) for twin in _retired_twins(fact)]
-    for store in ("facts", "proposals", "notes"):
-        setattr(sweep, store, _fixed(*(getattr(part, store) for part in (sweep, *twins))))
-    sweep.others.update(*(twin.others for twin in twins))
-    wordings = [*sweep.versions, *sweep.proposals.filter(status=ProposalStatus.PENDING)]
-    echoes = _echoes(wordings, rare_words=scope.is_personal)
-    theirs = Q(person=scope.person) if scope.person else Q()
-    gave = [Recall.gave(one.pk) & Q(created_at__gte=one.created_at) for one in sweep.facts]
-    given = tenant.recalls.filter(theirs, Q(*gave, _connector=Q.OR))
-    people = {scope.person_id} if scope.person else _people_around(scope, given) | sweep.others
-    # An agent key's conversations and runs belong to no person.
-    theirs = Q(person__in=people) if scope.person else Q(person__in=people) | Q(person=None)
-    conversations = tenant.conversations.filter(theirs)
-
-    cited = {(w.conversation_key, w.turn) for w in wordings if w.conversation_key}
-    turns = [
-        turn
-        for turn in tenant.turns.filter(conversation__in=conversations).iterator()
-        if (turn.conversation_id, turn.number) in cited or echoes.found_in(turn.text)
-    ]
-    sweep.turns = tenant.turns.filter(pk__in=[turn.pk for turn in turns])
-    sweep.steps = _repeating(tenant.steps.filter(theirs), echoes, "text", "tool", "run")
-    sweep.states = _repeating(conversations, echoes, "state")
-    held_it = {turn.conversation_id for turn in turns} | {key for key, _ in cited}
-    repeating = _repeating(conversations, echoes, "summary")
-    sweep.summaries = _fixed(
-        conversations.filter(Q(pk__in=held_it) | was_given(given)), repeating, sweep.states
+def of_facts(facts: Sequence[Fact]) -> Sweep:
+    """The facts, the turns that they came from, and what repeats them or was written from them."""
+    whole, *parts = (
+        _of_facts_in(scope, [fact for fact in facts if fact.scope == scope])
+        for scope in dict.fromkeys(fact.scope for fact in facts)
     )
-
-    sweep.readers = _fixed(conversations.filter(may_have_read(given)))
-    nearby = Q(author__in=people) if scope.person else Q(scope=scope)
-    pending = tenant.proposals.filter(nearby, status=ProposalStatus.PENDING)
-    echoing = _repeating(pending, echoes, *Proposal.WORDS, "quote")
-    sweep.proposals = _fixed(sweep.proposals, echoing)
-    quoting = Fact.history.filter(author__in=people).exclude(id__in=sweep.facts).exclude(quote="")
-    sweep.sources = _repeating(quoting, echoes, "quote")
-    typed = tenant.notes.filter(event__subject__in=people)
-    sweep.notes = _fixed(sweep.notes, _repeating(typed, echoes, "text"))
-
-    recent = given.filter(created_at__gt=timezone.now() - RECENT)
-    given_to = set(filter(None, recent.values_list("conversation_id", flat=True)))
-    sweep.tombstones = [t for w in wordings for t in tombstones.for_erased(scope, w, given_to)]
-    sweep.others |= set(sweep.summaries.exclude(person=None).values_list("person", flat=True))
-    return sweep
+    for part in parts:
+        whole.others |= part.others
+        whole.tombstones += part.tombstones
+        for store, rows in vars(part).items():
+            if isinstance(rows, QuerySet):
+                whole.include(store, rows.values_list("pk", flat=True))
+    return whole
 
 
 def of_proposal(proposal: Proposal) -> Sweep:
@@ -156,8 +120,10 @@ def of_conversation(conversation: Conversation) -> Sweep:
     sweep = Sweep(tenant, Action.CONVERSATION_ERASED, key, conversation.person)
     sweep.conversations = sweep.summaries = sweep.states = tenant.conversations.filter(pk=key)
     sweep.turns = tenant.turns.filter(conversation=key)
-    sweep.steps = tenant.steps.filter(run_id=key)
-    from_it = Q(author=conversation.person, agent=conversation.agent_id, conversation_key=key)
+    sweep.steps = tenant.steps.filter(
+        person=conversation.person_id, agent=conversation.agent_id, run_id=key
+    )
+    from_it = Q(author=conversation.person_id, conversation_key=key)
     sweep.proposals = _fixed(tenant.proposals.filter(from_it))
     sweep.sources = _fixed(Fact.history.filter(from_it))
     return sweep
@@ -190,7 +156,7 @@ def of_memory(person: Person, agent: Agent | None) -> Sweep:
 def of_person(person: Person) -> Sweep:
     sweep = of_memory(person, None)
     sweep.action = Action.PERSON_ERASED
-    notes = person.tenant.notes
+    notes = by_age(Note, person.tenant)
     named = re.compile(rf"(?<!\w){re.escape(person.external_id)}(?!\w)", re.IGNORECASE)
     mentions = notes.filter(text__icontains=person.external_id)
     naming = notes.filter(pk__in=[note.pk for note in mentions if named.search(note.text)])
@@ -200,15 +166,11 @@ def of_person(person: Person) -> Sweep:
 
 def of_scope(scope: Scope) -> Sweep:
     """A shared scope, and for each of its facts all that erasing it alone would reach."""
-    tenant = scope.tenant
-    parts = [of_fact(fact) for fact in scope.facts.all()]
-    sweep = Sweep(tenant, Action.SCOPE_ERASED, scope.pk, scope=scope)
-    sweep.facts = scope.facts.all()
+    sweep = _of_entries(scope, scope.pk, list(scope.facts.values_list("pk", flat=True)))
+    _add_copies(sweep, scope, Recall.gave(scope.pk), since=scope.created_at)
+    sweep.action, sweep.tombstones = Action.SCOPE_ERASED, []
     sweep.proposals = scope.proposals.all()
-    sweep.notes = tenant.notes.filter(event__scope=scope.pk)
-    for store in ("sources", "summaries", "readers", "states", "turns", "steps", "notes"):
-        setattr(sweep, store, _fixed(getattr(sweep, store), *(getattr(p, store) for p in parts)))
-    sweep.others = set().union(*(part.others for part in parts))
+    sweep.notes = _fixed(sweep.notes, by_age(Note, scope.tenant).filter(event__scope=scope.pk))
     return sweep
 
 
@@ -220,33 +182,72 @@ def of_tenant(tenant: Tenant) -> Sweep:
     return sweep
 
 
-def was_given(recalls: QuerySet[Recall]) -> Q:
-    """The conversations that these recalls fed, or may have, where a recall named none."""
-    fed = Q(pk__in=recalls.exclude(conversation_id=None).values("conversation_id"))
-    unnamed = recalls.filter(conversation_id=None)
-    since = Q(created_at__lte=OuterRef("active_at")) | Q(created_at__lte=OuterRef("summarised_at"))
-    same_agent = unnamed.filter(since, agent=OuterRef("agent"))
-    for_person = Exists(same_agent.filter(person=OuterRef("person")))
-    for_nobody = Q(person=None) & Q(Exists(same_agent.filter(person=None)))
-    return fed | Q(for_person) | for_nobody
+def _of_entries(scope: Scope, target: UUID, ids: list[UUID]) -> Sweep:
+    tenant = scope.tenant
+    sweep = Sweep(tenant, Action.FACT_ERASED, target, scope.person, scope)
+    sweep.facts = tenant.facts.filter(pk__in=ids)
+    sweep.others = set(filter(None, sweep.versions.values_list("author", flat=True)))
+    sweep.proposals = _fixed(tenant.proposals.filter(fact__in=ids))
+    sweep.notes = _notes_on(tenant, [*ids, *sweep.proposals.values_list("pk", flat=True)])
+    imported = sweep.versions.filter(evidence=Evidence.IMPORTED)
+    sweep.tombstones = [t for version in imported for t in tombstones.for_erased(scope, version)]
+    return sweep
 
 
-def may_have_read(recalls: QuerySet[Recall]) -> Q:
-    """The conversations whose agent may be writing a summary from a recall that named none."""
-    same_agent = recalls.filter(conversation_id=None, agent=OuterRef("agent"))
-    for_nobody = Q(person=None) & Q(Exists(same_agent.filter(person=None)))
-    return Q(Exists(same_agent.filter(person=OuterRef("person")))) | for_nobody
+def _of_facts_in(scope: Scope, facts: list[Fact]) -> Sweep:
+    # The same words, kept in the same scope at another time and now out of use, go with them.
+    words = {fold(str(fact.words)) for fact in facts}
+    twins = [old for old in scope.facts.exclude(Fact.live()) if fold(str(old.words)) in words]
+    ids = [fact.pk for fact in (*facts, *twins)]
+    sweep = _of_entries(scope, ids[0], ids)
+    since = min(fact.created_at for fact in (*facts, *twins))
+    _add_copies(sweep, scope, Q(*map(Recall.gave, ids), _connector=Q.OR), since=since)
+    return sweep
 
 
-def _retired_twins(fact: Fact) -> list[Fact]:
-    """The same words, kept in the same scope at another time and now out of use."""
-    others = fact.scope.facts.exclude(Fact.live()).exclude(pk=fact.pk)
-    return [other for other in others if fold(str(other.words)) == fold(str(fact.words))]
+def _add_copies(sweep: Sweep, scope: Scope, gave_them: Q, *, since: datetime) -> None:
+    """Add what repeats the sweep's facts, among the rows of those who may have seen them."""
+    tenant = scope.tenant
+    wordings = [*sweep.versions, *sweep.proposals.filter(status=ProposalStatus.PENDING)]
+    echoes = _echoes(wordings, rare_words=scope.is_personal)
+    exposure = Exposure(tenant, recalls_open_to(scope).filter(gave_them, created_at__gte=since))
+    if scope.person_id:
+        people = {scope.person_id}
+    else:
+        people = {*scope.grants.values_list("user", flat=True), *exposure.people, *sweep.others}
+    theirs = belonging_to(people, and_jobs_of=None if scope.is_personal else tenant)
+    conversations = tenant.conversations.filter(theirs)
 
+    cited = {(w.conversation_key, w.turn) for w in wordings if w.conversation_key}
+    turns = [
+        turn
+        for turn in tenant.turns.filter(conversation__in=conversations).iterator()
+        if (turn.conversation_id, turn.number) in cited or echoes.found_in(turn.text)
+    ]
+    sweep.turns = tenant.turns.filter(pk__in=[turn.pk for turn in turns])
+    sweep.steps = _repeating(tenant.steps.filter(theirs), echoes, "text", "tool", "run")
+    sweep.states = _repeating(conversations, echoes, "state")
+    held_it = {turn.conversation_id for turn in turns} | {key for key, _ in cited}
+    sweep.summaries = _fixed(
+        tenant.conversations.filter(pk__in=held_it | exposure.fed),
+        _repeating(conversations, echoes, "summary"),
+        sweep.states,
+    )
+    sweep.readers = tenant.conversations.filter(pk__in=exposure.readers)
 
-def _people_around(scope: Scope, given: QuerySet[Recall]) -> set[UUID]:
-    members = scope.grants.values_list("user", flat=True)
-    return {*members, *given.exclude(person=None).values_list("person", flat=True)}
+    nearby = Q(author__in=people) if scope.person else Q(scope=scope)
+    pending = tenant.proposals.filter(nearby, status=ProposalStatus.PENDING)
+    echoing = _repeating(pending, echoes, *Proposal.WORDS, "quote")
+    sweep.proposals = _fixed(sweep.proposals, echoing)
+    quoting = Fact.history.filter(author__in=people).exclude(id__in=sweep.facts).exclude(quote="")
+    sweep.sources = _repeating(quoting, echoes, "quote")
+    typed = tenant.notes.filter(event__subject__in=people)
+    sweep.notes = _fixed(sweep.notes, _repeating(typed, echoes, "text"))
+
+    recently = timezone.now() - RECENT
+    given_to = [key for key, last in exposure.last_given.items() if last > recently]
+    sweep.tombstones = [t for w in wordings for t in tombstones.for_erased(scope, w, given_to)]
+    sweep.others.update(filter(None, sweep.summaries.values_list("person", flat=True)))
 
 
 def _echoes(wordings: Iterable[Any], *, rare_words: bool) -> Echoes:

@@ -3,7 +3,7 @@
 from celery import shared_task
 
 from audit import chain
-from facts.actions import extract, rescan, upkeep
+from facts.actions import extract, rescan, scrub, upkeep
 
 
 @shared_task(every=600)
@@ -34,4 +34,4 @@ def reread_facts() -> None:
 
 @shared_task(every=10)
 def scrub_files() -> None:
-    upkeep.scrub_files()
+    scrub.scrub_when_rested()

@@ -66,6 +66,9 @@ def restricted_keys() -> QuerySet[Pause, str]:
     return restrictions.values_list("person_key", flat=True)
 
 
-def held_keys() -> QuerySet[Hold, str]:
-    holds = Hold.across_tenants.filter(released_at=None, scope_id=None)
-    return holds.values_list("person_key", flat=True)
+def preserved(tenant: Tenant) -> list[UUID]:
+    """The people under a legal hold or a restriction, of whom retention removes nothing."""
+    restrictions = tenant.pauses.filter(Pause.standing(), is_restriction=True)
+    holds = tenant.holds.filter(released_at=None)
+    keys = restrictions.values("person_key").union(holds.values("person_key"))
+    return list(Person.across_tenants.filter(key__in=keys).values_list("pk", flat=True))

@@ -9,6 +9,8 @@ from guardian.shortcuts import get_objects_for_user
 from accounts.access.members import one
 from accounts.actor import Actor
 from accounts.models import Agent, Person, Role, Scope, ScopeKind
+from audit.models import Event
+from audit.vocabulary import Action
 
 SHARED_KINDS = (ScopeKind.PROJECT, ScopeKind.GROUP, ScopeKind.TENANT)
 
@@ -25,7 +27,7 @@ def shared(actor: Actor, role: Role = Role.READER) -> QuerySet[Scope]:
         scopes = _granted(scopes, actor.agent, role)
     if actor.person:
         open_to_all = Q(kind=ScopeKind.TENANT) if role == Role.READER else Q()
-        granted = _granted(Scope.across_tenants.all(), actor.person, role)
+        granted = _granted(_all_shared(actor), actor.person, role)
         scopes = scopes.filter(Q(pk__in=granted) | open_to_all)
     return scopes
 
@@ -52,6 +54,12 @@ def roles(scope: Scope) -> dict[UUID, Role]:
     """The role of each person and agent that has one, by their id."""
     permissions = Counter(scope.grants.values_list("user_id", flat=True))
     return {holder: list(Role)[count - 1] for holder, count in permissions.items()}
+
+
+def ever_granted(scope: Scope) -> set[UUID]:
+    """The people and agents that have a role in it, or once had."""
+    changes = Event.objects.filter(action=Action.GRANT_CHANGED, scope=scope.pk)
+    return {*roles(scope), *filter(None, changes.values_list("target", flat=True))}
 
 
 def _all_shared(actor: Actor) -> QuerySet[Scope]:

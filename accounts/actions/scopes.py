@@ -48,7 +48,7 @@ def put_scope(
             action = Action.SCOPE_CREATED if created else Action.SCOPE_CHANGED
             chain.record(actor, action, target=scope.pk, scope=scope.pk, kind=kind, values=changed)
         held = scopes.roles(scope)
-        for holders, roles in ((actor.tenant.people, members), (actor.tenant.agents, agents)):
+        for holders, roles in ((Person.across_tenants, members), (Agent.across_tenants, agents)):
             if roles is not None:
                 granted = holders.filter(pk__in=scope.grants.values("user"))
                 leaving: dict[Any, Role | None] = dict.fromkeys(granted)

@@ -1,3 +1,4 @@
+from accounts.models.ages import age_index, by_age
 from accounts.models.credentials import Attempt, Credential, CredentialKind
 from accounts.models.members import Agent, Note, Person, User
 from accounts.models.operators import OperatorKey
@@ -26,5 +27,7 @@ __all__ = [
     "Tenant",
     "TenantOwned",
     "User",
+    "age_index",
+    "by_age",
     "random_key",
 ]

@@ -7,6 +7,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from accounts.models.ages import age_index
 from accounts.models.tenants import Tenant, TenantOwned, random_key
 from audit.models import Event
 
@@ -104,3 +105,4 @@ class Note(TenantOwned):
 
     class Meta:
         default_related_name = "notes"
+        indexes = [age_index("note_age")]

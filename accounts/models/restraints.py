@@ -14,11 +14,16 @@ class Pause(TenantOwned):
     person_key = models.CharField(max_length=64, db_index=True)
     agent = models.ForeignKey(Agent, models.CASCADE, null=True, help_text="None: every agent.")
     mode = models.CharField(max_length=10, choices=[(m.value, m.label) for m in PAUSE_MODES])
-    until = models.DateTimeField(null=True)
+    until = models.DateTimeField(null=True, db_index=True)
     is_restriction = models.BooleanField(default=False, help_text="It also stops expiry.")
 
     class Meta:
         default_related_name = "pauses"
+        indexes = [
+            models.Index(
+                fields=["tenant"], condition=models.Q(is_restriction=True), name="restrictions"
+            )
+        ]
 
     @staticmethod
     def standing(now: datetime | None = None) -> models.Q:
@@ -34,6 +39,9 @@ class Hold(TenantOwned):
 
     class Meta:
         default_related_name = "holds"
+        indexes = [
+            models.Index(fields=["tenant"], condition=models.Q(released_at=None), name="open_holds")
+        ]
         constraints = [
             models.CheckConstraint(
                 name="hold_subject",

@@ -146,9 +146,7 @@ def _row(actor: Actor, name: str, *, to_save: bool = False) -> Conversation:
 
 
 def _is_preserved(actor: Actor) -> bool:
-    """Retention removes nothing of a person under a legal hold or a restriction."""
-    keys = members.restricted_keys().union(members.held_keys())
-    return actor.tenant.people.filter(pk=actor.signature.person, key__in=keys).exists()
+    return actor.signature.person in members.preserved(actor.tenant)
 
 
 def _shown(actor: Actor, name: str, row: Conversation) -> Session:

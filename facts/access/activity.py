@@ -13,9 +13,9 @@ from django.utils import timezone
 
 from accounts.access import directory, members
 from accounts.actor import Actor
-from accounts.models import Agent, CredentialKind
+from accounts.models import Agent, CredentialKind, by_age
 from audit.vocabulary import Action
-from facts.models import Fact, Proposal
+from facts.models import Fact, Proposal, Recall
 
 QUEUE_AGES = (1, 3, 7)  # In days: the upper bounds of all but the oldest band.
 
@@ -71,7 +71,7 @@ def activity(actor: Actor, day_count: int, agent: Agent | None = None) -> Activi
     start = timezone.make_aware(datetime.combine(days[0], time.min))
     whose = Q(agent=agent.pk) if agent else Q()
     events = tenant.chain.events.filter(whose, at__gte=start)
-    recalls = tenant.recalls.filter(whose, created_at__gte=start)
+    recalls = by_age(Recall, tenant).filter(whose, created_at__gte=start)
     refusals = events.filter(_OUTCOMES["refused"]).values_list("reason").annotate(count=Count("pk"))
     return Activity(
         days,
@@ -97,7 +97,7 @@ def first_steps(actor: Actor) -> FirstSteps:
 
 def has_recalled(actor: Actor) -> bool:
     actor.require_admin()
-    return actor.tenant.recalls.filter(_FOUND).exists()
+    return by_age(Recall, actor.tenant).filter(_FOUND).exists()
 
 
 def agents_with_counts(actor: Actor) -> QuerySet[Agent]:

@@ -30,8 +30,8 @@ JOURNALLED_STORES = ("facts", "proposals", "summaries", "states", "turns", "step
 def erase_fact(actor: Actor, fact_id: UUID, *, preview: bool = False) -> Erasure:
     def find() -> Sweep:
         if actor.is_compliance:
-            return sweeps.of_fact(members.one(actor.tenant.facts.all(), pk=fact_id))
-        return sweeps.of_fact(facts.managed_fact(actor, fact_id))
+            return sweeps.of_facts([members.one(actor.tenant.facts.all(), pk=fact_id)])
+        return sweeps.of_facts([facts.managed_fact(actor, fact_id)])
 
     return _erase(actor, find, preview)
 
@@ -156,7 +156,7 @@ def carry_out(actor: Actor, sweep: Sweep, **journalled: Any) -> Erasure:
 
 
 def receipt(sweep: Sweep, *, preview: bool) -> Erasure:
-    people = [*sweep.tenant.people.filter(pk__in=sweep.others), *filter(None, [sweep.person])]
+    people = [*Person.across_tenants.filter(pk__in=sweep.others), *filter(None, [sweep.person])]
     scope_ids = {
         *sweep.facts.values_list("scope", flat=True),
         *([sweep.scope.pk] if sweep.scope else []),
@@ -208,7 +208,7 @@ def save_receipt(erasure: Erasure) -> None:
 
 
 def _journal(actor: Actor, sweep: Sweep, details: dict[str, Any]) -> None:
-    stores = JOURNALLED_STORES if sweep.action == Action.FACT_ERASED else ()
+    stores = JOURNALLED_STORES if sweep.action in (Action.FACT_ERASED, Action.SCOPE_ERASED) else ()
     chain.outlive_restore(
         actor,
         sweep.action,

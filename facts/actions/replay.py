@@ -1,28 +1,26 @@
-"""Applying journalled erasures and holds to a database that has lost them."""
+"""Applying journalled erasures, holds and rollbacks to a database that has lost them."""
 
+from datetime import datetime
 from uuid import UUID
 
 from accounts.actor import Actor
-from accounts.models import Hold, Person, Scope, Tenant
+from accounts.models import Agent, Hold, Person, Tenant
 from audit.journal import Entry, replays
 from audit.vocabulary import Action
 from conversations.models import Conversation
 from facts import sweeps
-from facts.actions import erase, holds
+from facts.actions import erase, holds, rollback
 from facts.models import Proposal, ProposalStatus, Tombstone
 
 
 @replays(Action.FACT_ERASED)
 def _erase_fact(tenant_id: UUID, entry: Entry) -> None:
     for tenant in Tenant.objects.filter(pk=tenant_id):
-        # The backup may be older than the fact, and still hold the turn that it came from.
         sweep = sweeps.Sweep(tenant, Action.FACT_ERASED, UUID(entry["target"]))
         if fact := tenant.facts.filter(pk=entry["target"]).first():
-            sweep = sweeps.of_retired_fact(fact) if entry.get("retired") else sweeps.of_fact(fact)
-        for store, ids in entry["rows"].items():
-            rows = getattr(sweep, store)
-            setattr(sweep, store, rows | rows.model._default_manager.filter(pk__in=ids))
-        erase.carry_out(Actor.system(tenant), sweep)
+            is_upkeep = entry.get("retired")
+            sweep = sweeps.of_retired_fact(fact) if is_upkeep else sweeps.of_facts([fact])
+        _carry_out(sweep, entry)
         _mark(tenant, entry)
 
 
@@ -55,8 +53,13 @@ def _erase_person(tenant_id: UUID, entry: Entry) -> None:
 
 @replays(Action.SCOPE_ERASED)
 def _erase_scope(tenant_id: UUID, entry: Entry) -> None:
-    for scope in Scope.across_tenants.filter(pk=entry["target"]):
-        erase.erase_scope(Actor.system(scope.tenant), scope)
+    for tenant in Tenant.objects.filter(pk=tenant_id):
+        scope_id = UUID(entry["target"])
+        if scope := tenant.scopes.filter(pk=scope_id).first():
+            _carry_out(sweeps.of_scope(scope), entry)
+            scope.delete()
+        else:
+            _carry_out(sweeps.Sweep(tenant, Action.SCOPE_ERASED, scope_id), entry)
 
 
 @replays(Action.TENANT_ERASED)
@@ -80,6 +83,21 @@ def _place_hold(tenant_id: UUID, entry: Entry) -> None:
 def _release_hold(tenant_id: UUID, entry: Entry) -> None:
     for hold in Hold.across_tenants.filter(pk=entry["hold"], released_at=None):
         holds.release_hold(Actor.system(hold.tenant), hold.pk)
+
+
+@replays(Action.AGENT_ROLLED_BACK)
+def _roll_back(tenant_id: UUID, entry: Entry) -> None:
+    for agent in Agent.across_tenants.filter(pk=entry["agent"]):
+        rollback.roll_back(
+            Actor.system(agent.tenant), agent, datetime.fromisoformat(entry["since"])
+        )
+
+
+def _carry_out(sweep: sweeps.Sweep, entry: Entry) -> None:
+    """The backup may be older than a fact, and still hold the turn that it came from."""
+    for store, ids in entry["rows"].items():
+        sweep.include(store, ids)
+    erase.carry_out(Actor.system(sweep.tenant), sweep)
 
 
 def _mark(tenant: Tenant, entry: Entry) -> None:

@@ -1,15 +1,20 @@
 """Holding stored facts to a policy that has tightened."""
 
 from dataclasses import replace
+from datetime import timedelta
 
+from django.utils import timezone
+
+from accounts.access import members
 from accounts.actor import Actor
 from accounts.models import Tenant
 from accounts.policy import tool_fields
 from audit import chain
+from audit.vocabulary import Action
 from facts import gate
 from facts.actions import versions
 from facts.drafts import Draft, Source
-from facts.gate import safety
+from facts.gate import room, safety
 from facts.models import Evidence, Fact, Retirement
 from sentences.concerns import SENSITIVE
 
@@ -19,8 +24,9 @@ def rescan_due() -> int:
 
 
 def rescan(tenant: Tenant) -> int:
-    """Retire the facts that the policy no longer allows. Their owners' pages say why."""
+    """Shorten or retire the facts that the policy no longer allows. Their pages say so."""
     actor, retired = Actor.system(tenant), 0
+    _shorten_lifetimes(actor)
     for scope in list(tenant.scopes.all()):
         for fact in list(scope.facts.filter(retired_at=None).select_related("agent")):
             if _offends(actor, fact):
@@ -35,16 +41,35 @@ def rescan(tenant: Tenant) -> int:
     return retired
 
 
+def as_stored(fact: Fact) -> Draft:
+    """All of a fact's text, for the gate to read again."""
+    return replace(Draft.changing(fact), topic=fact.topic, source=Source(quote=fact.quote))
+
+
+def _shorten_lifetimes(actor: Actor) -> None:
+    """Counted from today, so that nothing lapses before a mistaken policy can be noticed."""
+    tenant = actor.tenant
+    latest = timezone.now() + timedelta(days=tenant.policy.max_days)
+    in_use = tenant.facts.filter(scope__in=tenant.scopes.all(), retired_at=None)
+    too_long = in_use.filter(expires_at__gt=latest).exclude(
+        scope__person__key__in=members.restricted_keys()
+    )
+    for pk in list(too_long.values_list("pk", flat=True)):
+        with chain.writing(actor):
+            for fact in Fact.across_tenants.filter(pk=pk, retired_at=None):
+                if (allowed := room.expiry(fact, fact.expires_at)) < fact.expires_at:
+                    fact.expires_at = allowed
+                    versions.save_version(actor, fact, Action.FACT_UPDATED, reason="expiry_changed")
+
+
 def _offends(actor: Actor, fact: Fact) -> bool:
     policy = actor.tenant.policy
     if fact.evidence == Evidence.ALLOWLISTED and fact.agent:
         allowed = tool_fields(fact.agent.tools) | tool_fields(policy.tools)
         if (fact.tool, fact.field) not in allowed:
             return True
-    draft = replace(Draft.changing(fact), topic=fact.topic, source=Source(quote=fact.quote))
-    weighed = safety.weigh(
-        gate.read(actor, draft), policy, is_instruction=fact.is_procedure or fact.standing_order
-    )
+    is_instruction = fact.is_procedure or fact.standing_order
+    weighed = safety.weigh(gate.read(actor, as_stored(fact)), policy, is_instruction=is_instruction)
     unconfirmed = () if fact.vouched else weighed.holds
     codes = {reason.code for reason in (*weighed.refusals, *unconfirmed)}
     return bool(codes & {*SENSITIVE, "secret", "blocked_term"})

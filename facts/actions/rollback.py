@@ -6,7 +6,7 @@ agent's latest changes and no further: whatever someone else did to it afterward
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from functools import cache
@@ -22,9 +22,9 @@ from audit import chain
 from audit.models import Event
 from audit.vocabulary import Action, Via
 from facts import gate
-from facts.actions import erase, versions
-from facts.drafts import Draft, Source
-from facts.gate import Reading, safety
+from facts.actions import erase, rescan, versions
+from facts.drafts import Draft
+from facts.gate import Reading, room, safety
 from facts.models import (
     Content,
     Dispute,
@@ -94,6 +94,7 @@ def roll_back(
             elif step.effect != Effect.LEFT and step.fact.retired_at is None:
                 versions.retire(actor, step.fact, Retirement.ROLLED_BACK)
         chain.record(actor, Action.AGENT_ROLLED_BACK, target=agent.pk, since=since, counts=counts)
+        chain.outlive_restore(actor, Action.AGENT_ROLLED_BACK, agent=agent.pk, since=since)
         return counts
 
 
@@ -123,8 +124,7 @@ def _plan(actor: Actor, agent: Agent, since: datetime, read: Read) -> list[_Step
         events = standing[fact.pk]
         if fact.retirement == Retirement.ROLLED_BACK or own_ids.isdisjoint(e.pk for e in events):
             continue  # Undone already.
-        # Another agent's restatement changes no words, so it protects none.
-        events = [e for e in events if e.pk in own_ids or not _is_restatement(e, agent)]
+        events = [e for e in events if e.pk in own_ids or not _is_incidental(e, agent)]
         person = fact.scope.person
         if events[-1].pk not in own_ids or (person and person.key in restricted):
             steps.append(_Step(fact, Effect.LEFT))
@@ -155,13 +155,18 @@ def _standing(changes: QuerySet[Event]) -> dict[UUID | None, list[Event]]:
     return standing
 
 
-def _is_restatement(event: Event, agent: Agent) -> bool:
+def _is_incidental(event: Event, agent: Agent) -> bool:
+    """Neither the policy's cut to a lifetime nor another agent's restatement protects a fact."""
+    if event.action == Action.FACT_UPDATED and event.via == Via.SYSTEM:
+        return True
     return event.action == Action.FACT_RENEWED and event.agent not in (None, agent.pk)
 
 
 def _going_back(actor: Actor, fact: Fact, past: Fact, before: Event, read: Read) -> _Step:
     is_instruction = past.is_procedure or past.standing_order
-    weighed = safety.weigh(read(_draft(past)), actor.tenant.policy, is_instruction=is_instruction)
+    weighed = safety.weigh(
+        read(rescan.as_stored(past)), actor.tenant.policy, is_instruction=is_instruction
+    )
     if weighed.refusals:
         return _Step(fact, Effect.UNSAFE)
     return _Step(fact, Effect.RESTORED if fact.retired_at else Effect.REVERTED, before, past)
@@ -199,7 +204,7 @@ def _is_displaced(actor: Actor, step: _Step, past: Fact, others: list[Fact]) -> 
 def _return_to(actor: Actor, fact: Fact, past: Fact, before: Event, read: Read) -> None:
     action = Action.FACT_RESTORED if fact.retired_at else Action.FACT_UPDATED
     if fact.retired_at or fact.differs(past, Content.WORDS):
-        sentence = read(_draft(past)).sentence.to_bytes()
+        sentence = read(rescan.as_stored(past)).sentence.to_bytes()
         FactIndex(fact=fact, model=reader().model, sentence=sentence).save()
         versions.reopen_proposals(fact)
     if past.topic != fact.topic and past.topic:
@@ -207,12 +212,8 @@ def _return_to(actor: Actor, fact: Fact, past: Fact, before: Event, read: Read) 
         fact.scope.facts.filter(topic=past.topic, retired_at=None).update(topic="")
     fact.take(past, _RESTORED_FIELDS)
     # From the event, since a restatement moves the expiry without making a version.
-    fact.expires_at = before.expires_at or past.expires_at
+    fact.expires_at = room.expiry(fact, before.expires_at or past.expires_at)
     fact.retired_at, fact.retirement = None, ""
     versions.save_version(
         actor, fact, action, reason=Retirement.ROLLED_BACK, back_to=before.sequence
     )
-
-
-def _draft(fact: Fact) -> Draft:
-    return replace(Draft.changing(fact), topic=fact.topic, source=Source(quote=fact.quote))

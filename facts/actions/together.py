@@ -1,11 +1,7 @@
 """What a person does in one go, so that it happens whole or not at all."""
 
 from collections.abc import Sequence
-from functools import reduce
-from operator import or_
 from uuid import UUID
-
-from django.db.models import QuerySet
 
 from accounts.actor import Actor
 from audit import chain
@@ -37,13 +33,8 @@ def erase_facts(actor: Actor, fact_ids: Sequence[UUID]) -> list[Erasure]:
 
 def preview_erasing_facts(actor: Actor, fact_ids: Sequence[UUID]) -> Erasure:
     """One preview for them all, in which a turn that repeats several counts once."""
-    parts = [sweeps.of_fact(facts.managed_fact(actor, fact_id)) for fact_id in fact_ids]
-    whole = parts[0]
-    for store, rows in vars(whole).items():
-        if isinstance(rows, QuerySet):
-            setattr(whole, store, reduce(or_, (getattr(part, store) for part in parts)))
-    whole.others = set().union(*(part.others for part in parts))
-    return erase.receipt(whole, preview=True)
+    chosen = [facts.managed_fact(actor, fact_id) for fact_id in fact_ids]
+    return erase.receipt(sweeps.of_facts(chosen), preview=True)
 
 
 def make_private(actor: Actor, conversation_id: UUID) -> Erasure:

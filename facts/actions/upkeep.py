@@ -8,15 +8,15 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.contrib.sessions.models import Session
-from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.access import members
 from accounts.actor import Actor
-from accounts.models import Attempt, Credential, Pause, Tenant
+from accounts.models import Attempt, Credential, Pause, Tenant, by_age
 from audit import chain
 from audit.vocabulary import Action
+from conversations.models import Conversation, Step, Turn
 from facts import sweeps
 from facts.actions import erase, versions
 from facts.models import (
@@ -25,6 +25,7 @@ from facts.models import (
     FactIndex,
     Proposal,
     ProposalStatus,
+    Recall,
     Retirement,
     SteadyClock,
     Tombstone,
@@ -101,33 +102,20 @@ def reread_facts() -> int:
     return len(stale)
 
 
-def scrub_files() -> int:
-    """Rewrite SQLite's files after erasures: deleted text otherwise lingers in them."""
-    waiting = list(Erasure.across_tenants.filter(scrubbed_at=None).values_list("pk", flat=True))
-    if not waiting:
-        return 0
-    with connection.cursor() as cursor:
-        cursor.execute("VACUUM")
-        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        blocked_by_reader = cursor.fetchone()[0]
-    if blocked_by_reader:
-        return 0
-    return Erasure.across_tenants.filter(pk__in=waiting).update(scrubbed_at=timezone.now())
-
-
 def _apply_retention(tenant: Tenant, now: datetime) -> int:
     policy = tenant.policy
     talk, trace, recall = (
         now - timedelta(days=days)
         for days in (policy.conversation_days, policy.trace_days, policy.recall_days)
     )
-    keys = members.restricted_keys().union(members.held_keys())
-    kept = list(tenant.people.filter(key__in=keys).values_list("pk", flat=True))
+    kept = members.preserved(tenant)
+    conversations = by_age(Conversation, tenant).filter(active_at__lte=talk)
+    turns = by_age(Turn, tenant).filter(created_at__lte=talk)
     stores: dict[str, QuerySet[Any]] = {
-        "turns": tenant.turns.filter(created_at__lte=talk).exclude(conversation__person__in=kept),
-        "conversations": tenant.conversations.filter(active_at__lte=talk).exclude(person__in=kept),
-        "trace_steps": tenant.steps.filter(created_at__lte=trace).exclude(person__in=kept),
-        "recalls": tenant.recalls.filter(created_at__lte=recall).exclude(person__in=kept),
+        "turns": turns.exclude(conversation__person__in=kept),
+        "conversations": conversations.exclude(person__in=kept),
+        "trace_steps": by_age(Step, tenant).filter(created_at__lte=trace).exclude(person__in=kept),
+        "recalls": by_age(Recall, tenant).filter(created_at__lte=recall).exclude(person__in=kept),
     }
     if not any(rows.exists() for rows in stores.values()):
         return 0

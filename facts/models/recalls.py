@@ -2,7 +2,7 @@ from uuid import UUID
 
 from django.db import models
 
-from accounts.models import Agent, Person, TenantOwned
+from accounts.models import Agent, Person, TenantOwned, age_index
 
 
 class Recall(TenantOwned):
@@ -26,7 +26,7 @@ class Recall(TenantOwned):
         default_related_name = "recalls"
         indexes = [
             models.Index(fields=["person", "agent", "created_at"]),
-            models.Index(fields=["created_at"]),
+            age_index("recall_age"),
         ]
 
     @staticmethod

@@ -5,9 +5,10 @@ from django.utils import timezone
 
 from accounts.actions.tenants import set_policy
 from accounts.errors import Forbidden
-from facts.actions import lifetime
+from facts.actions import lifetime, rescan
 from facts.actions.rollback import roll_back
 from oversight.imports import actions as imports
+from tests.restores import lost_to_a_restore
 from tests.world import ok
 
 LISBON, OSLO, TEA, CHESS = "Lives in Lisbon.", "Lives in Oslo.", "Likes tea.", "Plays chess."
@@ -48,6 +49,26 @@ def test_what_it_added_changed_forgot_and_proposed_is_undone(acme, ana, undo):
     assert acme.events("agent.rolled_back").get().details["counts"]["retired"] == 1
     assert undo(since) == {}
     assert lifetime.bring_back(acme.actor(), added).fact.is_live
+
+
+def test_a_rollback_outlives_a_restore(acme, ana, undo):
+    home = ana.store(LISBON)
+    since = timezone.now()
+    ana.remember(OSLO, replaces=home)
+    ana.store(CHESS)
+    with lost_to_a_restore():
+        undo(since)
+    assert ana.texts() == [LISBON]
+
+
+def test_a_shortened_lifetime_neither_stops_a_rollback_nor_is_undone(acme, ana, undo):
+    home = ana.store(LISBON)
+    since = timezone.now()
+    ana.remember(OSLO, replaces=home)
+    set_policy(acme.operator, max_days=10)
+    rescan.rescan_due()
+    assert undo(since) == {"reverted": 1}
+    assert acme.tenant.facts.get().expires_at <= timezone.now() + timedelta(days=10)
 
 
 def test_what_it_evicted_returns(acme, ana, undo):

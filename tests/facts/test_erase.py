@@ -3,6 +3,7 @@ import subprocess
 import pytest
 from django.conf import settings
 from django.db import connection
+from django.utils import timezone
 
 from accounts.actions.scopes import put_scope
 from accounts.errors import Conflict
@@ -11,6 +12,7 @@ from facts import tasks
 from facts.actions import erase, holds
 from facts.models import Fact
 from tests.leftovers import files_holding, tables_holding
+from tests.restores import lost_to_a_restore
 from tests.world import World, codes, ok
 
 CODENAME = "Zorblatt"
@@ -80,6 +82,30 @@ def test_erased_bytes_leave_the_files(transactional_db):
     tasks.scrub_files()
     assert files_holding(CODENAME) == set()
     assert ok(acme.app.get(f"/erasures/{receipt['id']}"))["scrubbed_at"]
+
+
+@pytest.mark.sqlite
+def test_a_slow_rewrite_is_followed_by_a_rest(transactional_db, time_machine):
+    acme = World("acme")
+    time_machine.move_to(timezone.now())
+
+    def slowly(execute, sql, *rest):
+        time_machine.shift(30 * (sql == "VACUUM"))
+        return execute(sql, *rest)
+
+    def waiting_after(seconds, *erased):
+        for user in erased:
+            erase.erase_person(acme.operator, acme.person(user))
+        time_machine.shift(seconds)
+        with connection.execute_wrapper(slowly):
+            tasks.scrub_files()
+        return acme.tenant.erasures.filter(scrubbed_at=None).count()
+
+    assert [waiting_after(0, "ana"), waiting_after(200, "ben", "cy"), waiting_after(80)] == [
+        0,
+        2,
+        0,
+    ]
 
 
 @pytest.mark.postgres
@@ -224,6 +250,30 @@ def test_erasing_a_scope(acme):
         set(),
         [SPANISH],
     )
+
+
+def test_erasing_a_scope_outlives_a_restore_from_before_its_fact(acme):
+    acme.scope("repo:api", "project", trusts_agents=True)
+    ana, text = acme.token(), f"The build server is called {CODENAME}."
+    say(ana, "c", text)
+    with lost_to_a_restore():
+        ana.store(text, scope="repo:api", source={"conversation": "c", "turn": 1})
+        ok(acme.app.delete("/scopes/repo:api"))
+    assert tables_holding(CODENAME) | tables_holding("repo:api") == set()
+
+
+@pytest.mark.parametrize("kind", ["project", "tenant"])
+def test_erasing_a_shared_fact_reaches_all_who_were_given_it(acme, kind):
+    team = {"ana": "writer", "rita": "manager"}
+    acme.scope("team", kind, team | ({"ben": "reader"} if kind == "project" else {}))
+    text = f"The build server is called {CODENAME}."
+    fact = ok(acme.decide(acme.token().propose(text, scope="team"), "rita"))["fact"]["id"]
+    for reader in (acme.token("ben"), acme.agent_key()):
+        assert reader.recall("What is the build server called?", scopes=["team"])
+        say(reader, "c", text, "assistant")
+    acme.scope("team", kind, team)
+    erase_fact(acme, fact, "rita")
+    assert tables_holding(CODENAME) == set()
 
 
 def test_erasing_a_tenant(acme, globex):

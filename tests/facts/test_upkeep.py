@@ -135,6 +135,18 @@ def test_rescan_retires_what_a_tighter_policy_forbids(acme):
     assert lifetime.bring_back(acme.actor(), diabetes).result == "refused"
 
 
+def test_lowering_the_longest_lifetime_shortens_stored_facts(acme, days_pass):
+    acme.token().store(SPANISH)
+    acme.token().store("Plays the cello.", expires_at=str(timezone.now() + timedelta(days=5)))
+    ok(acme.app.put("/policy", {"max_days": 10}))
+    tasks.rescan_facts()
+    assert acme.events("fact.updated").count() == 1
+    days_pass(9)
+    assert acme.token().texts() == [SPANISH]
+    days_pass(1)
+    assert acme.token().texts() == []
+
+
 def test_facts_are_read_again_when_the_model_changes(acme):
     ana = acme.token()
     ana.store("Is vegetarian and never eats meat.")

@@ -1,0 +1,35 @@
+"""Rewriting SQLite's files after erasures: deleted text otherwise lingers in them."""
+
+from django.core.cache import cache
+from django.db import connection
+from django.utils import timezone
+
+from facts.models import Erasure
+
+# Writers wait for a rewrite, so after one they get this many times as long to themselves.
+REST = 9
+LONGEST_REST = 60 * 60
+_RESTING = "scrub-resting"
+
+
+def scrub_when_rested() -> None:
+    """One rewrite serves every erasure since the last, however many there are."""
+    if not Erasure.across_tenants.filter(scrubbed_at=None).exists() or cache.get(_RESTING):
+        return
+    started = timezone.now()
+    scrub_files()
+    took = (timezone.now() - started).total_seconds()
+    if took >= 1:  # Or the wait for the next run is rest enough.
+        cache.set(_RESTING, True, min(round(took * REST), LONGEST_REST))
+
+
+def scrub_files() -> None:
+    waiting = list(Erasure.across_tenants.filter(scrubbed_at=None).values_list("pk", flat=True))
+    if not waiting:
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM")
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        blocked_by_reader = cursor.fetchone()[0]
+    if not blocked_by_reader:
+        Erasure.across_tenants.filter(pk__in=waiting).update(scrubbed_at=timezone.now())

@@ -1,0 +1,49 @@
+"""Who was given something from a scope, and in which conversations, as the recall records tell."""
+
+from collections.abc import Collection
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Max, Min, Q, QuerySet
+
+from accounts.access import scopes
+from accounts.models import Scope, ScopeKind, Tenant, by_age
+from facts.models import Recall
+
+
+def belonging_to(people: Collection[UUID], *, and_jobs_of: Tenant | None) -> Q:
+    """These people's rows. What a tenant's agents do by their own keys belongs to no person."""
+    agents = list(and_jobs_of.agents.values_list("pk", flat=True)) if and_jobs_of else []
+    return Q(person__in=people) | Q(person=None, agent__in=agents)
+
+
+def recalls_open_to(scope: Scope) -> QuerySet[Recall]:
+    """The recalls of everyone who has ever been able to read the scope."""
+    if scope.kind == ScopeKind.TENANT:
+        return by_age(Recall, scope.tenant)
+    if scope.person_id:
+        return scope.tenant.recalls.filter(person=scope.person_id)
+    readers = belonging_to(scopes.ever_granted(scope), and_jobs_of=scope.tenant)
+    return scope.tenant.recalls.filter(readers)
+
+
+class Exposure:
+    """What some recalls reached. One that named no conversation may have fed any of its agent's."""
+
+    def __init__(self, tenant: Tenant, recalls: QuerySet[Recall]) -> None:
+        grouped = recalls.values_list("person", "agent", "conversation_id")
+        given = list(grouped.annotate(first=Min("created_at"), last=Max("created_at")))
+        self.people = {person for person, *_ in given if person}
+        self.last_given: dict[UUID, datetime] = {key: last for _, _, key, _, last in given if key}
+        self.fed = set(self.last_given)  # The conversations whose summary may hold it.
+        self.readers: set[UUID] = set()  # Others, whose agent may be writing it into one.
+
+        unnamed = {(person, agent): first for person, agent, key, first, _ in given if not key}
+        people = {person for person, _ in unnamed if person}
+        jobs = tenant if any(person is None for person, _ in unnamed) else None
+        theirs = tenant.conversations.filter(belonging_to(people, and_jobs_of=jobs))
+        for row in theirs.only("tenant", "person", "agent", "active_at", "summarised_at"):
+            if since := unnamed.get((row.person_id, row.agent_id)):
+                went_on = max(row.active_at, row.summarised_at or row.active_at) >= since
+                (self.fed if went_on else self.readers).add(row.pk)
+        self.readers -= self.fed
