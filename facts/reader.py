@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from django.conf import settings
 
@@ -20,7 +20,7 @@ class Reader:
     encoder: encoders.Encoder | None
     judge: Judge
 
-    @property
+    @cached_property
     def model(self) -> str:
         """What a stored sentence must have been read by, to be of use today."""
         return f"{self.encoder.name if self.encoder else ''}#{FORMAT}"
@@ -39,7 +39,7 @@ class Reader:
         """A stored fact's sentence. One that another model read is matched by its words."""
         if model != self.model:
             return Sentence.read(text, None)
-        return Sentence.from_bytes(text, bytes(stored))
+        return Sentence.from_bytes(text, stored)
 
 
 def reader() -> Reader:

@@ -29,7 +29,7 @@ _SENTENCE_END = re.compile(r"(?<=\w\w\w[.?!])\s+|(?<=[。？！])|\n")
 @dataclass(frozen=True)
 class Sentence:
     text: str
-    term_hashes: bytes = field(repr=False)
+    term_hashes: bytes = field(default=b"", repr=False)  # A query has none.
     # The vectors take a byte for each dimension, and are empty where there was no model.
     packed_vector: bytes = field(default=b"", repr=False)
     gist: bytes = field(default=b"", repr=False)
@@ -50,7 +50,8 @@ class Sentence:
     @classmethod
     def read(cls, text: str, encoder: Encoder | None, tokens: Vector | None = None) -> Self:
         """Read a fact. Pass `tokens` if `encoder.encode_tokens(text)` has been called already."""
-        sentence = cls._read_whole(text, encoder, tokens)
+        hashes = hash_terms(dict.fromkeys(terms(text))).tobytes()
+        sentence = replace(cls._read_meaning(text, encoder, tokens), term_hashes=hashes)
         if encoder is None or sentence.tokens is None:
             return sentence
         background = background_of(encoder)
@@ -64,26 +65,26 @@ class Sentence:
         """Read a request. A long one is read in parts, or its story would drown its question."""
         sentences = [piece for piece in _SENTENCE_END.split(text) if piece.strip()]
         if encoder is None or len(sentences) < LONG_QUERY:
-            return cls._read_whole(text, encoder)
+            return cls._read_meaning(text, encoder)
         step = math.ceil(len(sentences) / MOST_PARTS)
         pieces = (" ".join(sentences[at : at + step]) for at in range(0, len(sentences), step))
-        parts = tuple(cls._read_whole(piece, encoder) for piece in pieces)
+        parts = tuple(cls._read_meaning(piece, encoder) for piece in pieces)
         vector = pool(unpack([part.packed_vector for part in parts]))
-        return replace(cls._read_whole(text, None), packed_vector=_pack(vector), parts=parts)
+        return cls(text, packed_vector=_pack(vector), parts=parts)
 
     @classmethod
-    def _read_whole(cls, text: str, encoder: Encoder | None, tokens: Vector | None = None) -> Self:
-        hashes = hash_terms(dict.fromkeys(terms(text))).tobytes()
+    def _read_meaning(
+        cls, text: str, encoder: Encoder | None, tokens: Vector | None = None
+    ) -> Self:
         if encoder is None:
-            return cls(text, hashes)
+            return cls(text)
         if tokens is None:
             tokens = encoder.encode_tokens(text)
         background, vector = background_of(encoder), pool(tokens)
         return cls(
             text,
-            hashes,
-            _pack(vector),
-            _pack(background.gist(vector)),
+            packed_vector=_pack(vector),
+            gist=_pack(background.gist(vector)),
             foreign=background.is_foreign(text, vector),
             tokens=tokens,
         )

@@ -9,6 +9,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 from django.db.backends.sqlite3 import base
@@ -32,6 +33,18 @@ class _Connection(sqlite3.Connection):
             self.synchronous = wanted
 
 
+class _PreparingCursor(base.SQLiteCursorWrapper):
+    """The driver keeps statements prepared. Django would still rewrite their placeholders."""
+
+    def convert_query(self, query: str, **options: Any) -> str:
+        return _with_question_marks(query)
+
+
+@lru_cache(maxsize=512)
+def _with_question_marks(sql: str) -> str:
+    return base.FORMAT_QMARK_REGEX.sub("?", sql).replace("%%", "%")
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -40,12 +53,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self.execute_wrappers.append(self._queue_lone_write)
 
     def preparing_cursor(self) -> CursorWrapper:
-        return self.cursor()  # The driver keeps every statement prepared.
+        self.ensure_connection()
+        return self._prepare_cursor(_PreparingCursor(self.connection))  # type: ignore[attr-defined]
 
     def write_unflushed(self, sql: str, values: Sequence[Any]) -> None:
         self._flushes = False
         try:
-            with self.cursor() as cursor:
+            with self.preparing_cursor() as cursor:
                 cursor.execute(sql, values)
         finally:
             self._flushes = True
