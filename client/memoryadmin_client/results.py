@@ -112,6 +112,7 @@ class Context:
     recall: Recall
     left_out: Mapping[str, Any]
     summary_due: bool
+    revision: int | None = None  # The conversation's, for `put_summary` and `put_conversation`.
 
 
 @dataclass(frozen=True)

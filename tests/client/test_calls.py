@@ -107,6 +107,7 @@ def test_a_conversation_becomes_evidence_and_context(memory):
     question = "Which language should you reply in?"
     context = memory.context(question, conversation="c1", documents=[{"text": "A price list."}])
     assert texts(context.recall.facts) == [SPANISH]
+    assert context.revision == memory.conversation("c1").revision
     assert question in context.messages[-1]["content"]
 
 
