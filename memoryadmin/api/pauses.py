@@ -1,3 +1,4 @@
+from datetime import MAXYEAR, datetime
 from typing import Any
 from uuid import UUID
 
@@ -26,6 +27,10 @@ class NewPauseSerializer(Strict):
     mode = serializers.ChoiceField(MODES)
     agent = name_field(100, required=False, help_text="Left out: every agent.")
     until = serializers.DateTimeField(required=False, validators=[in_future])
+
+    def validate_until(self, until: datetime) -> datetime | None:
+        """The end of time means no end. East of UTC, no page could show it."""
+        return None if until.year == MAXYEAR else until
 
 
 class PauseSerializer(serializers.Serializer[Any]):

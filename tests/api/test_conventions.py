@@ -143,3 +143,11 @@ def test_scopes_lists_what_is_open_to_both(acme):
         ("personal", True),
         ("repo:org/api", False),
     ]
+
+
+def test_a_pause_until_the_end_of_time_has_no_end_and_the_portal_opens(acme):
+    pause = {"user": "ana", "mode": "private", "until": "9999-12-31T23:59:59Z"}
+    assert ok(acme.app.post("/pauses", pause))["until"] is None
+    portal = acme.portal("ana")
+    portal.cookies["tz"] = "Asia/Tokyo"
+    assert portal.get("/portal/", follow=True).status_code == 200
