@@ -1,13 +1,17 @@
 """What every door hands to the gate, and what it gets back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 from uuid import UUID
 
 from accounts.models import Agent
 from facts.models import Content, Fact, FactType, Origin, Proposal
 from facts.reasons import Reason
+
+Columns = dict[str, Any]  # A fact's, by name. Ids and times may be written as text.
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,15 @@ class Source:
     tool: str = ""
     field: str = ""
     quote: str = ""
+
+
+@dataclass(frozen=True)
+class Past:
+    """What an imported fact brings besides its words. If it is held, this waits with it."""
+
+    keeping: Columns
+    versions: Sequence[Columns] = ()  # Each also has `change`, `changed_at` and `changed_by`.
+    was_approved: bool = False  # A seal proves that its person wrote or approved it.
 
 
 @dataclass(frozen=True)
@@ -40,6 +53,7 @@ class Draft:
     steps: tuple[str, ...] = ()
     pitfalls: tuple[str, ...] = ()
     said_at: datetime | None = None  # For imports, whose facts were said long ago.
+    past: Past | None = None
 
     @classmethod
     def changing(cls, fact: Fact) -> "Draft":
@@ -72,6 +86,7 @@ class Draft:
             standing_order=proposal.standing_order,
             expires_at=proposal.expires_at,
             said_at=proposal.said_at,
+            past=Past(**proposal.past) if proposal.past else None,
         )
 
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from accounts.access import identity, scopes
 from accounts.access.members import one
 from accounts.actor import Actor
-from accounts.errors import Conflict, Invalid, Stale
+from accounts.errors import Conflict, Invalid
 from accounts.models import Role
 from accounts.modes import allowance
 from audit import chain
@@ -18,7 +18,7 @@ from audit.vocabulary import Action
 from facts.access import facts
 from facts.actions import remember, versions
 from facts.drafts import Draft, Outcome, Result
-from facts.gate import room
+from facts.gate import placing, room
 from facts.models import Content, Evidence, Fact, FactIndex, Origin, Proposal, Retirement
 from facts.reasons import Reason
 
@@ -37,8 +37,7 @@ def forget(actor: Actor, fact_id: UUID, *, version: int | None = None) -> Outcom
     with chain.writing(actor):
         actor = identity.current(actor)
         fact = facts.fact(actor, fact_id)
-        if version not in (None, fact.version):
-            raise Stale(_("This fact changed after you read it. Read it again first."))
+        placing.require_version(fact, version)
         if not (allowed := allowance(actor)).learns:
             return Outcome(Result.REFUSED, (Reason(allowed.limit),))
         if not scopes.has_role(actor, fact.scope, Role.WRITER):

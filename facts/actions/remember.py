@@ -1,6 +1,8 @@
 """The one way in. Every door builds a draft and comes here."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
+from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
@@ -9,11 +11,12 @@ from accounts.access import identity
 from accounts.actor import Actor
 from accounts.modes import allowance
 from audit import chain
+from audit.models import as_json
 from audit.vocabulary import Action
 from conversations.actions import traces
 from facts import gate
 from facts.access import proposals
-from facts.actions import versions
+from facts.actions import pasts, versions
 from facts.drafts import Draft, Outcome, Previous, Result
 from facts.gate import Reading, Verdict, room
 from facts.models import Content, Dispute, Fact, FactIndex, Proposal, ProposalStatus, Retirement
@@ -32,7 +35,7 @@ def remember_read(actor: Actor, reading: Reading) -> Outcome:
     with chain.writing(actor):
         actor = identity.current(actor)
         verdict = gate.decide(actor, reading)
-        outcome = _carry_out(actor, verdict)
+        outcome = carry_out(actor, verdict)
         _trace(actor, verdict, outcome)
         return outcome
 
@@ -49,12 +52,13 @@ def dry_run(actor: Actor, draft: Draft) -> Outcome:
     )
 
 
-def _carry_out(actor: Actor, verdict: Verdict) -> Outcome:
+def carry_out(actor: Actor, verdict: Verdict) -> Outcome:
+    """Do as the gate has decided. The caller has held the chain since before it decided."""
     match verdict.result:
         case Result.REFUSED:
             return refuse(actor, verdict)
         case Result.HELD:
-            return _hold(actor, verdict)
+            return hold(actor, verdict)
         case Result.UNCHANGED:
             if verdict.renews and verdict.target:
                 _renew(actor, verdict.target, verdict)
@@ -111,21 +115,24 @@ def store(actor: Actor, verdict: Verdict, *, approver: Actor | None = None) -> O
     fact.vouched |= signer.is_person
     fact.confirmed_at, fact.retired_at, fact.retirement = timezone.now(), None, ""
 
-    action = Action.FACT_UPDATED if target else Action.FACT_STORED
-    versions.save_version(
-        signer,
-        fact,
-        Action.FACT_RESTORED if revived and not reworded else action,
-        source=_source_id(actor, verdict),
-        origin=fact.origin,
-        evidence=fact.evidence,
-        type=fact.type,
-    )
+    details: dict[str, Any] = {
+        "source": _source_id(actor, verdict),
+        "origin": fact.origin,
+        "evidence": fact.evidence,
+        "type": fact.type,
+    }
+    if target:
+        action = Action.FACT_RESTORED if revived and not reworded else Action.FACT_UPDATED
+        versions.save_version(signer, fact, action, **details)
+    elif draft.past:
+        pasts.save(signer, fact, draft.past, **details)
+    else:
+        versions.save_version(signer, fact, Action.FACT_STORED, **details)
     if reworded or revived:
         sentence = verdict.reading.sentence.to_bytes()
         index = FactIndex(fact=fact, model=reader().model, sentence=sentence)
         index.save(force_insert=target is None)
-    for settled in _same_proposals(actor, candidate):
+    for settled in same_proposals(actor, candidate):
         versions.close_proposal(actor, settled, ProposalStatus.SUPERSEDED)
     if draft.coexists_with and not approver:
         lapsed = Dispute.objects.filter(proposal__author=actor.person, proposal__agent=actor.agent)
@@ -163,7 +170,8 @@ def _renew(actor: Actor, fact: Fact, verdict: Verdict) -> None:
     versions.record(actor, fact, Action.FACT_RENEWED)
 
 
-def _hold(actor: Actor, verdict: Verdict) -> Outcome:
+def hold(actor: Actor, verdict: Verdict, **dates: datetime) -> Outcome:
+    """One that was already waiting elsewhere keeps its `created_at` and `lapses_at`."""
     candidate, draft = _candidate(verdict), verdict.reading.draft
     proposal = Proposal(
         tenant=actor.tenant,
@@ -171,6 +179,8 @@ def _hold(actor: Actor, verdict: Verdict) -> Outcome:
         fact=verdict.target,
         expires_at=draft.expires_at,
         coexists_with=sorted(map(str, draft.coexists_with)),
+        past=as_json(asdict(draft.past)) if draft.past else None,
+        **dates,
     )
     proposal.take(candidate, (*Content.WORDS, *Content.SETTINGS, *Content.PROVENANCE))
     queued = enqueue(actor, proposal, verdict.reasons, source=_source_id(actor, verdict))
@@ -187,7 +197,7 @@ def enqueue(
 ) -> Proposal | None:
     """Queue a proposal, merged with the author's earlier ones. None if their queue is full."""
     asked = (*Content.WORDS, *Content.SETTINGS, "fact_id", "retires", "coexists_with")
-    for earlier in _same_proposals(actor, proposal):
+    for earlier in same_proposals(actor, proposal):
         if not proposal.differs(earlier, asked):
             return earlier
         versions.close_proposal(actor, earlier, ProposalStatus.SUPERSEDED)
@@ -195,8 +205,8 @@ def enqueue(
     if has_author and len(proposals.queue_of(actor)) >= actor.tenant.policy.proposal_cap:
         return None
     proposal.reasons = [[reason.code, reason.field, reason.doubtful] for reason in reasons]
-    lapses_at = timezone.now() + Proposal.LIFE
-    proposal.lapses_at = min(lapses_at, proposal.expires_at or lapses_at)
+    ends = (proposal.created_at + Proposal.LIFE, proposal.lapses_at, proposal.expires_at)
+    proposal.lapses_at = min(filter(None, ends))
     proposal.save()
     chain.record(
         actor,
@@ -219,7 +229,7 @@ def dispute(proposal: Proposal, conflicts: tuple[Fact, ...]) -> bool:
     return any(made)
 
 
-def _same_proposals(actor: Actor, content: Content) -> list[Proposal]:
+def same_proposals(actor: Actor, content: Content) -> list[Proposal]:
     """The author's waiting proposals that say the same, or fill the same topic."""
     same = [
         pk

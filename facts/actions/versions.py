@@ -62,7 +62,7 @@ def close_proposal(actor: Actor, proposal: Proposal, status: ProposalStatus) -> 
     blank = {"text": "", "steps": [], "pitfalls": [], "topic": "", "tool": "", "field": ""}
     for name, value in (blank | Proposal.NO_SOURCE).items():
         setattr(proposal, name, value)
-    proposal.status, proposal.settled_at = status, timezone.now()
+    proposal.past, proposal.status, proposal.settled_at = None, status, timezone.now()
     if status in (ProposalStatus.APPROVED, ProposalStatus.REJECTED):
         proposal.decider = actor.person
     proposal.save()

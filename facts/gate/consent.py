@@ -43,8 +43,8 @@ def evidence_refusals(
     only_from_tool = source.tool and not (source.conversation or source.run)
     if draft.origin == Origin.INFERRED:
         yield Reason("inferred", "origin")
-    elif evidence == Evidence.ALLOWLISTED:
-        return
+    elif evidence in (Evidence.ALLOWLISTED, Evidence.IMPORTED):
+        return  # An import says `verified` only under a seal.
     elif draft.origin == Origin.VERIFIED or only_from_tool:
         yield Reason("tool_not_allowed", "source.tool")
     elif cited.turn and cited.turn.role != TurnRole.USER:

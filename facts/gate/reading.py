@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from accounts.actor import Actor
 from accounts.errors import Invalid
 from accounts.text import storable
+from audit.vocabulary import Via
 from conversations.access import Citation, citation
 from conversations.models import TurnRole
 from facts.drafts import Draft, Source
@@ -46,7 +47,7 @@ def read(actor: Actor, draft: Draft) -> Reading:
         sentence, found = reader().read_and_judge(draft.text)
     findings = [("text", finding) for finding in found]
     findings += [(name, finding) for name, text in side_texts(draft) for finding in screen(text)]
-    cited = citation(actor, draft.source.conversation, draft.source.turn)
+    cited = cite(actor, draft.source.conversation, draft.source.turn)
     said = cited.turn.text if cited.turn else ""
     return Reading(
         draft,
@@ -56,6 +57,11 @@ def read(actor: Actor, draft: Draft) -> Reading:
         turn_assents=draft.origin == Origin.CONFIRMED and _assents(cited, sentence),
         in_confidence=any(map(evidence.in_confidence, filter(None, (said, draft.source.quote)))),
     )
+
+
+def cite(actor: Actor, name: str, turn: int | None) -> Citation:
+    """An import's source is only a label: its turn may since have expired or become private."""
+    return Citation() if actor.via == Via.IMPORT else citation(actor, name, turn)
 
 
 def side_texts(draft: Draft) -> Iterator[tuple[str, str]]:

@@ -6,12 +6,12 @@ from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.models import Role
-from conversations.access import Citation, citation
+from conversations.access import Citation
 from facts.access.glimpses import Glimpse
 from facts.drafts import Draft, Result
 from facts.gate import approval, consent, likeness, room, safety
 from facts.gate.placing import Place, place
-from facts.gate.reading import Reading
+from facts.gate.reading import Reading, cite
 from facts.models import Content, Evidence, Fact, Proposal
 from facts.reasons import Reason
 
@@ -34,7 +34,7 @@ class Verdict:
 
 def decide(actor: Actor, reading: Reading, *, approver: Actor | None = None) -> Verdict:
     draft = reading.draft
-    cited = citation(actor, draft.source.conversation or draft.source.run, draft.source.turn)
+    cited = cite(actor, draft.source.conversation or draft.source.run, draft.source.turn)
     refused = Verdict(Result.REFUSED, (), reading, cited)
     # Consent comes first and alone: while memory is paused, a refusal reveals nothing of it.
     correcting = actor.is_person and draft.replaces
@@ -72,6 +72,22 @@ def decide(actor: Actor, reading: Reading, *, approver: Actor | None = None) -> 
     )
 
 
+def decide_out_of_use(actor: Actor, reading: Reading) -> Verdict:
+    """For an imported retired fact or earlier version. It is not recalled: only refusals apply."""
+    draft, cited = reading.draft, Citation()
+    where = place(actor, replace(draft, topic=None), Role.WRITER)
+    candidate = _candidate(actor, draft, where, cited, Evidence.IMPORTED)
+    is_instruction = candidate.is_procedure or candidate.standing_order
+    refusals = (
+        *consent.consent_refusals(actor, reading, cited),
+        *safety.weigh(reading, actor.tenant.policy, is_instruction=is_instruction).refusals,
+        *consent.evidence_refusals(actor, reading, cited, Evidence.IMPORTED),
+        *likeness.replay_refusals(actor, candidate, where, []),
+    )
+    result = Result.REFUSED if refusals else Result.STORED
+    return Verdict(result, refusals, reading, cited, candidate)
+
+
 def _changing_nothing(
     actor: Actor, verdict: Verdict, where: Place, echoes: list[Glimpse], approver: Actor | None
 ) -> Verdict | None:
@@ -101,7 +117,9 @@ def _changing(
     holds = list(approval.holds(actor, verdict.candidate, where))
     if holds or not actor.is_person:
         holds += [*doubts, *([Reason("conflict")] if verdict.conflicts else [])]
-    if approver:
+    past = verdict.reading.draft.past
+    # An approval given elsewhere covers the words, and not what they would do to a fact here.
+    if approver or (past and past.was_approved and not (where.target or verdict.conflicts)):
         holds = []
     evictions = room.evictions(verdict.candidate, where, verdict.conflicts if holds else ())
     if evictions is None:

@@ -26,6 +26,7 @@ class Retirement(models.TextChoices):
 
 class Fact(Content):
     GRACE = timedelta(days=30)
+    FLAGS = ("pinned", "all_agents", "vouched", "expiry_is_persons")
 
     version = models.PositiveIntegerField(default=0)
     expires_at = models.DateTimeField()

@@ -36,6 +36,7 @@ class Proposal(Content):
     retires = models.BooleanField(default=False, help_text="It asks for the fact's retirement.")
     coexists_with = models.JSONField(default=list)
     expires_at = models.DateTimeField(null=True, help_text="The expiry that its writer asked for.")
+    past = models.JSONField(null=True, help_text="An imported fact's versions and keeping.")
     lapses_at = models.DateTimeField()
     decider = models.ForeignKey(Person, models.SET_NULL, null=True, related_name="decisions")
     settled_at = models.DateTimeField(null=True)

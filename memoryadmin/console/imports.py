@@ -76,10 +76,9 @@ def _upload(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     form = UploadForm(actor, posted(request), request.FILES or None)
     if form.is_valid():
         with errors_on(form):
-            defaults = {
-                key: str(form.cleaned_data[key] or "") for key in ("user", "agent", "scope")
-            }
-            batch = actions.upload(actor, form.cleaned_data["file"].read(), **defaults)
+            given = form.cleaned_data
+            user, agent, scope = (str(given[name] or "") for name in ("user", "agent", "scope"))
+            batch = actions.upload(actor, given["file"].read(), user=user, agent=agent, scope=scope)
             actions.advance(batch)  # A small file's preview is then ready at once.
             return redirect("console:import", batch.pk)
     return show(request, "import_new", form=form)

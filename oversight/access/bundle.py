@@ -12,10 +12,12 @@ from django.utils import timezone
 
 from accounts.access import scopes
 from accounts.actor import Actor
-from accounts.models import CredentialKind, Pause, Person
+from accounts.models import Agent, CredentialKind, Pause, Person
+from audit import checkpoints
 from audit.models import as_json
 from facts.access import facts
 from facts.models import Content, Fact, Proposal
+from oversight import seals
 from oversight.access.staff_reads import require_self_or_compliance, staff_reads
 
 FORMAT = "memoryadmin.person"
@@ -29,13 +31,20 @@ _KEEPING = (
     *("version", "pinned", "all_agents", "vouched", "created_at", "confirmed_at"),
     *("expires_at", "expiry_is_persons", "retired_at", "retirement"),
 )
+_CONVERSATION = (
+    *("id", "name", "mode", "mode_is_persons", "turn_count", "state", "active_at"),
+    *("summary", "summary_through", "summarised_at", "verbatim_after"),
+)
+_TURN = ("number", "role", "text", "mode", "is_sensitive", "created_at")
+# What an import takes on trust only when it is sealed.
+_SEALED = ("facts", "shared_facts", "proposals", "pauses")
 
 
 def bundle(actor: Actor, person: Person) -> Row:
     """For the person themselves, or compliance staff. The caller puts the read on the record."""
     require_self_or_compliance(actor, person)
     tenant = actor.tenant
-    return as_json(
+    kept = as_json(
         {
             "format": FORMAT,
             "version": VERSION,
@@ -70,6 +79,11 @@ def bundle(actor: Actor, person: Person) -> Row:
             },
         }
     )
+    signer = checkpoints.signer()
+    return kept | {
+        name: [seals.sealed(signer, person.external_id, entry) for entry in kept[name]]
+        for name in _SEALED
+    }
 
 
 def as_csv(kept: Row) -> str:
@@ -101,13 +115,13 @@ def _records(kept: Row) -> Iterator[tuple[str, Row]]:
 
 
 def _facts(person: Person) -> list[Row]:
-    own = person.tenant.facts.filter(scope__person=person).select_related("scope__agent")
+    own = person.tenant.facts.filter(scope__person=person).select_related("scope__agent", "agent")
     versions = defaultdict(list)
     for past in _versions(Q(id__in=own.values("pk"))):
         versions[past.id].append(_version(past))
     return [
         {"id": fact.pk, "agent": str(fact.scope.agent), "state": _state(fact)}
-        | _content(fact, *_KEEPING)
+        | _standing(fact)
         | {"versions": versions[fact.pk]}
         for fact in own.order_by("created_at", "pk")
     ]
@@ -116,9 +130,8 @@ def _facts(person: Person) -> list[Row]:
 def _shared_facts(person: Person) -> list[Row]:
     """The versions whose words came from this person, and none that a teammate wrote."""
     return [
-        {"id": past.id, "shared_with": past.scope.name, "agent": past.agent and past.agent.name}
-        | _version(past)
-        for past in _versions(Q(author=person, scope__person=None)).select_related("scope", "agent")
+        {"id": past.id, "shared_with": past.scope.name, "agent": _name(past.agent)} | _version(past)
+        for past in _versions(Q(author=person, scope__person=None))
     ]
 
 
@@ -127,26 +140,27 @@ def _proposals(person: Person) -> list[Row]:
     return [
         {
             "id": proposal.pk,
-            "agent": proposal.agent and proposal.agent.name,
+            "agent": _name(proposal.agent or proposal.scope.agent),
             "shared_with": None if proposal.scope.is_personal else proposal.scope.name,
             "state": proposal.current_status,
             "reasons": [reason.code for reason in proposal.held_for],
             "fact": proposal.fact_id,
         }
-        | _content(proposal, "created_at", "lapses_at", "settled_at")
-        for proposal in theirs.select_related("scope", "agent").order_by("created_at")
+        | _content(proposal, "retires", "coexists_with", "expires_at", "past")
+        | {name: getattr(proposal, name) for name in ("created_at", "lapses_at", "settled_at")}
+        for proposal in theirs.select_related("scope__agent", "agent").order_by("created_at")
     ]
 
 
 def _conversations(person: Person) -> list[Row]:
     turns = defaultdict(list)
     said = person.tenant.turns.filter(conversation__person=person).order_by("number")
-    for turn in said.values("conversation", "number", "role", "text", "mode", "created_at"):
+    for turn in said.values("conversation", *_TURN):
         turns[turn["conversation"]].append(_without(dict(turn), "conversation"))
     named = person.conversations.exclude(name="")
     return [
         _without(talk, "state") | {"task_state": talk["state"], "turns": turns[talk["id"]]}
-        for talk in _rows(named, "id", "name", "mode", "summary", "state", "active_at")
+        for talk in _rows(named, *_CONVERSATION)
     ]
 
 
@@ -169,12 +183,29 @@ def _recalls(reader: Actor) -> list[Row]:
 
 
 def _versions(which: Q) -> QuerySet[Any]:
-    return Fact.history.filter(which).order_by("created_at", "id", "version")
+    return (
+        Fact.history.filter(which)
+        .select_related("scope", "agent")
+        .order_by("created_at", "id", "version")
+    )
 
 
 def _version(past: Any) -> Row:
-    change = {"change": past.history_change_reason, "changed_at": past.history_date}
-    return _content(past, *_KEEPING) | change
+    makers = {past.agent_id: "agent", past.scope.agent_id: "agent", past.author_id: "person"}
+    return _standing(past) | {
+        "change": past.history_change_reason,
+        "changed_at": past.history_date,
+        "changed_by": makers.get(past.history_user_id) if past.history_user_id else None,
+    }
+
+
+def _standing(fact: Any) -> Row:
+    made = {"written_by": _name(fact.agent), "approved": fact.approver_id is not None}
+    return _content(fact, *_KEEPING) | made
+
+
+def _name(agent: Agent | None) -> str | None:
+    return agent.name if agent else None
 
 
 def _content(content: Any, *more: str) -> Row:

@@ -10,8 +10,9 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.actor import Actor
 from facts.reasons import Reason
-from oversight.imports.entries import EntryForm, Flag, Moment
-from oversight.models.imports import Import, ImportRow, ImportStatus, RowResult
+from oversight.imports.fields import Flag, Moment
+from oversight.imports.kinds.plain_facts import FactForm
+from oversight.models.imports import Import, ImportRow, ImportStatus, RowKind, RowResult
 
 # For what befalls a row before the gate, or reads differently in an import.
 _EXPLANATIONS = {
@@ -24,6 +25,13 @@ _EXPLANATIONS = {
     "not_in_use": _("It has expired, or was no longer in use."),
     "deactivated": _("Its person has been deactivated."),
     "changed_since": _("It was kept before, and has since been changed or retired."),
+    "imported_before": _("It was imported before. Whatever has become of it since then stands."),
+    "arrived_retired": _("It was out of use, and stays so."),
+    "versions_refused": _("The gate refused some of its versions, which were left out."),
+    "retires_shared_fact": _("It asks to retire a shared fact, which stays where it was."),
+    "another_is_waiting": _("A proposal on the same subject is waiting. Import it again later."),
+    "name_is_taken": _("One of this name is, or was, kept here already, and is left as it is."),
+    "has_a_name": _("The person has a name here already."),
     "cancelled": _("The import was cancelled before this row."),
     "full": _("Its scope is full. Raise the limit in the policy, then import the file again."),
     "queue_full": _("Too many proposals are waiting. Import the file again once they are decided."),
@@ -49,6 +57,13 @@ class Line:
     result: RowResult
     codes: list[str]
     explanation: str
+    kind: str
+
+    @property
+    def what(self) -> str:
+        """Which kind of a download's entries it is. Other files hold facts alone."""
+        kind = RowKind[self.kind.upper()]
+        return "" if kind == RowKind.FACT else str(kind.label)
 
 
 def imports(actor: Actor) -> QuerySet[Import]:
@@ -90,24 +105,25 @@ def report(listed: Iterable[ImportRow]) -> list[Line]:
     for row in listed:
         reasons = [Reason(*fields) for fields in row.reasons]
         explanation = " ".join(dict.fromkeys(map(_explain, reasons)))
-        lines.append(
-            Line(row.number, RowResult(row.result), [r.code for r in reasons], explanation)
-        )
+        codes, kind = [reason.code for reason in reasons], RowKind(row.kind).name.lower()
+        lines.append(Line(row.number, RowResult(row.result), codes, explanation, kind))
     return lines
 
 
 def as_csv(lines: Iterable[Line]) -> str:
     output = io.StringIO()
     writer = csv.writer(output)
-    writer.writerow(("row", "outcome", "reasons", "explanation"))
-    writer.writerows((n.row, n.result.value, " ".join(n.codes), n.explanation) for n in lines)
+    writer.writerow(("row", "outcome", "reasons", "explanation", "kind"))
+    writer.writerows(
+        (n.row, n.result.value, " ".join(n.codes), n.explanation, n.kind) for n in lines
+    )
     return output.getvalue()
 
 
 def _explain(reason: Reason) -> str:
     code = reason.code
     if code == "bad_value":
-        match EntryForm.base_fields.get(reason.field):
+        match FactForm.base_fields.get(reason.field):
             case Moment():
                 code = "bad_moment"
             case Flag():

@@ -1,8 +1,9 @@
 """An import's life: uploaded, checked, started by an admin, then written a slice at a time."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from pathlib import Path
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -15,25 +16,35 @@ from accounts.actor import Actor
 from accounts.errors import Conflict
 from accounts.models import PERSONAL, Agent
 from accounts.modes import allowance
-from audit import chain
+from audit import chain, checkpoints
+from audit.signing import Keyring
 from audit.vocabulary import Action
-from facts import gate
 from facts.reasons import Reason
 from oversight.imports import access, writing
-from oversight.imports.entries import Entry
-from oversight.imports.files import Fields, read_file
-from oversight.imports.writing import RowOutcome
-from oversight.models.imports import Import, ImportRow, ImportStatus, RowResult
+from oversight.imports.fields import Fields
+from oversight.imports.files import read_file
+from oversight.imports.kinds import Entry, entry_of
+from oversight.imports.outcomes import RowOutcome
+from oversight.models.imports import Import, ImportRow, ImportStatus, RowKind, RowResult
 
 SLICE = 100
 
 
 def upload(
-    actor: Actor, data: bytes, *, user: str = "", agent: str = "", scope: str = ""
+    actor: Actor,
+    data: bytes,
+    *,
+    user: str = "",
+    agent: str = "",
+    scope: str = "",
+    trusted: Sequence[Path] = (),
 ) -> Import:
-    """Set a file's rows aside to be checked. The names given stand in where a row has none."""
+    """Set a file's rows aside to be checked. The names given stand in where a row has none.
+
+    Seals by this server are trusted, and those by the public keys in the `trusted` files.
+    """
     actor.require_admin()
-    contents = read_file(data)
+    contents = read_file(data, Keyring([*checkpoints.key_folder().glob("*.pub"), *trusted]))
     agents = {each.name: each for each in members.agents(actor)}
     scope_ids = {PERSONAL: None, **dict(scopes.administered(actor).values_list("name", "pk"))}
     defaults = {"user": user, "agent": agent, "scope": scope}
@@ -43,8 +54,12 @@ def upload(
     rows = []
     for record in contents.records:
         fields = None if record.fields is None else defaults | record.fields
-        columns = _set_aside(actor, fields, agents, scope_ids)
-        rows.append(ImportRow(tenant=actor.tenant, batch=batch, number=record.number, **columns))
+        columns = _set_aside(actor, record.kind, fields, agents, scope_ids)
+        rows.append(
+            ImportRow(
+                tenant=actor.tenant, batch=batch, number=record.number, kind=record.kind, **columns
+            )
+        )
     with chain.writing(actor):
         batch.save()
         ImportRow.across_tenants.bulk_create(rows, batch_size=500)
@@ -100,13 +115,14 @@ def settle(rows: QuerySet[ImportRow], outcome: RowOutcome) -> int:
 
 def _set_aside(
     actor: Actor,
+    kind: RowKind,
     fields: Fields | None,
     agents: Mapping[str, Agent],
     scope_ids: Mapping[str, UUID | None],
 ) -> Mapping[str, object]:
     if fields is None:
         return RowOutcome.because(RowResult.INVALID, "not_a_row").columns | ImportRow.EMPTIED
-    entry = Entry(fields)
+    entry = entry_of(kind, fields)
     if obstacle := _obstacle(actor, entry, agents, scope_ids):
         return obstacle.columns | ImportRow.EMPTIED
     return {
@@ -121,22 +137,24 @@ def _obstacle(
 ) -> RowOutcome | None:
     if entry.faults:
         return RowOutcome(RowResult.INVALID, tuple(Reason("bad_value", f) for f in entry.faults))
-    if not entry.is_in_use:
+    if entry.is_over:
         return RowOutcome.because(RowResult.SKIPPED, "not_in_use")
-    if entry.agent not in agents:
+    if entry.agent and entry.agent not in agents:
         return RowOutcome.because(RowResult.INVALID, "no_such_agent", "agent")
     if entry.scope not in scope_ids:
         return RowOutcome.because(RowResult.INVALID, "no_such_scope", "scope")
+    if not entry.is_learning:
+        return None
     allowed = allowance(Actor(actor.tenant, actor.via, agent=agents[entry.agent]))
     return None if allowed.learns else RowOutcome.because(RowResult.REFUSED, allowed.limit, "agent")
 
 
 def _check_slice(actor: Actor, batch: Import) -> bool:
     unchecked = batch.rows.filter(is_checked=False)
-    forecasts = {
-        row.pk: writing.forecast(actor, Entry(row.content))
-        for row in unchecked.order_by("number")[:SLICE]
+    entries = {
+        row.pk: entry_of(row.kind, row.content) for row in unchecked.order_by("number")[:SLICE]
     }
+    forecasts = {pk: writing.read(actor, e) or e.forecast(actor) for pk, e in entries.items()}
     with chain.writing(actor):
         for row_id, outcome in forecasts.items():
             if outcome.result == RowResult.WAITING:
@@ -151,13 +169,13 @@ def _check_slice(actor: Actor, batch: Import) -> bool:
 
 def _write_slice(actor: Actor, batch: Import) -> bool:
     waiting = batch.rows.filter(result=RowResult.WAITING)
-    for row in waiting.order_by("number")[:SLICE]:
-        entry = Entry(row.content)
-        reading = gate.read(actor, entry.draft)  # Slow, so unlocked.
+    for row in waiting.order_by("kind", "number")[:SLICE]:
+        entry = entry_of(row.kind, row.content)
+        stopped = writing.read(actor, entry)  # Slow, so unlocked.
         with chain.writing(actor):
             # It may have been erased, cancelled or written by another worker meanwhile.
             if (same := waiting.filter(pk=row.pk)).exists():
-                settle(same, writing.write(actor, batch, entry, reading))
+                settle(same, stopped or writing.write(actor, batch, entry))
     if waiting.exists():
         return True
     _move_on(batch, ImportStatus.DONE, None)

@@ -1,4 +1,6 @@
-"""An erasure reaches the rows of imports that have not finished."""
+"""An erasure reaches the rows of unfinished imports, and what waits with a held fact."""
+
+from collections.abc import Iterator
 
 from django.db.models import QuerySet
 from django.dispatch import receiver
@@ -6,9 +8,10 @@ from django.dispatch import receiver
 from accounts.models import Tenant
 from audit.vocabulary import Action
 from facts.models import Erasure, Fact
+from facts.reader import reader
 from facts.signals import erasing
 from oversight.imports.actions import settle
-from oversight.imports.writing import RowOutcome
+from oversight.imports.outcomes import RowOutcome
 from oversight.models.imports import ImportRow, RowResult
 from sentences.echoes import Echoes
 
@@ -41,7 +44,42 @@ def _reached(erasure: Erasure, tenant: Tenant) -> QuerySet[ImportRow]:
 def _repeating(rows: QuerySet[ImportRow], erasure: Erasure) -> QuerySet[ImportRow]:
     if not (nearby := list(rows)):
         return rows.none()
-    wordings = set(Fact.history.filter(id=erasure.target).values_list("text", flat=True))
-    echoes = Echoes(wordings, rare_words=False, vocabulary=None)
-    found = [row.pk for row in nearby if any(echoes.found_in(str(v)) for v in row.content.values())]
+    echoes = _echoes(erasure)
+    found = [row.pk for row in nearby if any(map(echoes.found_in, _texts(row.content)))]
     return rows.filter(pk__in=found)
+
+
+@receiver(erasing)
+def drop_waiting_sources(erasure: Erasure, preview: bool, **signal: object) -> dict[str, int]:
+    """The versions that wait with a held fact lose their sources just as stored ones do."""
+    assert erasure.tenant is not None
+    if preview or erasure.action not in (Action.FACT_ERASED, Action.CONVERSATION_ERASED):
+        return {}
+    theirs = erasure.tenant.proposals.filter(author__in=erasure.reach["people"])
+    for proposal in theirs.filter(past__isnull=False):
+        assert proposal.past is not None
+        echoes = _echoes(erasure)
+        for version in proposal.past["versions"]:
+            is_from_it = version["conversation_key"] == str(erasure.target)
+            if is_from_it or echoes.found_in(version["quote"]):
+                version |= Fact.NO_SOURCE
+        proposal.save(update_fields=["past"])
+    return {}
+
+
+def _echoes(erasure: Erasure) -> Echoes:
+    wordings = Fact.history.filter(id=erasure.target).values_list(*Fact.WORDS, "quote")
+    encoder = reader().encoder
+    return Echoes(
+        set(_texts(list(wordings))),
+        rare_words=bool(erasure.person_key),
+        vocabulary=encoder.tokenizer if encoder else None,
+    )
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
+    elif value and isinstance(value, str):
+        yield value

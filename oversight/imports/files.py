@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -13,16 +13,18 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from accounts.errors import Invalid
+from audit.signing import Keyring
 from oversight.access import bundle
-from oversight.imports.entries import EntryForm
+from oversight.imports import downloads
+from oversight.imports.fields import Fields
+from oversight.imports.kinds.plain_facts import FactForm
+from oversight.imports.records import Record
 from oversight.models.imports import ImportFormat
 
 MAX_MEGABYTES = 20
 MAX_BYTES = MAX_MEGABYTES * 1024 * 1024
 MAX_ROWS = 20_000
 HEADER_SEARCH = 20  # Spreadsheets often have a title above the header.
-
-Fields = dict[str, Any]
 
 # Other products' names for our fields. Where a row has several, the earliest here wins.
 _SYNONYMS = {
@@ -39,12 +41,6 @@ _DISARMED = re.compile(r"'[@+\-=|%]")
 
 
 @dataclass(frozen=True)
-class Record:
-    number: int  # A spreadsheet's row number, or the position among a JSON file's rows.
-    fields: Fields | None  # None if it has not the shape of a row.
-
-
-@dataclass(frozen=True)
 class Contents:
     format: ImportFormat
     records: list[Record]
@@ -52,33 +48,36 @@ class Contents:
     @property
     def columns(self) -> list[str]:
         found = {name for record in self.records for name in record.fields or ()}
-        return [name for name in EntryForm.base_fields if name in found]
+        return [name for name in FactForm.base_fields if name in found]
 
 
-def read_file(data: bytes) -> Contents:
+def read_file(data: bytes, keys: Keyring) -> Contents:
+    """`keys` are those whose seals on a download are trusted."""
     if len(data) > MAX_BYTES:
         raise _bad(_("The file is over %(most)d MB. Split it.") % {"most": MAX_MEGABYTES})
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise _bad(_("The file is not UTF-8 text. In a spreadsheet, save as CSV UTF-8.")) from None
-    contents = _read_json(text) if re.match(r"\s*(\{|\[\s*[\[{\]])", text) else _read_csv(text)
+    read = _read_json if re.match(r"\s*(\{|\[\s*[\[{\]])", text) else _read_csv
+    contents = read(text, keys)
     if not contents.records:
         raise _bad(_("The file has no rows to import."))
     return contents
 
 
-def _read_json(text: str) -> Contents:
+def _read_json(text: str, keys: Keyring) -> Contents:
     documents = list(_documents(text))
     first = documents[0]
-    rows = _within_limit(row for document in documents for row in _rows_in(document))
+    rows = _within_limit(row for document in documents for row in _rows_in(document, keys))
     if isinstance(first, dict) and first.get("format") == bundle.FORMAT:
         kind = ImportFormat.DOWNLOAD
     elif any(isinstance(row, dict) and "memory" in row for row in rows):
         kind = ImportFormat.MEM0
     else:
         kind = ImportFormat.JSON
-    return Contents(kind, [Record(number, _ours(row)) for number, row in enumerate(rows, 1)])
+    records = (row if isinstance(row, Record) else Record(0, _ours(row)) for row in rows)
+    return Contents(kind, [replace(each, number=n) for n, each in enumerate(records, 1)])
 
 
 def _documents(text: str) -> Iterator[Any]:
@@ -93,41 +92,34 @@ def _documents(text: str) -> Iterator[Any]:
         yield document
 
 
-def _rows_in(document: Any) -> Iterator[Any]:
+def _rows_in(document: Any, keys: Keyring) -> Iterator[Any]:
     for item in document if isinstance(document, list) else [document]:
         match item:
             case {"format": bundle.FORMAT}:
-                yield from _downloaded(item)
+                yield from downloads.records(item, keys)
             case {"results": list(rows)} | {"memories": list(rows)} | list(rows):
                 yield from rows
             case _:
                 yield item
 
 
-def _downloaded(download: Fields) -> Iterator[Any]:
-    match download:
-        case {"version": bundle.VERSION, "facts": list(own), "shared_facts": list(versions)}:
-            latest = {str(v.get("id")): v for v in versions if isinstance(v, dict)}
-            for row in (*own, *latest.values()):
-                yield row | {"user": download.get("user")} if isinstance(row, dict) else row
-        case _:
-            raise _bad(_("This download is incomplete, or from a newer version of memoryadmin."))
-
-
-def _read_csv(text: str) -> Contents:
+def _read_csv(text: str, keys: Keyring) -> Contents:
     header_row, separator = _find_header(text)
-    table = islice(_table(text, separator), header_row, None)
-    _number, header = next(table, (0, []))
+    _number, header = next(islice(_table(text, separator), header_row, None), (0, []))
     _require_distinct(header)
+    is_download = {"record", "details"} <= set(map(_plain, header))
+    # A turn may begin with a space, which in any other file is padding.
+    table = islice(_table(text, separator, is_padded=not is_download), header_row + 1, None)
     rows = ((n, _cells_by_name(header, cells)) for n, cells in table if "".join(cells).strip())
-    if not {"record", "details"} <= set(map(_plain, header)):
-        return Contents(ImportFormat.CSV, [Record(n, _ours(r)) for n, r in _within_limit(rows)])
-    return Contents(ImportFormat.DOWNLOAD, _within_limit(_downloaded_rows(rows)))
+    if is_download:
+        records = downloads.records_in_table(rows, keys)
+        return Contents(ImportFormat.DOWNLOAD, _within_limit(records))
+    return Contents(ImportFormat.CSV, [Record(n, _ours(r)) for n, r in _within_limit(rows)])
 
 
 def _find_header(text: str) -> tuple[int, str]:
     """The row and separator that name the most columns. A title, “Memory”, may name just one."""
-    known = {name for field in EntryForm.base_fields for name in _names_for(field)}
+    known = {name for field in FactForm.base_fields for name in _names_for(field)}
     found = {}
     for separator in ",;\t|":
         opening = io.StringIO(text[:100_000], newline="")
@@ -141,11 +133,11 @@ def _find_header(text: str) -> tuple[int, str]:
     return max(found, key=found.__getitem__)
 
 
-def _table(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _table(text: str, separator: str, *, is_padded: bool = True) -> Iterator[tuple[int, list[str]]]:
     lines = io.StringIO(text, newline="")
     number = 0
     try:
-        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=is_padded, strict=True)
         for number, cells in enumerate(rows, 1):
             yield number, cells
     except csv.Error:
@@ -155,7 +147,7 @@ def _table(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 
 def _require_distinct(header: list[str]) -> None:
     names = list(map(_plain, header))
-    for field in EntryForm.base_fields:
+    for field in FactForm.base_fields:
         if any(names.count(name) > 1 for name in _names_for(field)):
             raise _bad(_("Two columns are both “%(name)s”. Remove one.") % {"name": field})
 
@@ -170,26 +162,6 @@ def _rearmed(cell: str) -> str:
     return cell[1:].replace("\\|", "|") if _DISARMED.match(cell) else cell
 
 
-def _downloaded_rows(rows: Iterable[tuple[int, Fields | None]]) -> Iterator[Record]:
-    """The facts among our download's records, and the last version of each shared one."""
-    shared = {}
-    for number, row in rows:
-        if row is None:
-            yield Record(number, None)
-        elif row.get("record") == "fact":
-            yield Record(number, _with_details(row))
-        elif row.get("record") == "shared_fact":
-            shared[row.get("id")] = Record(number, _with_details(row))
-    yield from shared.values()
-
-
-def _with_details(row: Fields) -> Fields | None:
-    try:
-        return _ours(json.loads(row.get("details", "")) | row)
-    except (ValueError, TypeError, RecursionError):
-        return None
-
-
 def _ours(row: Any) -> Fields | None:
     """The row's values that mean something to us, under our names."""
     if not isinstance(row, dict):
@@ -199,7 +171,7 @@ def _ours(row: Any) -> Fields | None:
     given = {_plain(name): v for name, v in (quote | row).items() if not _is_blank(v)}
     return {
         field: given[name]
-        for field in EntryForm.base_fields
+        for field in FactForm.base_fields
         for name in reversed(_names_for(field))
         if name in given
     }

@@ -24,6 +24,19 @@ class ImportStatus(models.TextChoices):
     CANCELLED = "cancelled", _("Cancelled")
 
 
+class RowKind(models.IntegerChoices):
+    """In the order of writing: a pause holds before anything arrives, and turns precede facts."""
+
+    PAUSE = 1, _("Pause")
+    NAME = 2, _("Name")
+    CONVERSATION = 3, _("Conversation")
+    RUN = 4, _("Run trace")
+    FACT = 5, _("Fact")  # A row of any file but a download.
+    PERSONAL_FACT = 6, _("Personal fact")
+    SHARED_FACT = 7, _("Shared fact")
+    PROPOSAL = 8, _("Proposal")
+
+
 class RowResult(models.TextChoices):
     WAITING = "waiting", _("Ready")
     STORED = "stored", _("Stored")
@@ -60,13 +73,14 @@ class ImportRow(TenantOwned):
 
     batch = models.ForeignKey(Import, models.CASCADE, related_name="rows", db_index=False)
     number = models.PositiveIntegerField()
+    kind = models.PositiveSmallIntegerField(choices=RowKind, default=RowKind.FACT)
     sealed = models.TextField(blank=True)
     person_key = models.CharField(max_length=64, blank=True)
     scope_id = models.UUIDField(null=True, help_text="The shared scope that it is bound for.")
     is_checked = models.BooleanField(default=False)
     result = models.CharField(max_length=10, choices=RowResult, default=RowResult.WAITING)
     reasons = models.JSONField(default=list)
-    fact_id = models.UUIDField(null=True)
+    target = models.UUIDField(null=True, help_text="The fact or pause that it became.")
 
     class Meta:
         default_related_name = "import_rows"

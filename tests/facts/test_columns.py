@@ -11,7 +11,7 @@ CONTENT = "text steps pitfalls topic conversation run tool field quote"
 ERASED = {
     "facts.Fact": f"{CONTENT} commitment_key",
     "facts.HistoricalFact": f"{CONTENT} commitment_key",
-    "facts.Proposal": CONTENT,
+    "facts.Proposal": f"{CONTENT} past",
     "facts.FactIndex": "sentence",
     "facts.Erasure": "held_copy",  # When the hold is released.
     "conversations.Conversation": "name state summary",

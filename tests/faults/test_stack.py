@@ -107,7 +107,7 @@ def test_kill_9_in_the_middle_of_writing(stack):
     assert 0 in crowd.statuses
     crowd.check_promises()
     eventually(lambda: not waiting(), seconds=300)
-    imported = stack.server.rows("SELECT result, fact_id FROM oversight_importrow")
+    imported = stack.server.rows("SELECT result, target FROM oversight_importrow")
     assert Counter(result for result, _ in set(imported)) == {"stored": rows}
     stack.server.run("verify", "--tenant", importer.slug)
 

@@ -4,11 +4,17 @@ from datetime import UTC, datetime
 import pytest
 
 from accounts.errors import Invalid
-from oversight.imports.entries import Entry
-from oversight.imports.files import MAX_BYTES, MAX_ROWS, read_file
+from audit.signing import Keyring
+from oversight.imports import files
+from oversight.imports.files import MAX_BYTES, MAX_ROWS
+from oversight.imports.kinds.plain_facts import FactEntry
 
 TEA = {"text": "Likes tea, with milk.", "user": "007"}
 MEM0 = {"id": "m1", "memory": TEA["text"], "user_id": "007", "agent_id": None, "metadata": None}
+
+
+def read_file(data):
+    return files.read_file(data, Keyring([]))
 
 
 def rows(text):
@@ -83,7 +89,7 @@ def test_a_bad_file_is_explained_without_quoting_it(data, complaint):
 
 
 def entry(**fields):
-    return Entry(TEA | {"agent": "helper"} | fields)
+    return FactEntry(TEA | {"agent": "helper"} | fields)
 
 
 @pytest.mark.parametrize(

@@ -13,9 +13,9 @@ from accounts.errors import Conflict
 from facts.actions import erase, lifetime
 from facts.actions.remember import remember
 from facts.drafts import Draft
-from oversight.access import bundle
 from oversight.imports import access, actions
 from oversight.tasks.imports import advance_imports
+from tests.imports.running import finish, outcomes, preview, run
 from tests.leftovers import tables_holding
 from tests.world import ok
 
@@ -25,28 +25,6 @@ TEA, CHESS, CAT = "Likes tea.", "Plays chess.", "Has a cat named Marzipan."
 def lines(*rows):
     objects = ({"text": row} if isinstance(row, str) else row for row in rows)
     return "\n".join(map(json.dumps, objects))
-
-
-def preview(world, text, **defaults):
-    defaults = {"user": "ana", "agent": "helper"} | defaults
-    batch = actions.upload(world.operator, text.encode(), **defaults)
-    advance_imports()
-    return batch
-
-
-def finish(world, batch):
-    actions.start(world.operator, batch.pk)
-    advance_imports()
-    return outcomes(world, batch)
-
-
-def outcomes(world, batch):
-    report = access.report(access.rows(world.operator, batch))
-    return [" ".join([line.result, *line.codes]) for line in report]
-
-
-def run(world, text, **defaults):
-    return finish(world, preview(world, text, **defaults))
 
 
 def test_every_row_goes_through_the_gate_and_gets_its_outcome(acme):
@@ -186,45 +164,15 @@ def test_a_preview_that_nobody_starts_is_discarded(acme, time_machine):
         actions.start(acme.operator, batch.pk)
 
 
-@pytest.mark.parametrize("saved", [json.dumps, bundle.as_csv])
-def test_a_download_makes_the_round_trip(acme, globex, saved):
-    for world in (acme, globex):
-        world.agent("other")
-        world.scope("repo:x", "project", members={"+ana": "writer"}, trusts_agents=True)
-    token, ana = acme.token("+ana"), acme.actor("+ana")
-    source = {"run": "r", "quote": "Spanish, please"}
-    token.store("Prefers replies in Spanish.", always=True, topic="language", source=source)
-    lisbon = token.store("Lives in Lisbon.", origin="confirmed")
-    token.store("Lives in Oslo.", coexists_with=[lisbon])
-    token.store("The service is written in Go.", scope="repo:x", type="project")
-    acme.token("+ana", "other").store(CHESS, type="episodic")
-    soon = timezone.now() + timedelta(days=9)
-    lifetime.adjust(ana, token.store(CAT), pinned=True, all_agents=True, expires_at=soon)
-    lifetime.stop_using(ana, token.store(TEA))
-    helper = acme.tenant.agents.get(name="helper")
-    remember(ana, Draft("Answer briefly.", agent=helper, standing_order=True))
-    steps = {"steps": ("Ask for the dates", "Compare fares"), "pitfalls": ("Time zones",)}
-    trip = remember(ana, Draft("Planning a trip", agent=helper, type="procedure", **steps)).fact
-    lifetime.adjust(ana, trip.pk, pinned=True)
-    file = saved(bundle.bundle(ana, ana.person))
+def test_a_held_row_gets_its_pin_when_it_is_approved(acme):
+    run(acme, lines({"text": "Answer briefly.", "standing_order": True, "pinned": True}))
+    ok(acme.decide(acme.tenant.proposals.get().pk, "ana"))
+    assert acme.tenant.facts.get().pinned
 
-    run(globex, file, user="", agent="")
-    for proposal in globex.tenant.proposals.all():
-        assert proposal.steps or proposal.standing_order
-        ok(globex.decide(proposal.pk, "+ana"))
-    run(globex, file, user="", agent="")
 
-    def kept(world):
-        in_use = world.tenant.facts.filter(retired_at=None).order_by("text")
-        every_fact = in_use.values(
-            *("text", "steps", "pitfalls", "type", "topic", "always", "standing_order", "origin"),
-            *("quote", "said_at", "expires_at", "expiry_is_persons", "pinned", "all_agents"),
-            *("vouched", "scope__name", "scope__agent__name", "author__external_id"),
-        )
-        return list(every_fact), list(in_use.filter(scope__kind="personal").values("confirmed_at"))
-
-    assert len(kept(acme)[0]) == 8
-    assert kept(globex) == kept(acme)
+def test_a_row_that_the_gate_cannot_read_does_not_stop_the_rest(acme):
+    file = lines({"text": "Planning a trip", "steps": ["\u200b"]}, TEA)
+    assert run(acme, file) == ["invalid bad_value", "stored"]
 
 
 @pytest.fixture

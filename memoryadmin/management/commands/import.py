@@ -10,6 +10,7 @@ from django.core.management import BaseCommand, CommandError
 from accounts.actor import Actor
 from accounts.errors import Problem
 from accounts.models import Tenant
+from audit.signing import Unproven
 from memoryadmin import startup
 from oversight.imports import access, actions
 from oversight.imports.files import MAX_BYTES
@@ -17,13 +18,21 @@ from oversight.models.imports import Import, RowResult
 
 
 class Command(BaseCommand):
-    help = "Import facts from a download, CSV, JSON Lines or a mem0 export, each through the gate."
+    help = "Import a person's download, CSV, JSON Lines or a mem0 export, through the gate."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("tenant", help="the tenant's slug")
         parser.add_argument("file", type=Path, help="or - for standard input")
         for name in ("user", "agent", "scope"):
             parser.add_argument(f"--{name}", default="", help=f"the {name} of rows that name none")
+        parser.add_argument(
+            "--key",
+            type=Path,
+            action="append",
+            default=[],
+            metavar="FILE",
+            help="another server's public key, to trust the approvals in its downloads",
+        )
         parser.add_argument("--preview", action="store_true", help="check the rows, keep nothing")
         parser.add_argument("--json", action="store_true", dest="as_json")
 
@@ -35,11 +44,13 @@ class Command(BaseCommand):
         try:
             actor = Actor.operator(Tenant.objects.get(slug=tenant))
             defaults = {name: options[name] for name in ("user", "agent", "scope")}
-            batch = actions.upload(actor, data, **defaults)
+            batch = actions.upload(actor, data, trusted=options["key"], **defaults)
         except Tenant.DoesNotExist:
             raise CommandError(f"There is no tenant “{tenant}”.") from None
-        except Problem as error:
+        except (Problem, Unproven) as error:
             raise CommandError(error) from None
+        except OSError as error:
+            raise CommandError(f"{error.filename}: {error.strerror}.") from None
         try:
             self._work(actor, batch, "Checked")
             if not preview:
@@ -64,7 +75,8 @@ class Command(BaseCommand):
             return counts
         for line in lines:
             if line.explanation:
-                self.stdout.write(f"Row {line.row}: {line.result.label}. {line.explanation}")
+                row = f"Row {line.row}" + (f" ({line.what.lower()})" if line.what else "")
+                self.stdout.write(f"{row}: {line.result.label}. {line.explanation}")
         totals = (f"{count} {RowResult(name).label.lower()}" for name, count in counts.items())
         self.stdout.write(", ".join(totals) + ".")
         return counts

@@ -1,0 +1,16 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    dependencies = [
+        ('facts', '0001_initial'),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name='proposal',
+            name='past',
+            field=models.JSONField(help_text="An imported fact's versions and keeping.", null=True),
+        ),
+    ]
