@@ -4,7 +4,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('facts', '0001_initial'),
+        ('facts', "0002_indexes_for_erasure_and_retention"),
     ]
 
     operations = [
