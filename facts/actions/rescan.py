@@ -8,13 +8,13 @@ from django.utils import timezone
 from accounts.access import members
 from accounts.actor import Actor
 from accounts.models import Tenant
-from accounts.policy import tool_fields
+from accounts.policy import Policy, tool_fields
 from audit import chain
 from audit.vocabulary import Action
 from facts import gate
 from facts.actions import versions
 from facts.drafts import Draft, Source
-from facts.gate import room, safety
+from facts.gate import Reading, room, safety
 from facts.models import Evidence, Fact, Retirement
 from sentences.concerns import SENSITIVE
 
@@ -29,11 +29,8 @@ def rescan(tenant: Tenant) -> int:
     _shorten_lifetimes(actor)
     for scope in list(tenant.scopes.all()):
         for fact in list(scope.facts.filter(retired_at=None).select_related("agent")):
-            if _offends(actor, fact):
-                with chain.writing(actor):
-                    for same in scope.facts.filter(pk=fact.pk, version=fact.version):
-                        versions.retire(actor, same, Retirement.POLICY)
-                        retired += 1
+            reading = gate.read(actor, as_stored(fact))
+            retired += _offends(fact, reading, tenant.policy) and _retire(actor, fact, reading)
     # If the policy tightened again meanwhile, the rescan stays due.
     Tenant.objects.filter(pk=tenant.pk, rescan_due_at=tenant.rescan_due_at).update(
         rescan_due_at=None
@@ -62,14 +59,24 @@ def _shorten_lifetimes(actor: Actor) -> None:
                     versions.save_version(actor, fact, Action.FACT_UPDATED, reason="expiry_changed")
 
 
-def _offends(actor: Actor, fact: Fact) -> bool:
-    policy = actor.tenant.policy
+def _retire(actor: Actor, fact: Fact, reading: Reading) -> bool:
+    """Only if it still offends: a mistaken policy may have been put right since the scan began."""
+    with chain.writing(actor):
+        unchanged = actor.tenant.facts.filter(pk=fact.pk, version=fact.version)
+        same = unchanged.select_related("scope__tenant", "agent").first()
+        if same is None or not _offends(same, reading, same.scope.tenant.policy):
+            return False
+        versions.retire(actor, same, Retirement.POLICY)
+        return True
+
+
+def _offends(fact: Fact, reading: Reading, policy: Policy) -> bool:
     if fact.evidence == Evidence.ALLOWLISTED and fact.agent:
         allowed = tool_fields(fact.agent.tools) | tool_fields(policy.tools)
         if (fact.tool, fact.field) not in allowed:
             return True
     is_instruction = fact.is_procedure or fact.standing_order
-    weighed = safety.weigh(gate.read(actor, as_stored(fact)), policy, is_instruction=is_instruction)
+    weighed = safety.weigh(reading, policy, is_instruction=is_instruction)
     unconfirmed = () if fact.vouched else weighed.holds
     codes = {reason.code for reason in (*weighed.refusals, *unconfirmed)}
     return bool(codes & {*SENSITIVE, "secret", "blocked_term"})

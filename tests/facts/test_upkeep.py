@@ -4,9 +4,10 @@ import pytest
 from django.utils import timezone
 
 from accounts.actions import pauses
+from accounts.models import Tenant
 from facts import tasks
 from facts.access.facts import to_recheck
-from facts.actions import holds, lifetime, upkeep
+from facts.actions import holds, lifetime, rescan, upkeep
 from facts.models import Fact, FactIndex
 from facts.reader import reader
 from tests.world import ok
@@ -133,6 +134,14 @@ def test_rescan_retires_what_a_tighter_policy_forbids(acme):
     assert ana.texts() == [SPANISH]
     assert {event.reason for event in acme.events("fact.retired")} == {"policy"}
     assert lifetime.bring_back(acme.actor(), diabetes).result == "refused"
+
+
+def test_rescan_follows_a_policy_that_is_put_right_meanwhile(acme):
+    acme.token().store("Plays the cello.")
+    ok(acme.app.put("/policy", {"blocked_terms": ["cello"]}))
+    as_it_began = Tenant.objects.get()
+    ok(acme.app.put("/policy", {"blocked_terms": []}))
+    assert rescan.rescan(as_it_began) == 0
 
 
 def test_lowering_the_longest_lifetime_shortens_stored_facts(acme, days_pass):
