@@ -7,5 +7,5 @@ class OversightConfig(AppConfig):
     name = "oversight"
 
     def ready(self) -> None:
-        import_module("oversight.actions.exports")
+        import_module("oversight.actions.export_removal")
         import_module("oversight.imports.erasing")

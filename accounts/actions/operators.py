@@ -83,11 +83,9 @@ def create_tenant_for_its_admin(operator: Operator, slug: str, name: str) -> New
 
 
 def invite_admin(operator: Operator, slug: str) -> str:
-    """For a new person, so that the invitation opens nobody's own memory."""
     with writing(operator):
         actor = Actor.operator(members.one(Tenant.objects.all(), slug=slug))
-        admin = people.mention(actor, f"admin-{secrets.token_hex(4)}")
-        people.set_staff_roles(actor, admin, admin=True, compliance=False)
+        admin = people.new_admin(actor)
         chain.record(
             operator, Action.CREDENTIAL_ISSUED, target=actor.tenant.pk, reason="invitation"
         )

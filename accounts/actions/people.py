@@ -1,3 +1,4 @@
+import secrets
 from typing import Any
 
 from django.utils import timezone
@@ -25,6 +26,14 @@ def mention(actor: Actor, external_id: str) -> Person:
             )
             chain.record(actor, Action.PERSON_CREATED, target=person.pk, subject=person.pk)
         return person
+
+
+def new_admin(actor: Actor) -> Person:
+    """Under an id of the server's making, so that an invitation to them opens nobody's memory."""
+    with chain.writing(actor):
+        admin = mention(actor, f"admin-{secrets.token_hex(4)}")
+        set_staff_roles(actor, admin, admin=True, compliance=False)
+        return admin
 
 
 def rename(actor: Actor, person: Person, name: str) -> None:

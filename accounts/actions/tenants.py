@@ -1,4 +1,3 @@
-import secrets
 from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
@@ -34,8 +33,7 @@ def create_tenant(slug: str, name: str = "") -> NewTenant:
     actor = Actor.operator(tenant)
     with chain.writing(actor):
         chain.record(actor, Action.TENANT_CREATED, target=tenant.pk)
-        admin = people.mention(actor, f"admin-{secrets.token_hex(4)}")
-        people.set_staff_roles(actor, admin, admin=True, compliance=False)
+        admin = people.new_admin(actor)
         key = credentials.issue_app_key(actor, name=_("First key"))
         return NewTenant(tenant, key.secret, credentials.invite(actor, admin).secret)
 

@@ -114,6 +114,10 @@ class Entry:
         }
 
 
+def whose_text(entries: Sequence[Entry]) -> set[UUID | None]:
+    return {person for entry in entries for person in entry.whose_text}
+
+
 def wording(version: Any) -> str:
     """A version's words on one line: a procedure has steps and pitfalls too."""
     return " · ".join([version.text, *version.steps, *version.pitfalls]) if version else ""

@@ -28,11 +28,7 @@ def record_reading(
     ids = set(whose)
     with chain.writing(actor):
         people = set(actor.tenant.people.filter(pk__in=ids - {None}).values_list("pk", flat=True))
-        for subject in [*sorted(people), *([None] if ids - people else [])]:
-            event = chain.record(
-                actor, Action.STAFF_READ, subject=subject, target=target, reason=of
-            )
-            annotate(actor, event, reason)
+        _record(actor, [*sorted(people), *([None] if ids - people else [])], reason, of, target)
 
 
 def read_held_copy(actor: Actor, erasure: Erasure, reason: str) -> dict[str, Any]:
@@ -44,11 +40,7 @@ def read_held_copy(actor: Actor, erasure: Erasure, reason: str) -> dict[str, Any
     # Erased people too: their history goes on while a hold keeps their words.
     people: list[UUID | None] = [UUID(person) for person in erasure.reach["people"]]
     with chain.writing(actor):
-        for subject in people or [None]:
-            event = chain.record(
-                actor, Action.STAFF_READ, subject=subject, target=erasure.pk, reason="held_copy"
-            )
-            annotate(actor, event, reason)
+        _record(actor, people or [None], reason, "held_copy", erasure.pk)
     return erasure.held_copy
 
 
@@ -68,3 +60,11 @@ def refuse_addresses(reason: str) -> None:
     if _EMAIL_ADDRESS.search(fold(reason)):
         message = _("Leave out email addresses. Others may read this, and it stays on the record.")
         raise Invalid("reason", message)
+
+
+def _record(
+    actor: Actor, subjects: Iterable[UUID | None], reason: str, of: str, target: UUID | None
+) -> None:
+    for subject in subjects:
+        event = chain.record(actor, Action.STAFF_READ, subject=subject, target=target, reason=of)
+        annotate(actor, event, reason)

@@ -3,17 +3,17 @@
 from celery import shared_task
 
 from audit import checkpoints
-from oversight.actions import exports
+from oversight.actions import export_removal, export_writing
 
 
 @shared_task(every=2)
 def write_exports() -> None:
-    exports.write_due()
+    export_writing.write_due()
 
 
 @shared_task(every=60)
 def tidy_exports() -> None:
-    exports.tidy()
+    export_removal.tidy()
 
 
 @shared_task(every=300)

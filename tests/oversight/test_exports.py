@@ -15,7 +15,7 @@ from facts.actions import erase
 from oversight import archive
 from oversight.access import history
 from oversight.access.history import Filters
-from oversight.actions import exports
+from oversight.actions import export_writing, exports
 from oversight.tasks import proof
 from tests.officers import SEATS, SPANISH, Officer, exported_rows, readings
 from tests.world import ok
@@ -138,11 +138,11 @@ def test_files_and_rows_that_have_lost_each_other_are_tidied(cleo):
 
 def test_a_dead_workers_export_is_taken_over_and_the_worker_cannot_spoil_it(cleo):
     export = exports.request_export(cleo, Filters(), "csv")
-    assert exports.claim(export)
-    assert exports.write_due() == 0
-    with time_machine.travel(timezone.now() + exports.LEASE * 2):
-        assert exports.write_due() == 1
-    exports.write(export)
+    assert export_writing.claim(export)
+    assert export_writing.write_due() == 0
+    with time_machine.travel(timezone.now() + export_writing.LEASE * 2):
+        assert export_writing.write_due() == 1
+    export_writing.write(export)
     assert status(export) == ("ready", True)
     assert archive.verify(export.path, checkpoints.keyring()).passed
 

@@ -13,7 +13,7 @@ from facts.actions import scrub
 from memoryadmin import startup
 from memoryadmin.management.data import has_database
 from oversight import backup
-from oversight.actions import exports
+from oversight.actions import export_removal
 
 
 class Command(BaseCommand):
@@ -41,7 +41,7 @@ class Command(BaseCommand):
         Session.objects.all().delete()  # Some were signed out of after the backup.
         for chain_id in checkpoints.known_chains():
             checkpoints.record_restore(chain_id)
-        exports.tidy()
+        export_removal.tidy()
         scrub.scrub_files()
 
         self.stdout.write(f"Restored the backup of {made}. Everyone must sign in again.")
