@@ -12,6 +12,7 @@ from accounts.actor import Actor
 from accounts.errors import Invalid, NotFound
 from accounts.models import Agent, Scope
 from audit.vocabulary import Action
+from memoryadmin.pages.doors import SHOWN_TO
 from memoryadmin.pages.forms import DayInput, Versioned, offer
 from oversight.access import subjects
 from oversight.access.history import Filters
@@ -98,7 +99,7 @@ class Search(ActorForm):
 
     def clean(self) -> None:
         found = self.cleaned_data
-        if set(self.data) - {*self.fields, "csrfmiddlewaretoken"}:
+        if set(self.data) - {*self.fields, "csrfmiddlewaretoken", SHOWN_TO}:
             raise ValidationError(_("The address holds a filter that does not exist."))
         if found.get("user"):
             found["person"] = found["user"].id

@@ -28,7 +28,7 @@ class ProviderForm(forms.Form):
     client_id = forms.CharField(label=_("Client ID"), max_length=255)
     client_secret = forms.CharField(
         label=_("Client secret"),
-        help_text=_("It is never shown again. Leave it empty to keep the one you gave before."),
+        help_text=_("It is never shown again. Left empty, the one saved for this issuer is kept."),
         required=False,
         max_length=1000,
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
@@ -62,8 +62,11 @@ def edit(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         with errors_on(form):
             sign_on.check_issuer(actor, form.cleaned_data["issuer"])
             sign_on.set_provider(actor, **form.cleaned_data)
-            messages.success(request, _("Saved. The provider answered as it should."))
+            done = _("Saved. The issuer answered. Sign in once to test the client's ID and secret.")
+            messages.success(request, done)
             return redirect("console:sign-on")
+    if request.POST.get("client_secret"):  # Else the next try would be saved without it.
+        form.add_error("client_secret", _("Enter it again, as a secret is not sent back to you."))
     return show(
         request,
         "sign_on",

@@ -27,6 +27,7 @@ from memoryadmin.signin import second_factor
 
 PORTAL_SESSION = "portal_session"
 CHOSEN_TENANT = "tenant"
+SHOWN_TO = "shown_to"  # A hidden field, from forms/token.html.
 
 View = Callable[Concatenate[HttpRequest, Actor, ...], HttpResponseBase]
 
@@ -120,7 +121,7 @@ def _as_shown(request: HttpRequest, actor: Actor) -> Actor | None:
 
     None if this session cannot be that person.
     """
-    shown_to = request.POST.get("shown_to")
+    shown_to = request.POST.get(SHOWN_TO)
     if shown_to in (None, str(actor.require_person().pk)):
         return actor
     for person in identity.people_of(request.user) if isinstance(request.user, User) else ():

@@ -29,7 +29,7 @@ from memoryadmin.portal.frame import show
 def connect(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     form = forms.Connecting(actor, posted(request))
     if not form.is_valid():
-        return show(request, actor, "connections", form=form, connections=connections(actor))
+        return show(request, actor, "connections", form=form, connections=form.connections)
     agent = form.cleaned_data["agent"]
     issued = credentials.issue_desktop_token(actor, agent, name=form.cleaned_data["name"])
     address, bearer = public_url("/mcp", request), f"Bearer {issued.secret}"
@@ -40,6 +40,7 @@ def connect(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         actor,
         "connected",
         issued=issued,
+        address=address,
         settings=_settings(address, bearer),
         command=_command(address, bearer),
         projects=[

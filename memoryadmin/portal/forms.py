@@ -9,6 +9,7 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
 from accounts.access import members
+from accounts.access.connections import connections
 from accounts.actor import Actor
 from accounts.models import Agent
 from accounts.modes import Mode
@@ -239,6 +240,18 @@ class Connecting(WithAssistant):
         max_length=100,
     )
     agent = AssistantField(label=_("Whose memory should it use?"), empty_label=None)
+
+    def __init__(self, actor: Actor, *args: Any) -> None:
+        super().__init__(actor, *args)
+        self.connections = connections(actor)
+
+    def clean_name(self) -> str:
+        """So that reloading the page with the key does not make a second key."""
+        name = self.cleaned_data["name"]
+        if self.connections.filter(name=name).exists():
+            message = _("An app of this name is connected. For a new key, disconnect it first.")
+            raise forms.ValidationError(message)
+        return name
 
 
 class Receipts(forms.Form):

@@ -47,8 +47,7 @@ def decide(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpRespons
     else:
         keep_both = decision == "keep_both"
         outcome = review.approve(actor, proposal.pk, version=version, keep_both=keep_both)
-        done = _("Both are kept.") if keep_both else _("Remembered.")
-        announce(request, outcome, _("Assistants no longer use it.") if proposal.retires else done)
+        announce(request, outcome, _("Both are kept.") if keep_both else _("Remembered."))
     return redirect("portal:waiting")
 
 

@@ -124,3 +124,10 @@ def test_a_legal_hold_keeps_the_tenant(acme, console):
     holds.place_hold(acme.actor("cleo", "compliance"), acme.person("ana"), reason="Case 12")
     assert "legal hold" in words(console.post("tenant-erase", typed="acme"))
     assert Tenant.objects.exists()
+
+
+def test_a_mistake_in_sign_on_settings_asks_for_the_secret_again(console):
+    typed = {"issuer": "id.example", "client_id": "memory", "user_claim": "sub"}
+    page = console.post("sign-on", **typed, client_secret="not-to-be-echoed")
+    assert list(page.context["form"].errors) == ["issuer", "client_secret"]
+    assert "not-to-be-echoed" not in page.text

@@ -65,7 +65,7 @@ def test_a_connected_app_has_a_key_that_is_shown_once_and_can_be_revoked(acme, a
     acme.scope("repo:closed", kind="project", agents={})
     agent.store(SPANISH)
     page = ana.post(at("connections"), {"name": "Laptop", "agent": "helper"})
-    key, *snippets = map(unescape, re.findall(r"<code>(.*?)</code>", page.text, re.DOTALL))
+    _, key, *snippets = map(unescape, re.findall(r"<code>(.*?)</code>", page.text, re.DOTALL))
     servers = [json.loads(s)["mcpServers"]["memory"] for s in snippets if s.startswith("{")]
     assert [server["url"].removeprefix("http://testserver") for server in servers] == [
         "/mcp",
@@ -80,3 +80,10 @@ def test_a_connected_app_has_a_key_that_is_shown_once_and_can_be_revoked(acme, a
     ana.post(at("disconnect", listing.context["connections"].get().pk))
     assert Api(key).get("/facts").status_code == 401
     assert agent.texts() == [SPANISH]
+
+
+def test_reloading_the_page_with_an_apps_key_makes_no_second_key(ana):
+    typed = {"name": "Laptop", "agent": "helper"}
+    assert ana.post(at("connections"), typed).context["issued"]
+    again = ana.post(at("connections"), typed)
+    assert (len(again.context["connections"]), list(again.context["form"].errors)) == (1, ["name"])
