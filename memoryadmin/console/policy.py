@@ -32,7 +32,7 @@ CATEGORIES = {
 NUMBERS = (
     (
         _("How long facts last"),
-        _("In days, when the writer names no expiry. Facts already kept are not affected."),
+        _("In days, when the writer names no expiry. Only the longest allowed affects kept facts."),
         {
             "profile_days": _("Profile facts"),
             "shared_project_days": _("Shared project facts"),
