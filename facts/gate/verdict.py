@@ -45,8 +45,7 @@ def decide(actor: Actor, reading: Reading, *, approver: Actor | None = None) -> 
     where = place(actor, draft, persons_role if actor.is_person else Role.WRITER)
     evidence = consent.establish(actor, reading, cited)
     candidate = _candidate(actor, draft, where, cited, evidence)
-    is_instruction = candidate.is_procedure or candidate.standing_order
-    weighed = safety.weigh(reading, actor.tenant.policy, is_instruction=is_instruction)
+    weighed = safety.weigh(reading, actor.tenant.policy, is_instruction=candidate.is_instruction)
     echoes = likeness.echoed(actor, candidate, reading, where)
     refusals = [
         *(() if where.is_writable else [Reason("scope_not_writable", "scope")]),
@@ -77,10 +76,10 @@ def decide_out_of_use(actor: Actor, reading: Reading) -> Verdict:
     draft, cited = reading.draft, Citation()
     where = place(actor, replace(draft, topic=None), Role.WRITER)
     candidate = _candidate(actor, draft, where, cited, Evidence.IMPORTED)
-    is_instruction = candidate.is_procedure or candidate.standing_order
+    weighed = safety.weigh(reading, actor.tenant.policy, is_instruction=candidate.is_instruction)
     refusals = (
         *consent.consent_refusals(actor, reading, cited),
-        *safety.weigh(reading, actor.tenant.policy, is_instruction=is_instruction).refusals,
+        *weighed.refusals,
         *consent.evidence_refusals(actor, reading, cited, Evidence.IMPORTED),
         *likeness.replay_refusals(actor, candidate, where, []),
     )

@@ -76,6 +76,10 @@ class Content(TenantOwned):
         return self.type == FactType.PROCEDURE
 
     @property
+    def is_instruction(self) -> bool:
+        return self.is_procedure or self.standing_order
+
+    @property
     def words(self) -> list[object]:
         return [getattr(self, name) for name in self.WORDS]
 

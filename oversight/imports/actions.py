@@ -24,7 +24,7 @@ from oversight.imports import access, writing
 from oversight.imports.fields import Fields
 from oversight.imports.files import read_file
 from oversight.imports.kinds import Entry, entry_of
-from oversight.imports.outcomes import RowOutcome
+from oversight.imports.outcomes import NOT_IN_USE, RowOutcome
 from oversight.models.imports import Import, ImportRow, ImportStatus, RowKind, RowResult
 
 SLICE = 100
@@ -138,7 +138,7 @@ def _obstacle(
     if entry.faults:
         return RowOutcome(RowResult.INVALID, tuple(Reason("bad_value", f) for f in entry.faults))
     if entry.is_over:
-        return RowOutcome.because(RowResult.SKIPPED, "not_in_use")
+        return NOT_IN_USE
     if entry.agent and entry.agent not in agents:
         return RowOutcome.because(RowResult.INVALID, "no_such_agent", "agent")
     if entry.scope not in scope_ids:

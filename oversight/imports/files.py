@@ -107,11 +107,11 @@ def _read_csv(text: str, keys: Keyring) -> Contents:
     header_row, separator = _find_header(text)
     _number, header = next(islice(_table(text, separator), header_row, None), (0, []))
     _require_distinct(header)
-    is_download = {"record", "details"} <= set(map(_plain, header))
-    # A turn may begin with a space, which in any other file is padding.
-    table = islice(_table(text, separator, is_padded=not is_download), header_row + 1, None)
+    # A space at the start of a cell is padding, except in a download as we wrote it: a turn's.
+    is_padded = separator.join(bundle.CSV_COLUMNS) not in text[:1000]
+    table = islice(_table(text, separator, is_padded=is_padded), header_row + 1, None)
     rows = ((n, _cells_by_name(header, cells)) for n, cells in table if "".join(cells).strip())
-    if is_download:
+    if {"record", "details"} <= set(map(_plain, header)):
         records = downloads.records_in_table(rows, keys)
         return Contents(ImportFormat.DOWNLOAD, _within_limit(records))
     return Contents(ImportFormat.CSV, [Record(n, _ours(r)) for n, r in _within_limit(rows)])

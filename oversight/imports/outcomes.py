@@ -29,3 +29,8 @@ class RowOutcome:
     def columns(self) -> dict[str, object]:
         reasons = [[reason.code, reason.field, reason.doubtful] for reason in self.reasons]
         return {"result": self.result, "reasons": reasons, "target": self.target}
+
+
+IMPORTED_BEFORE = RowOutcome.because(RowResult.UNCHANGED, "imported_before")
+ALREADY_HERE = RowOutcome.because(RowResult.UNCHANGED, "already_known")
+NOT_IN_USE = RowOutcome.because(RowResult.SKIPPED, "not_in_use")

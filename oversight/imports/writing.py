@@ -13,7 +13,7 @@ from accounts.modes import Mode
 from audit import chain
 from audit.vocabulary import Via
 from oversight.imports.kinds import Entry
-from oversight.imports.outcomes import RowOutcome
+from oversight.imports.outcomes import NOT_IN_USE, RowOutcome
 from oversight.models.imports import Import, RowKind, RowResult
 
 
@@ -27,7 +27,7 @@ class _NobodyToAdd(Exception):
 def read(actor: Actor, entry: Entry) -> RowOutcome | None:
     """Do the entry's slow work. An outcome means that it goes no further."""
     if entry.is_over:
-        return RowOutcome.because(RowResult.SKIPPED, "not_in_use")
+        return NOT_IN_USE
     try:
         entry.read(actor)
     except Invalid as error:

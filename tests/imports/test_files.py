@@ -54,6 +54,11 @@ def test_rows_are_numbered_as_a_spreadsheet_shows_them():
     assert [record.number for record in contents.records] == [3, 5]
 
 
+def test_a_download_that_was_padded_is_still_the_same_persons():
+    (row,) = rows("record, id, user, text, details\nfact, , ana, Likes tea., {}")
+    assert row["user"] == "ana"
+
+
 def test_a_row_that_has_slipped_is_not_guessed_at():
     assert rows("text,user\nLikes tea, with milk.,007") == [None]
 

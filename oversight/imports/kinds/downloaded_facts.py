@@ -18,9 +18,9 @@ from facts.gate import room
 from facts.models import Content, Evidence, Fact, Retirement
 from facts.reasons import Reason
 from oversight.imports.fields import Choice, Count, Each, Fields, Flag, Name, PastMoment
-from oversight.imports.kinds.entry import IMPORTED_BEFORE, DownloadedForm
+from oversight.imports.kinds.entry import DownloadedForm
 from oversight.imports.kinds.plain_facts import FactEntry, WordingForm, keeping_of
-from oversight.imports.outcomes import RowOutcome
+from oversight.imports.outcomes import IMPORTED_BEFORE, RowOutcome
 from oversight.models.imports import Import, RowResult
 
 # Why a version was made. The column holds codes only, so any other word becomes `fact.updated`.

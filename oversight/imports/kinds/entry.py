@@ -6,12 +6,8 @@ from django import forms
 from accounts.actor import Actor
 from accounts.models import PERSONAL
 from oversight.imports.fields import Fields, Flag, Name
-from oversight.imports.outcomes import RowOutcome
+from oversight.imports.outcomes import IMPORTED_BEFORE, RowOutcome
 from oversight.models.imports import Import, RowResult
-
-IMPORTED_BEFORE = RowOutcome.because(RowResult.UNCHANGED, "imported_before")
-ALREADY_HERE = RowOutcome.because(RowResult.UNCHANGED, "already_known")
-NOT_IN_USE = RowOutcome.because(RowResult.SKIPPED, "not_in_use")
 
 
 class DownloadedForm(forms.Form):

@@ -8,8 +8,8 @@ from accounts.models import Pause
 from accounts.modes import PAUSE_MODES
 from conversations.redaction import require_plain_name
 from oversight.imports.fields import Choice, Flag, Moment, Name, PastMoment, Text
-from oversight.imports.kinds.entry import ALREADY_HERE, DownloadedForm, Entry
-from oversight.imports.outcomes import RowOutcome
+from oversight.imports.kinds.entry import DownloadedForm, Entry
+from oversight.imports.outcomes import ALREADY_HERE, RowOutcome
 from oversight.models.imports import Import, RowResult
 
 

@@ -18,8 +18,8 @@ from facts.gate import safety
 from facts.models import Content, Fact, FactType, Origin
 from facts.reasons import Reason
 from oversight.imports.fields import Choice, Fields, Flag, Lines, Moment, PastMoment, Text
-from oversight.imports.kinds.entry import ALREADY_HERE, Entry
-from oversight.imports.outcomes import RowOutcome
+from oversight.imports.kinds.entry import Entry
+from oversight.imports.outcomes import ALREADY_HERE, RowOutcome
 from oversight.models.imports import Import, RowResult
 from sentences.normalise import clean
 

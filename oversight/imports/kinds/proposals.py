@@ -13,9 +13,9 @@ from facts.drafts import Result
 from facts.reasons import DOUBTS, EXPLANATIONS, Reason
 from oversight.imports.fields import Flag, Lines, Moment, Name, PastMoment
 from oversight.imports.kinds.downloaded_facts import SourcedForm, id_here
-from oversight.imports.kinds.entry import ALREADY_HERE, DownloadedForm
+from oversight.imports.kinds.entry import DownloadedForm
 from oversight.imports.kinds.plain_facts import FactEntry
-from oversight.imports.outcomes import RowOutcome
+from oversight.imports.outcomes import ALREADY_HERE, RowOutcome
 from oversight.models.imports import Import, RowResult
 
 

@@ -15,8 +15,8 @@ from conversations.actions.sessions import MAX_SUMMARY
 from conversations.models import Conversation, StepKind, TurnRole
 from conversations.redaction import Redacted, RedactedState, require_plain_name
 from oversight.imports.fields import Choice, Count, Each, Flag, Name, Object, PastMoment, Text
-from oversight.imports.kinds.entry import NOT_IN_USE, DownloadedForm, Entry
-from oversight.imports.outcomes import RowOutcome
+from oversight.imports.kinds.entry import DownloadedForm, Entry
+from oversight.imports.outcomes import NOT_IN_USE, RowOutcome
 from oversight.models.imports import Import, RowResult
 
 MAX_SAID = 200_000  # Redaction can make a turn longer than the API would accept.
