@@ -54,6 +54,7 @@ class Policy:
             set(old.allowed_categories) - set(self.allowed_categories)
             or set(self.blocked_terms) - set(old.blocked_terms)
             or tool_fields(old.tools) - tool_fields(self.tools)
+            or self.max_days < old.max_days
         )
 
 

@@ -93,13 +93,19 @@ def outlive_restore(author: Author, action: str, **ids: Any) -> None:
     _lock_of(author.signature.tenant).entries.append(as_json({"action": action, **ids}))
 
 
+def warn_readers(author: Author) -> None:
+    """From now until this transaction ends, `catch_up` waits for it."""
+    chain = _lock_of(author.signature.tenant).chain
+    journal.append(chain.pk, chain.journal_position, [])
+
+
 def is_behind(chain: Chain) -> bool:
     return journal.size(chain.pk) > chain.journal_position
 
 
 def catch_up(chain: Chain) -> bool:
     """Apply what the journal has and the database lacks. True if rows read before may be stale."""
-    if not is_behind(chain):
+    if not is_behind(chain) or _holding(chain.pk):
         return False
     with _locked(chain.pk):
         return True
@@ -112,7 +118,7 @@ def catch_up_everywhere() -> None:
 
 @contextmanager
 def _locked(tenant_id: UUID) -> Iterator[None]:
-    if (outer := _held.get()) and outer.chain.pk == tenant_id:
+    if outer := _holding(tenant_id):
         with _savepoint(outer):
             yield
         return
@@ -155,9 +161,10 @@ def _replay(lock: _Lock) -> None:
     count = journal.replay(chain.pk, chain.journal_position)
     lock.entries.clear()  # The journal has them already.
     chain.journal_position = journal.size(chain.pk)
-    event = Event(action=Action.JOURNAL_REPLAYED, details={"entries": count})
-    _append(Signature(chain.pk, Via.SYSTEM), event)
-    rows.update(chain)  # Now, or whatever is read under this lock would seem to be behind.
+    if count:
+        event = Event(action=Action.JOURNAL_REPLAYED, details={"entries": count})
+        _append(Signature(chain.pk, Via.SYSTEM), event)
+    rows.update(chain)  # Now, for whatever reads the chain's row under this lock.
 
 
 def _append(signature: Signature, event: Event) -> Event:
@@ -173,9 +180,13 @@ def _append(signature: Signature, event: Event) -> Event:
     return event
 
 
-def _lock_of(tenant_id: UUID) -> _Lock:
+def _holding(tenant_id: UUID) -> _Lock | None:
     lock = _held.get()
-    if lock is None or lock.chain.pk != tenant_id:
+    return lock if lock and lock.chain.pk == tenant_id else None
+
+
+def _lock_of(tenant_id: UUID) -> _Lock:
+    if (lock := _holding(tenant_id)) is None:
         raise RuntimeError("Changes are recorded inside `writing`.")
     return lock
 

@@ -1,7 +1,7 @@
 """What must outlive a restore from backup, kept outside the database: a file for each tenant.
 
 The chain remembers how much of the file the database has applied. Both are touched only under
-the chain's lock, so a longer file means a restored database, or a crash just before a commit.
+the chain's lock, so a longer file means a commit under way, a crash just before one, or a restore.
 """
 
 import json
@@ -44,14 +44,14 @@ def size(tenant_id: UUID) -> int:
 
 
 def append(tenant_id: UUID, position: int, entries: Sequence[Entry]) -> int:
-    """Write entries to disk, and return the journal's new size."""
+    """Write entries to disk, and return the journal's new size. It grows even with none."""
     file = path(tenant_id)
     file.parent.mkdir(mode=0o700, exist_ok=True)
     with file.open("ab") as journal:
         # If the file was lost, new entries must still lie beyond every backup's position.
         journal.write(b"\n" * (position - journal.tell()))
         # The newline comes first, so that a line torn by a full disk cannot spoil the next.
-        journal.write("".join(f"\n{json.dumps(entry)}" for entry in entries).encode())
+        journal.write(b"\n" + "\n".join(map(json.dumps, entries)).encode())
         journal.flush()
         os.fsync(journal.fileno())
         return journal.tell()

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -21,6 +21,8 @@ from facts.models import Evidence, Fact, Proposal, ProposalStatus, Recall, Tombs
 from facts.reader import reader
 from sentences.echoes import Echoes
 from sentences.normalise import fold
+
+SLOWEST_RECORDING = timedelta(minutes=1)  # From a recall's time to its commit, on any host's clock.
 
 
 @dataclass
@@ -44,6 +46,7 @@ class Sweep:
     recalls: QuerySet[Recall] = field(default_factory=Recall.across_tenants.none)
     notes: QuerySet[Note] = field(default_factory=Note.across_tenants.none)
     tombstones: list[Tombstone] = field(default_factory=list)
+    latest_recalls: list[QuerySet[Recall]] = field(default_factory=list)  # Read when it is done.
 
     @property
     def versions(self) -> QuerySet[Any]:
@@ -52,6 +55,12 @@ class Sweep:
     def include(self, store: str, ids: Iterable[Any]) -> None:
         rows = getattr(self, store)
         setattr(self, store, _fixed(rows, rows.model._default_manager.filter(pk__in=ids)))
+
+    def include_late_readers(self) -> None:
+        """Recalls take no lock, so more may have been given the facts since the sweep looked."""
+        for recalls in self.latest_recalls:
+            late = Exposure(self.tenant, recalls)
+            self.include("readers", late.fed | late.readers)
 
     def counts(self) -> dict[str, int]:
         return {
@@ -101,6 +110,7 @@ def of_facts(facts: Sequence[Fact]) -> Sweep:
     for part in parts:
         whole.others |= part.others
         whole.tombstones += part.tombstones
+        whole.latest_recalls += part.latest_recalls
         for store, rows in vars(part).items():
             if isinstance(rows, QuerySet):
                 whole.include(store, rows.values_list("pk", flat=True))
@@ -210,7 +220,9 @@ def _add_copies(sweep: Sweep, scope: Scope, gave_them: Q, *, since: datetime) ->
     tenant = scope.tenant
     wordings = [*sweep.versions, *sweep.proposals.filter(status=ProposalStatus.PENDING)]
     echoes = _echoes(wordings, rare_words=scope.is_personal)
-    exposure = Exposure(tenant, recalls_open_to(scope).filter(gave_them, created_at__gte=since))
+    given = recalls_open_to(scope).filter(gave_them)
+    sweep.latest_recalls.append(given.filter(created_at__gte=timezone.now() - SLOWEST_RECORDING))
+    exposure = Exposure(tenant, given.filter(created_at__gte=since))
     if scope.person_id:
         people = {scope.person_id}
     else:

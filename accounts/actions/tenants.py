@@ -58,7 +58,7 @@ def set_policy(actor: Actor, **changes: Any) -> Policy:
         _require_sound(new)
         if changed := [name for name in changes if getattr(new, name) != getattr(old, name)]:
             tenant.policy_settings |= changes
-            if new.is_tighter_than(old) or new.max_days < old.max_days:
+            if new.is_tighter_than(old):
                 tenant.rescan_due_at = timezone.now()
             tenant.save()
             chain.record(

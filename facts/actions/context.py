@@ -6,6 +6,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from accounts.access import identity
 from accounts.actor import Actor
 from accounts.errors import Invalid
 from conversations import access
@@ -116,10 +117,13 @@ def assemble(actor: Actor, brief: Brief) -> Context:
     left_out.memories = found.left_out + len(found.choices) - len(given)
     why_empty = "" if given else found.why_empty or "over_budget"
     found = replace(found, choices=given, why_empty=why_empty)
+    found = recall.record(actor, question, found) if allowed.keeps else found
+    if recall.withdraw_if_erased(actor, found):
+        return assemble(identity.current(actor), brief)
     return Context(
         [*stable, *message("user", [*documents, memory.prompt, state, live]), request],
         len(stable),
-        recall.record(actor, question, found) if allowed.keeps else found,
+        found,
         left_out,
         session.summary_due,
         session.conversation.revision,

@@ -125,7 +125,6 @@ def carry_out(actor: Actor, sweep: Sweep, **journalled: Any) -> Erasure:
     sweep.recalls.delete()
     sweep.steps.delete()
     sweep.turns.delete()
-    freshness.require_rereading(sweep.readers.exclude(pk__in=sweep.summaries))
     forget.drop_summaries(sweep.summaries)
     forget.drop_state(sweep.states)
     forget.blank(sweep.conversations)
@@ -139,6 +138,7 @@ def carry_out(actor: Actor, sweep: Sweep, **journalled: Any) -> Erasure:
     sweep.proposals.delete()
     sweep.facts.delete()  # With each go its versions and its vector.
     Tombstone.across_tenants.bulk_create(sweep.tombstones)
+    _stop_readers(actor, sweep)
 
     save_receipt(erasure)
     chain.record(
@@ -193,6 +193,13 @@ def _erase(actor: Actor, find: Callable[[], Sweep], preview: bool, **journalled:
         return receipt(find(), preview=True)
     with chain.writing(actor):
         return carry_out(actor, find(), **journalled)
+
+
+def _stop_readers(actor: Actor, sweep: Sweep) -> None:
+    if sweep.latest_recalls:
+        chain.warn_readers(actor)  # A recall that is recorded from here on starts again.
+        sweep.include_late_readers()
+    freshness.require_rereading(sweep.readers.exclude(pk__in=sweep.summaries))
 
 
 def _keep_if_held(erasure: Erasure, sweep: Sweep) -> None:

@@ -8,8 +8,10 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from accounts.access import identity
 from accounts.actor import Actor
 from accounts.models import PERSONAL
+from audit import chain
 from conversations.access import allowance_in
 from database import rows
 from facts import prompt
@@ -91,7 +93,8 @@ def recall(actor: Actor, question: Question) -> Recollection:
     actor.require_agent()
     allowed = allowance_in(actor, question.conversation)
     found = choose(actor, question) if allowed.recalls else Recollection(None, (), allowed.limit)
-    return record(actor, question, found) if allowed.keeps else found
+    found = record(actor, question, found) if allowed.keeps else found
+    return recall(identity.current(actor), question) if withdraw_if_erased(actor, found) else found
 
 
 def choose(actor: Actor, question: Question) -> Recollection:
@@ -118,6 +121,17 @@ def record(actor: Actor, question: Question, found: Recollection) -> Recollectio
     )
     rows.insert_unflushed(row)
     return Recollection(row.pk, found.choices, found.why_empty, found.left_out)
+
+
+def withdraw_if_erased(actor: Actor, recorded: Recollection) -> bool:
+    """Whether an erasure took one of these facts too late to have seen their record."""
+    given = {choice.item.id for choice in recorded.choices}
+    if not (given and chain.catch_up(actor.tenant.chain)):
+        return False
+    if actor.tenant.facts.filter(pk__in=given).count() == len(given):
+        return False
+    actor.tenant.recalls.filter(pk=recorded.id).delete()
+    return True
 
 
 def _in_full(found: Candidates) -> list[Choice]:

@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
+from django.db import DataError
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema_serializer, inline_serializer
 from rest_framework import exceptions, serializers
@@ -87,7 +88,7 @@ class ApiView(APIView):
         pages.ordering, pages.page_size = ordering, self.filters["limit"]
         try:
             found = pages.paginate_queryset(rows, self.request)
-        except (exceptions.NotFound, OverflowError, ValidationError, ValueError):
+        except (exceptions.NotFound, DataError, OverflowError, ValidationError, ValueError):
             raise Invalid("cursor", "Follow the `next` link as it was given.") from None
         return Response(
             {"results": self.show(shape, found, many=True), "next": pages.get_next_link()}

@@ -75,6 +75,7 @@ def test_bad_body_is_a_problem(acme, body, content_type, status):
         ("limit=0", "limit"),
         ("scope=a&scope=b", "scope"),
         ("cursor=cD1ub3Bl", "cursor"),
+        ("cursor=cD05OTk5LTEyLTMxVDIzOjU5OjU5LTIzOjU5", "cursor"),  # A time beyond the year 9999.
         ("topic=%00", "topic"),
     ],
 )

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -18,6 +19,15 @@ from tests.world import World, ok
 
 CROWD = 300
 RULE = "The API uses pytest."
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _no_dead_rows(django_db_setup, django_db_blocker):
+    """What earlier tests left in PostgreSQL's files would change its plans and its counts."""
+    if connection.vendor == "postgresql":
+        with django_db_blocker.unblock(), connection.cursor() as cursor:
+            tables = map(connection.ops.quote_name, connection.introspection.table_names())
+            cursor.execute(f"VACUUM FULL {', '.join(tables)}")
 
 
 def chat(api):
