@@ -12,7 +12,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import Agent, Note, Person, Scope, Tenant, by_age
-from audit.vocabulary import Action
+from audit.vocabulary import Action, Via
 from conversations.models import Conversation, Step, Turn
 from facts import tombstones
 from facts.access.recalls import RECENT
@@ -240,6 +240,11 @@ def _add_copies(sweep: Sweep, scope: Scope, gave_them: Q, *, since: datetime) ->
     sweep.steps = _repeating(tenant.steps.filter(theirs), echoes, "text", "tool", "run")
     sweep.states = _repeating(conversations, echoes, "state")
     held_it = {turn.conversation_id for turn in turns} | {key for key, _ in cited}
+    if any(w.evidence == Evidence.IMPORTED for w in wordings):
+        # No recall record comes with an import, so any conversation that did may have had it.
+        imported = tenant.chain.events.filter(subject__in=people, via=Via.IMPORT)
+        arrivals = imported.filter(action=Action.CONVERSATION_CHANGED)
+        held_it.update(filter(None, arrivals.values_list("target", flat=True)))
     sweep.summaries = _fixed(
         tenant.conversations.filter(pk__in=held_it | exposure.fed),
         _repeating(conversations, echoes, "summary"),

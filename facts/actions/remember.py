@@ -14,6 +14,7 @@ from audit import chain
 from audit.models import as_json
 from audit.vocabulary import Action
 from conversations.actions import traces
+from database import rows
 from facts import gate
 from facts.access import proposals
 from facts.actions import pasts, versions
@@ -131,7 +132,10 @@ def store(actor: Actor, verdict: Verdict, *, approver: Actor | None = None) -> O
     if reworded or revived:
         sentence = verdict.reading.sentence.to_bytes()
         index = FactIndex(fact=fact, model=reader().model, sentence=sentence)
-        index.save(force_insert=target is None)
+        if target:
+            index.save()
+        else:
+            rows.insert(index)
     for settled in same_proposals(actor, candidate):
         versions.close_proposal(actor, settled, ProposalStatus.SUPERSEDED)
     if draft.coexists_with and not approver:

@@ -1,10 +1,11 @@
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from simple_history.manager import HistoryManager
 from simple_history.models import HistoricalRecords
 
 from accounts.models import Person, random_key
@@ -22,6 +23,14 @@ class Retirement(models.TextChoices):
     POLICY = "policy", _("No longer allowed by policy")
     FAILING = "failing", _("Kept failing")
     ROLLED_BACK = "rolled_back", _("Undone by an admin")
+
+
+class _Versions(HistoryManager):
+    @classmethod
+    @cache
+    def from_queryset(cls, queryset: type) -> Any:
+        """django-simple-history would make a new class each time that `history` is read."""
+        return super().from_queryset(queryset)
 
 
 class Fact(Content):
@@ -42,6 +51,7 @@ class Fact(Content):
 
     history = HistoricalRecords(
         cascade_delete_history=True,
+        history_manager=_Versions,
         no_db_index=["scope", "tenant"],
     )
 

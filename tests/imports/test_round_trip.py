@@ -250,3 +250,9 @@ def test_a_download_does_not_undo_an_erasure_where_it_was_made(acme):
     file = download(acme)
     erase.erase_fact(acme.actor("+ana"), cat)
     assert move(acme, file) == ["refused erased"]
+
+
+def test_erasing_an_imported_fact_drops_summaries_that_may_have_been_given_it(globex, moving):
+    move(globex, moving)
+    erase.erase_fact(globex.actor("+ana"), globex.tenant.facts.get(text="Prefers aisle seats.").pk)
+    assert not globex.tenant.conversations.exclude(summary="").exists()
