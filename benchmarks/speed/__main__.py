@@ -23,6 +23,8 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=1000)
     parser.add_argument("--peers", metavar="PYTHON", help="one that can load SQLite extensions")
     arguments = parser.parse_args()
+    if 0 < arguments.people < over_http.SMALL:
+        parser.error(f"--people must be 0, or at least {over_http.SMALL}.")
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.people:
             over_http.report(Path(scratch), arguments.people, arguments.rounds)

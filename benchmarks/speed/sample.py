@@ -20,10 +20,14 @@ def interleaved(jobs: Mapping[str, Callable[[int], object]], rounds: int) -> dic
     times: dict[str, list[float]] = {name: [] for name in jobs}
     for number in range(WARM_UP + rounds):
         for name, job in jobs.items():
-            started = perf_counter()
-            job(number)
-            times[name].append((perf_counter() - started) * 1000)
+            times[name].append(timed(job, number))
     return {name: np.array(taken[WARM_UP:]) for name, taken in times.items()}
+
+
+def timed(job: Callable[..., object], *arguments: object) -> float:
+    started = perf_counter()
+    job(*arguments)
+    return (perf_counter() - started) * 1000
 
 
 def query(number: int) -> str:

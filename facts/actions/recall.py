@@ -130,7 +130,8 @@ def withdraw_if_erased(actor: Actor, recorded: Recollection) -> bool:
         return False
     if actor.tenant.facts.filter(pk__in=given).count() == len(given):
         return False
-    actor.tenant.recalls.filter(pk=recorded.id).delete()
+    if recorded.id:
+        actor.tenant.recalls.filter(pk=recorded.id).delete()
     return True
 
 
