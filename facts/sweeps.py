@@ -12,7 +12,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import Agent, Note, Person, Scope, Tenant, by_age
-from audit.vocabulary import Action, Via
+from audit.vocabulary import Action
 from conversations.models import Conversation, Step, Turn
 from facts import tombstones
 from facts.access.recalls import RECENT
@@ -178,7 +178,7 @@ def of_scope(scope: Scope) -> Sweep:
     """A shared scope, and for each of its facts all that erasing it alone would reach."""
     sweep = _of_entries(scope, scope.pk, list(scope.facts.values_list("pk", flat=True)))
     _add_copies(sweep, scope, Recall.gave(scope.pk), since=scope.created_at)
-    sweep.action, sweep.tombstones = Action.SCOPE_ERASED, []
+    sweep.action, sweep.tombstones = Action.SCOPE_ERASED, _run_tombstones(sweep)
     sweep.proposals = scope.proposals.all()
     sweep.notes = _fixed(sweep.notes, by_age(Note, scope.tenant).filter(event__scope=scope.pk))
     return sweep
@@ -190,6 +190,20 @@ def of_tenant(tenant: Tenant) -> Sweep:
         setattr(sweep, store, getattr(tenant, store).all())
     sweep.summaries = sweep.states = sweep.conversations
     return sweep
+
+
+def erased_run(tenant: Tenant, run_id: UUID) -> str:
+    """The digest that marks a run whose steps an erasure reached, so that no import refills it."""
+    return tenant.keyed_hash("erased run", run_id)
+
+
+def _run_tombstones(sweep: Sweep) -> list[Tombstone]:
+    tenant = sweep.tenant
+    expires_at = timezone.now() + timedelta(days=tenant.policy.trace_days)
+    return [
+        Tombstone(tenant=tenant, digest=erased_run(tenant, run_id), expires_at=expires_at)
+        for run_id in set(sweep.steps.values_list("run_id", flat=True))
+    ]
 
 
 def _of_entries(scope: Scope, target: UUID, ids: list[UUID]) -> Sweep:
@@ -242,8 +256,9 @@ def _add_copies(sweep: Sweep, scope: Scope, gave_them: Q, *, since: datetime) ->
     held_it = {turn.conversation_id for turn in turns} | {key for key, _ in cited}
     if any(w.evidence == Evidence.IMPORTED for w in wordings):
         # No recall record comes with an import, so any conversation that did may have had it.
-        imported = tenant.chain.events.filter(subject__in=people, via=Via.IMPORT)
-        arrivals = imported.filter(action=Action.CONVERSATION_CHANGED)
+        arrivals = tenant.chain.events.filter(
+            subject__in=people, action=Action.CONVERSATION_IMPORTED
+        )
         held_it.update(filter(None, arrivals.values_list("target", flat=True)))
     sweep.summaries = _fixed(
         tenant.conversations.filter(pk__in=held_it | exposure.fed),
@@ -264,6 +279,7 @@ def _add_copies(sweep: Sweep, scope: Scope, gave_them: Q, *, since: datetime) ->
     recently = timezone.now() - RECENT
     given_to = [key for key, last in exposure.last_given.items() if last > recently]
     sweep.tombstones = [t for w in wordings for t in tombstones.for_erased(scope, w, given_to)]
+    sweep.tombstones += _run_tombstones(sweep)
     sweep.others.update(filter(None, sweep.summaries.values_list("person", flat=True)))
 
 

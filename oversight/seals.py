@@ -1,5 +1,6 @@
 """A seal shows that an entry of a download is as a trusted server wrote it, for that person.
 
+It covers the entry's list too: what a reviewer approved for a team, is not the person's own word.
 It is made with the key that signs checkpoints, so rotating the server's secret spoils none.
 """
 
@@ -10,22 +11,22 @@ from typing import Any
 from audit.signing import Keyring, Signer, Statement, Unproven
 
 
-def sealed(signer: Signer, user: str, entry: dict[str, Any]) -> dict[str, Any]:
-    signed = signer.sign(_statement(user, entry))
+def sealed(signer: Signer, user: str, listed_in: str, entry: dict[str, Any]) -> dict[str, Any]:
+    signed = signer.sign(_statement(user, listed_in, entry))
     return entry | {"seal": f"{signed['key']}.{signed['signature']}"}
 
 
-def is_sealed(keys: Keyring, user: object, entry: dict[str, Any]) -> bool:
+def is_sealed(keys: Keyring, user: object, listed_in: str, entry: dict[str, Any]) -> bool:
     key, _dot, signature = str(entry.get("seal")).partition(".")
     try:
-        keys.check(_statement(user, entry) | {"key": key, "signature": signature})
+        keys.check(_statement(user, listed_in, entry) | {"key": key, "signature": signature})
     except (Unproven, RecursionError):
         return False
     return True
 
 
-def _statement(user: object, entry: dict[str, Any]) -> Statement:
-    content = json.dumps([user, _without_blanks(entry | {"seal": None})], sort_keys=True)
+def _statement(user: object, listed_in: str, entry: dict[str, Any]) -> Statement:
+    content = json.dumps([user, listed_in, _without_blanks(entry | {"seal": None})], sort_keys=True)
     return {"kind": "download entry", "digest": hashlib.sha256(content.encode()).hexdigest()}
 
 

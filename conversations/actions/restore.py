@@ -55,7 +55,7 @@ def restore_conversation(actor: Actor, row: Conversation, turns: Sequence[PastTu
     )
     chain.record(
         actor,
-        Action.CONVERSATION_CHANGED,
+        Action.CONVERSATION_IMPORTED,
         target=row.pk,
         subject=row.person_id,
         mode=row.mode,
@@ -64,7 +64,7 @@ def restore_conversation(actor: Actor, row: Conversation, turns: Sequence[PastTu
 
 
 def restore_run(actor: Actor, run: str, steps: Sequence[PastStep]) -> None:
-    run_id, person = actor.private_id(run), actor.signature.person
+    run_id = actor.private_id(run)
     Step.across_tenants.bulk_create(
         Step(
             tenant=actor.tenant,
@@ -82,10 +82,8 @@ def restore_run(actor: Actor, run: str, steps: Sequence[PastStep]) -> None:
     )
     chain.record(
         actor,
-        Action.PERSON_CHANGED,
-        target=person,
-        subject=person,
-        source=run_id,
-        changed=["trace_steps"],
+        Action.RUN_IMPORTED,
+        target=run_id,
+        subject=actor.signature.person,
         counts={"trace_steps": len(steps)},
     )

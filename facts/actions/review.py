@@ -155,6 +155,10 @@ def _reworded(
         steps=draft.steps if steps is None else tuple(steps),
         pitfalls=draft.pitfalls if pitfalls is None else tuple(pitfalls),
     )
-    if reworded != draft and draft.origin == Origin.VERIFIED:  # These are not the tool's words.
+    if reworded == draft:
+        return draft
+    if draft.past:  # Its versions hold the words that the approver has just turned down.
+        reworded = replace(reworded, past=replace(draft.past, versions=()))
+    if draft.origin == Origin.VERIFIED:  # These are not the tool's words.
         return replace(reworded, origin=Origin.CONFIRMED, source=Source())
     return reworded

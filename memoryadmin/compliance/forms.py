@@ -20,7 +20,7 @@ from oversight.models import ExportFormat, RequestKind, RequestOutcome
 
 # The families of actions, under the headings that they are listed beneath.
 ACTION_GROUPS = {
-    _("Memory"): ("fact", "proposal", "conversation", "memory", "import", "retention"),
+    _("Memory"): ("fact", "proposal", "conversation", "run", "memory", "import", "retention"),
     _("People"): ("person", "pause", "login", "invitation"),
     _("Compliance"): ("staff", "request", "hold", "export"),
 }

@@ -4,7 +4,7 @@ from uuid import UUID
 from django import forms
 from django.contrib import messages
 from django.core.files.uploadhandler import MemoryFileUploadHandler
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
 from django.utils.text import format_lazy
@@ -19,7 +19,7 @@ from memoryadmin.console.frame import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.paging import paged
-from oversight.imports import access, actions
+from oversight.imports import access, actions, needs
 from oversight.imports.files import MAX_BYTES, MAX_MEGABYTES
 from oversight.models.imports import Import, RowResult
 
@@ -78,7 +78,10 @@ def _upload(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         with errors_on(form):
             given = form.cleaned_data
             user, agent, scope = (str(given[name] or "") for name in ("user", "agent", "scope"))
-            batch = actions.upload(actor, given["file"].read(), user=user, agent=agent, scope=scope)
+            data = given["file"].read()
+            batch = actions.upload(actor, data, user=user, agent=agent, scope=scope)
+            if missing := needs.missing(actor, batch, data):
+                messages.warning(request, " ".join(missing))
             actions.advance(batch)  # A small file's preview is then ready at once.
             return redirect("console:import", batch.pk)
     return show(request, "import_new", form=form)
@@ -88,7 +91,8 @@ def _upload(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 def detail(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponseBase:
     batch = _import(actor, import_id)
     summary, rows = access.summary(actor, batch), access.rows(actor, batch)
-    shown = request.GET.get("outcome") if request.GET.get("outcome") in summary.counts else None
+    if (shown := request.GET.get("outcome")) and shown not in RowResult.values:
+        raise Http404
     page = paged(request, rows.filter(result=shown) if shown else rows)
     return show(
         request,

@@ -81,7 +81,7 @@ def bundle(actor: Actor, person: Person) -> Row:
     )
     signer = checkpoints.signer()
     return kept | {
-        name: [seals.sealed(signer, person.external_id, entry) for entry in kept[name]]
+        name: [seals.sealed(signer, person.external_id, name, entry) for entry in kept[name]]
         for name in _SEALED
     }
 

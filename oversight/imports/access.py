@@ -18,10 +18,13 @@ from oversight.models.imports import Import, ImportRow, ImportStatus, RowKind, R
 _EXPLANATIONS = {
     "not_a_row": _("It has more cells than the header, or is not a JSON object."),
     "bad_value": _("“%(field)s” is missing, too long or not a value that it can have."),
+    "bad_agent": _("“agent” is missing or not a name. Give an agent for rows that name none."),
     "bad_moment": _("“%(field)s” is not a clear date. Write it like 2031-03-25."),
     "bad_flag": _("“%(field)s” must be true or false."),
     "no_such_agent": _("There is no agent of this name. Add it, then import the file again."),
     "no_such_scope": _("There is no scope of this name. Add it, then import the file again."),
+    "memory_off": _("Its agent's memory is off. Switch it on, then import the file again."),
+    "scope_not_writable": _("Its person and its agent must both be writers in its scope."),
     "not_in_use": _("It has expired, or was no longer in use."),
     "deactivated": _("Its person has been deactivated."),
     "changed_since": _("It was kept before, and has since been changed or retired."),
@@ -122,7 +125,9 @@ def as_csv(lines: Iterable[Line]) -> str:
 
 def _explain(reason: Reason) -> str:
     code = reason.code
-    if code == "bad_value":
+    if code == "bad_value" and reason.field == "agent":
+        code = "bad_agent"
+    elif code == "bad_value":
         match FactForm.base_fields.get(reason.field):
             case Moment():
                 code = "bad_moment"

@@ -1,5 +1,6 @@
 """An import's life: uploaded, checked, started by an admin, then written a slice at a time."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
@@ -51,9 +52,10 @@ def upload(
     batch = Import(
         tenant=actor.tenant, format=contents.format, columns=contents.columns, due_at=timezone.now()
     )
+    file = {"file_digest": hashlib.sha256(data).hexdigest()}
     rows = []
     for record in contents.records:
-        fields = None if record.fields is None else defaults | record.fields
+        fields = None if record.fields is None else defaults | record.fields | file
         columns = _set_aside(actor, record.kind, fields, agents, scope_ids)
         rows.append(
             ImportRow(

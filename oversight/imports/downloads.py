@@ -19,6 +19,12 @@ from oversight.imports.records import Record
 from oversight.models.imports import RowKind
 
 _LISTS = ("facts", "shared_facts", "proposals", "conversations", "trace_steps", "pauses")
+_SEALED_IN = {
+    RowKind.PERSONAL_FACT: "facts",
+    RowKind.SHARED_FACT: "shared_facts",
+    RowKind.PROPOSAL: "proposals",
+    RowKind.PAUSE: "pauses",
+}
 _ROW = "row"  # Where an entry stood in a CSV.
 
 
@@ -36,7 +42,8 @@ def records(download: Fields, keys: Keyring) -> Iterator[Record]:
         if not isinstance(entry, dict):
             return Record(0, None, kind)
         number = entry.pop(_ROW, 0)
-        ours = {"user": user, "is_sealed": seals.is_sealed(keys, user, entry)}
+        is_sealed = kind in _SEALED_IN and seals.is_sealed(keys, user, _SEALED_IN[kind], entry)
+        ours = {"is_sealed": is_sealed} | ({"user": user} if user else {})
         # What is given for rows that name none must not narrow a pause or share a personal fact.
         scope = {"scope": entry.get("shared_with") or ""}
         return Record(number, more | _flat(entry) | ours | scope, kind)

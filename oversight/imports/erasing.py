@@ -2,26 +2,28 @@
 
 from collections.abc import Iterator
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.dispatch import receiver
 
 from accounts.models import Tenant
 from audit.vocabulary import Action
+from conversations.models import Conversation
 from facts.models import Erasure, Fact
 from facts.reader import reader
 from facts.signals import erasing
 from oversight.imports.actions import settle
-from oversight.imports.outcomes import RowOutcome
-from oversight.models.imports import ImportRow, RowResult
+from oversight.imports.outcomes import ERASED
+from oversight.models.imports import ImportRow, RowKind, RowResult
 from sentences.echoes import Echoes
+
+_SESSIONS = (RowKind.CONVERSATION, RowKind.RUN)
 
 
 @receiver(erasing)
 def drop_waiting_rows(erasure: Erasure, preview: bool, **signal: object) -> dict[str, int]:
     assert erasure.tenant is not None
     rows = _reached(erasure, erasure.tenant)
-    erased = RowOutcome.because(RowResult.REFUSED, "erased")
-    count = rows.count() if preview else settle(rows, erased)
+    count = rows.count() if preview else settle(rows, ERASED)
     return {"import_rows": count} if count else {}
 
 
@@ -37,8 +39,19 @@ def _reached(erasure: Erasure, tenant: Tenant) -> QuerySet[ImportRow]:
         case Action.FACT_ERASED if erasure.person_key:
             return _repeating(waiting.filter(person_key=erasure.person_key), erasure)
         case Action.FACT_ERASED:
-            return _repeating(waiting.filter(scope_id__in=erasure.reach["scopes"]), erasure)
+            said = Q(kind__in=_SESSIONS, person_key__in=erasure.reach["person_keys"])
+            nearby = waiting.filter(said | Q(scope_id__in=erasure.reach["scopes"]))
+            return _repeating(nearby, erasure)
+        case Action.CONVERSATION_ERASED:
+            theirs = waiting.filter(kind__in=_SESSIONS, person_key=erasure.person_key)
+            return _named(theirs, tenant.conversations.filter(pk=erasure.target))
     return waiting.none()
+
+
+def _named(rows: QuerySet[ImportRow], erased: QuerySet[Conversation]) -> QuerySet[ImportRow]:
+    names = list(erased.values_list("agent__name", "name"))
+    found = [row.pk for row in rows if (row.content["agent"], row.content["name"]) in names]
+    return rows.filter(pk__in=found)
 
 
 def _repeating(rows: QuerySet[ImportRow], erasure: Erasure) -> QuerySet[ImportRow]:

@@ -33,4 +33,6 @@ class RowOutcome:
 
 IMPORTED_BEFORE = RowOutcome.because(RowResult.UNCHANGED, "imported_before")
 ALREADY_HERE = RowOutcome.because(RowResult.UNCHANGED, "already_known")
+CHANGED_SINCE = RowOutcome.because(RowResult.UNCHANGED, "changed_since")
+ERASED = RowOutcome.because(RowResult.REFUSED, "erased")
 NOT_IN_USE = RowOutcome.because(RowResult.SKIPPED, "not_in_use")

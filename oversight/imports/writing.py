@@ -60,7 +60,7 @@ def _author(actor: Actor, batch: Import, entry: Entry) -> Actor:
     if person is None or author.paused == Mode.NORMAL:
         return author
     # A download's pause holds from its first row on, but not against the memory that it came with.
-    own = batch.rows.filter(kind=RowKind.PAUSE, result=RowResult.STORED).values("target")
+    own = batch.rows.filter(kind=RowKind.PAUSE, target__isnull=False).values("target")
     covering = Pause.standing() & (Q(agent=None) | Q(agent=agent))
     others = actor.tenant.pauses.filter(covering, person_key=person.key).exclude(pk__in=own)
     modes = [Mode.NORMAL, *map(Mode, others.values_list("mode", flat=True))]

@@ -1,3 +1,5 @@
+import json
+
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
@@ -39,3 +41,17 @@ def test_the_report_downloads_as_numbers_and_codes(console):
     report = console.get("import-report", batch.pk).content.decode("utf-8-sig")
     assert report.splitlines()[1].startswith("2,invalid,no_such_agent,")
     assert "tea" not in report
+
+
+def test_a_filter_never_shows_rows_of_another_outcome(console):
+    page = upload(console, b"text,user,agent\nLikes tea.,ana,helper").request["PATH_INFO"]
+    assert console.client.get(page, {"outcome": "refsued"}).status_code == 404
+    assert console.client.get(page, {"outcome": "refused"}).context["lines"] == []
+
+
+def test_the_agents_and_scopes_that_a_download_needs_are_named(console):
+    facts = [{"text": "Likes tea.", "agent": name} for name in ("helper", "sales", "Not a name")]
+    shared = [facts[0] | {"shared_with": "repo:x"}]
+    file = {"format": "memoryadmin.person", "version": 1, "facts": facts, "shared_facts": shared}
+    shown = words(upload(console, json.dumps(file | {"user": "ana"}).encode()))
+    assert "Agents to add, with memory on: sales. Scopes to add: repo:x." in shown

@@ -124,6 +124,8 @@ def test_a_round_trip_loses_nothing_and_a_second_adds_nothing(acme, globex, movi
     move(globex, file)
     assert memory(globex) == before
     assert (len(before["facts"]), len(before["proposals"]), len(before["pauses"])) == (10, 2, 1)
+    arrivals = ("conversation.imported", "run.imported", "conversation.changed")
+    assert [globex.events(action).count() for action in arrivals] == [2, 1, 0]
     assert globex.token("+ana", "other").recall("chess") == []
     assert OSLO in globex.token("+ana").recall("Does she live in Oslo?")
     assert verification.verify(globex.tenant.pk, checkpoints.keyring()).problems == []

@@ -12,7 +12,7 @@ from accounts.errors import Problem
 from accounts.models import Tenant
 from audit.signing import Unproven
 from memoryadmin import startup
-from oversight.imports import access, actions
+from oversight.imports import access, actions, needs
 from oversight.imports.files import MAX_BYTES
 from oversight.models.imports import Import, RowResult
 
@@ -59,7 +59,8 @@ class Command(BaseCommand):
         finally:
             actions.cancel(actor, batch.pk)  # After a preview or Ctrl-C, no row is left waiting.
         if unreadable := counts.get(RowResult.INVALID):
-            raise CommandError(f"{unreadable} of the rows could not be read.")
+            missing = needs.missing(actor, batch, data)
+            raise CommandError(" ".join([f"{unreadable} of the rows could not be read.", *missing]))
 
     def _work(self, actor: Actor, batch: Import, verb: str) -> None:
         while actions.advance(batch):

@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import cache
 from uuid import UUID, uuid4
 
+from django.db.models import Q
 from django.utils import timezone
 
 from accounts.actor import Actor
@@ -13,14 +14,19 @@ from audit.vocabulary import Action
 from facts import gate
 from facts.access import facts
 from facts.actions import pasts, remember
-from facts.drafts import Columns, Past, Result
+from facts.drafts import Columns, Draft, Past, Result
 from facts.gate import room
 from facts.models import Content, Evidence, Fact, Retirement
 from facts.reasons import Reason
 from oversight.imports.fields import Choice, Count, Each, Fields, Flag, Name, PastMoment
 from oversight.imports.kinds.entry import DownloadedForm
-from oversight.imports.kinds.plain_facts import FactEntry, WordingForm, keeping_of
-from oversight.imports.outcomes import IMPORTED_BEFORE, RowOutcome
+from oversight.imports.kinds.plain_facts import (
+    FactEntry,
+    WordingForm,
+    keeping_of,
+    without_erased_source,
+)
+from oversight.imports.outcomes import ERASED, IMPORTED_BEFORE, RowOutcome
 from oversight.models.imports import Import, RowResult
 
 # Why a version was made. The column holds codes only, so any other word becomes `fact.updated`.
@@ -71,7 +77,11 @@ class SharedFactEntry(FactEntry):
         return self.scope, self.row["id"], self.row["text"]
 
     def write(self, author: Actor, batch: Import) -> RowOutcome:
-        return self.once_said(author) or self.propose(author, coexists_with=_beside(author, batch))
+        if known := self.once_said(author):
+            return known
+        if _was_erased_here(author, self.row["id"]):
+            return ERASED
+        return self.propose(author, coexists_with=_beside(author, batch))
 
 
 class PersonalFactEntry(FactEntry):
@@ -97,7 +107,15 @@ class PersonalFactEntry(FactEntry):
     def read(self, actor: Actor) -> None:
         read = cache(lambda draft: gate.read(actor, draft))
         self.reading = read(self.draft)
-        self._versions = [(each, read(self.draft_of(each))) for each in self.row["versions"]]
+        self._versions = [(each, read(self._version_draft(each))) for each in self.row["versions"]]
+
+    def _version_draft(self, version: Fields) -> Draft:
+        """Agents can read versions, so one may be a command only under a seal or an approval."""
+        draft, current = self.draft_of(version), self.draft
+        has_a_say = self.row["is_sealed"] or current.standing_order or current.steps
+        if has_a_say or not (draft.standing_order or draft.steps):
+            return draft
+        return replace(draft, standing_order=False, type=current.type, steps=(), pitfalls=())
 
     def forecast(self, actor: Actor) -> RowOutcome:
         outcome = super().forecast(actor)
@@ -107,11 +125,12 @@ class PersonalFactEntry(FactEntry):
 
     def write(self, author: Actor, batch: Import) -> RowOutcome:
         # Two facts of one download are two facts, even if one once had the other's words.
-        brought = batch.rows.filter(result=RowResult.STORED).exclude(target=None).values("target")
+        arrived = Q(result=RowResult.STORED) | Q(reasons=IMPORTED_BEFORE.columns["reasons"])
+        brought = batch.rows.filter(arrived).exclude(target=None).values("target")
         if known := self.once_said(author, besides=brought):
             return known
-        if self._was_erased_here(author):
-            return RowOutcome.because(RowResult.REFUSED, "erased")
+        if _was_erased_here(author, self.row["id"]):
+            return ERASED
         past = self._past(author)
         if self.is_live:
             outcome = self.propose(author, past=past, coexists_with=_beside(author, batch))
@@ -123,9 +142,13 @@ class PersonalFactEntry(FactEntry):
 
     def write_again(self, author: Actor) -> RowOutcome:
         """A newer download changes the fact only if nobody here has."""
+        fact_id = id_here(author, self.row["id"])
+        same = author.tenant.facts.filter(pk=fact_id, text=self.reading.draft.text).first()
+        if same and same.is_live == self.is_live:  # So the rest of the download may join it.
+            return replace(IMPORTED_BEFORE, target=fact_id)
         if not (self.is_live and allowance(author).learns):
             return IMPORTED_BEFORE
-        here = facts.facts(author).filter(pk=id_here(author, self.row["id"])).first()
+        here = facts.facts(author).filter(pk=fact_id).first()
         if here is None or here.evidence != Evidence.IMPORTED:
             return IMPORTED_BEFORE
         earlier = {reading.draft.text for _version, reading in self._versions}
@@ -134,14 +157,8 @@ class PersonalFactEntry(FactEntry):
             return self.propose(author, replaces=here.pk)
         return IMPORTED_BEFORE
 
-    def _was_erased_here(self, author: Actor) -> bool:
-        """In the tenant that made the download. One who erased everything may move back in."""
-        erasures = author.tenant.chain.events.filter(action=Action.FACT_ERASED)
-        singly = erasures.exclude(reason__in=(Action.MEMORY_ERASED, Action.PERSON_ERASED))
-        return bool(self.row["id"]) and singly.filter(target=self.row["id"]).exists()
-
     def _write_retired(self, author: Actor, past: Past) -> RowOutcome:
-        verdict = gate.decide_out_of_use(author, self.reading)
+        verdict = gate.decide_out_of_use(author, without_erased_source(author, self.reading))
         if verdict.result == Result.REFUSED or verdict.candidate is None:
             return RowOutcome.of(remember.refuse(author, verdict))
         # One that had expired is retired as of then, so that its 30 days do not start afresh.
@@ -154,7 +171,7 @@ class PersonalFactEntry(FactEntry):
     def _past(self, author: Actor) -> Past:
         row, versions = self.row, []
         for version, reading in self._versions:
-            verdict = gate.decide_out_of_use(author, reading)
+            verdict = gate.decide_out_of_use(author, without_erased_source(author, reading))
             if verdict.result != Result.REFUSED and verdict.candidate:
                 versions.append(_version(author, version, verdict.candidate))
         identity = {
@@ -168,6 +185,13 @@ def id_here(author: Actor, id_there: UUID | str) -> UUID:
     """The id that a download's personal fact gets in this tenant, in every import of it."""
     assert author.person is not None
     return UUID(author.tenant.keyed_hash("imported fact", author.person.key, id_there)[:32])
+
+
+def _was_erased_here(author: Actor, fact_id: UUID | None) -> bool:
+    """In the tenant that made the download. One who erased everything may move back in."""
+    erasures = author.tenant.chain.events.filter(action=Action.FACT_ERASED)
+    singly = erasures.exclude(reason__in=(Action.MEMORY_ERASED, Action.PERSON_ERASED))
+    return fact_id is not None and singly.filter(target=fact_id).exists()
 
 
 def _beside(author: Actor, batch: Import) -> tuple[UUID, ...]:

@@ -1,15 +1,20 @@
 """What a download says of the person themselves: their name, and their pauses."""
 
+from dataclasses import replace
+from datetime import MAXYEAR, datetime
+from uuid import UUID
+
 from django.utils import timezone
 
 from accounts.actions import pauses, people
 from accounts.actor import Actor
 from accounts.models import Pause
 from accounts.modes import PAUSE_MODES
+from audit.vocabulary import Action
 from conversations.redaction import require_plain_name
 from oversight.imports.fields import Choice, Flag, Moment, Name, PastMoment, Text
 from oversight.imports.kinds.entry import DownloadedForm, Entry
-from oversight.imports.outcomes import ALREADY_HERE, RowOutcome
+from oversight.imports.outcomes import ALREADY_HERE, CHANGED_SINCE, IMPORTED_BEFORE, RowOutcome
 from oversight.models.imports import Import, RowResult
 
 
@@ -42,6 +47,12 @@ class PauseForm(DownloadedForm):
     until = Moment(required=False)
     is_restriction = Flag(required=False)
     created_at = PastMoment()
+    file_digest = Name()  # Our own finding too.
+
+    def clean_until(self) -> datetime | None:
+        """As in the API, the end of time means no end."""
+        until = self.cleaned_data["until"]
+        return None if until and until.year == MAXYEAR else until
 
 
 class PauseEntry(Entry):
@@ -69,6 +80,20 @@ class PauseEntry(Entry):
         }
         if author.tenant.pauses.filter(Pause.standing(), **pause).exists():
             return ALREADY_HERE
-        started = author.tenant.pauses.create(**pause)
+        id_here = self._id_here(author)
+        if author.tenant.pauses.filter(pk=id_here).exists():  # A restore loses only its mark.
+            return self.write_again(author)
+        resumed = author.tenant.chain.events.filter(action=Action.PAUSE_ENDED)
+        if resumed.filter(target__in=[row["id"], id_here]).exists():
+            return CHANGED_SINCE
+        started = author.tenant.pauses.create(pk=id_here, **pause)
         pauses.begin(author, started)
         return RowOutcome(RowResult.STORED, target=started.pk)
+
+    def write_again(self, author: Actor) -> RowOutcome:
+        return replace(IMPORTED_BEFORE, target=self._id_here(author))
+
+    def _id_here(self, author: Actor) -> UUID:
+        """Only the very file that brought the pause gives its id, and so may finish its work."""
+        parts = (self.row["file_digest"], self.user, *self.identity)
+        return UUID(author.tenant.keyed_hash("imported pause", *parts)[:32])

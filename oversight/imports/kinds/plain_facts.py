@@ -11,6 +11,7 @@ from accounts.access import scopes
 from accounts.actor import Actor
 from accounts.models import PERSONAL
 from accounts.modes import allowance
+from audit.vocabulary import Action
 from facts import gate
 from facts.actions import remember
 from facts.drafts import Columns, Draft, Past, Source
@@ -19,7 +20,7 @@ from facts.models import Content, Fact, FactType, Origin
 from facts.reasons import Reason
 from oversight.imports.fields import Choice, Fields, Flag, Lines, Moment, PastMoment, Text
 from oversight.imports.kinds.entry import Entry
-from oversight.imports.outcomes import ALREADY_HERE, RowOutcome
+from oversight.imports.outcomes import ALREADY_HERE, CHANGED_SINCE, RowOutcome
 from oversight.models.imports import Import, RowResult
 from sentences.normalise import clean
 
@@ -135,7 +136,9 @@ class FactEntry(Entry):
 
     def decide(self, author: Actor, **changes: Any) -> gate.Verdict:
         draft = replace(self.reading.draft, **changes)
-        return gate.decide(author, replace(self.reading, draft=draft))
+        return gate.decide(
+            author, without_erased_source(author, replace(self.reading, draft=draft))
+        )
 
     def once_said(self, author: Actor, *, besides: Any = ()) -> RowOutcome | None:
         """If a fact has, or once had, these words. A second run must not undo what came since."""
@@ -158,8 +161,17 @@ class FactEntry(Entry):
         if known is None:
             return None
         if not known.is_live or known.text != draft.text:
-            return RowOutcome.because(RowResult.UNCHANGED, "changed_since")
+            return CHANGED_SINCE
         return replace(ALREADY_HERE, target=known.pk)
+
+
+def without_erased_source(author: Actor, reading: gate.Reading) -> gate.Reading:
+    """What came from a conversation that was erased here arrives without its name or words."""
+    source = reading.draft.source
+    erasures = author.tenant.chain.events.filter(action=Action.CONVERSATION_ERASED)
+    if source.conversation and erasures.filter(target=author.private_id(source.conversation)):
+        source = replace(source, conversation="", run="", quote="")
+    return replace(reading, draft=replace(reading.draft, source=source))
 
 
 def keeping_of(wording: Fields) -> Columns:

@@ -7,6 +7,7 @@ from django import forms
 from django.utils import timezone
 
 from accounts.actor import Actor
+from audit.vocabulary import Action
 from facts.access import facts
 from facts.actions import remember
 from facts.drafts import Result
@@ -15,7 +16,7 @@ from oversight.imports.fields import Flag, Lines, Moment, Name, PastMoment
 from oversight.imports.kinds.downloaded_facts import SourcedForm, id_here
 from oversight.imports.kinds.entry import DownloadedForm
 from oversight.imports.kinds.plain_facts import FactEntry
-from oversight.imports.outcomes import ALREADY_HERE, RowOutcome
+from oversight.imports.outcomes import ALREADY_HERE, ERASED, RowOutcome
 from oversight.models.imports import Import, RowResult
 
 
@@ -49,6 +50,8 @@ class ProposalEntry(FactEntry):
         row = self.row
         if author.tenant.proposals.filter(pk=row["id"]).exists():
             return ALREADY_HERE
+        if _was_erased_here(author, row["id"]):
+            return ERASED
         # Earlier downloads do not say whether it asks to change a shared fact or to retire it.
         if row["retires"] or (row["retires"] is None and row["scope"] and row["fact"]):
             return RowOutcome.because(RowResult.SKIPPED, "retires_shared_fact")
@@ -69,6 +72,16 @@ class ProposalEntry(FactEntry):
     def _held_for(self) -> tuple[Reason, ...]:
         known = [code for code in self.row["reasons"] if code in EXPLANATIONS] or ["unreadable"]
         return tuple(Reason(code, doubtful=code in DOUBTS) for code in known)
+
+
+def _was_erased_here(author: Actor, proposal_id: UUID) -> bool:
+    """It was made in this tenant and is gone. One who erased everything may move back in."""
+    events = author.tenant.chain.events
+    held = events.filter(action=Action.PROPOSAL_HELD, target=proposal_id).first()
+    if held is None:
+        return False
+    since = events.filter(target=held.subject, sequence__gt=held.sequence)
+    return not since.filter(action__in=(Action.MEMORY_ERASED, Action.PERSON_ERASED)).exists()
 
 
 def _here(author: Actor, ids_there: list[str]) -> tuple[UUID, ...]:

@@ -14,9 +14,10 @@ from conversations.actions.restore import PastStep, PastTurn
 from conversations.actions.sessions import MAX_SUMMARY
 from conversations.models import Conversation, StepKind, TurnRole
 from conversations.redaction import Redacted, RedactedState, require_plain_name
+from facts import sweeps
 from oversight.imports.fields import Choice, Count, Each, Flag, Name, Object, PastMoment, Text
 from oversight.imports.kinds.entry import DownloadedForm, Entry
-from oversight.imports.outcomes import NOT_IN_USE, RowOutcome
+from oversight.imports.outcomes import ERASED, NOT_IN_USE, RowOutcome
 from oversight.models.imports import Import, RowResult
 
 MAX_SAID = 200_000  # Redaction can make a turn longer than the API would accept.
@@ -154,6 +155,8 @@ class RunEntry(Entry):
         is_erased = author.tenant.conversations.filter(pk=key, name="").exists()
         if is_erased or access.steps(author).filter(run_id=key).exists():
             return _NAME_IS_TAKEN
+        if author.tenant.tombstones.filter(digest=sweeps.erased_run(author.tenant, key)).exists():
+            return ERASED
         restore.restore_run(author, name, self._steps)
         return RowOutcome(RowResult.STORED)
 
