@@ -1,4 +1,5 @@
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
@@ -34,6 +35,8 @@ class PeriodicTask(Task):
 
 
 app = Celery("memoryadmin", task_cls=PeriodicTask)
+# That put the working directory first, where someone's own `database.py` would replace ours.
+sys.path.append(sys.path.pop(0))
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 

@@ -214,3 +214,10 @@ def test_several_hosts_can_migrate_at_once(tmp_path):
 def test_check_deploy_is_clean_under_https(tmp_path):
     server = Server(tmp_path, MEMORYADMIN_URL="https://memory.example.com")
     server.run("check", "--deploy", "--fail-level", "WARNING")
+
+
+def test_modules_in_the_working_directory_do_not_replace_ours(tmp_path, monkeypatch):
+    for name in ("database", "accounts"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('The code of another project.')")
+    monkeypatch.chdir(tmp_path)
+    Server(tmp_path / "home").run("check")
