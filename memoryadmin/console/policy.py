@@ -4,12 +4,14 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.core.signing import BadSignature, Signer
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
 from accounts.actions.tenants import set_policy
 from accounts.actor import Actor
+from accounts.errors import Invalid
 from accounts.policy import CEILINGS, Policy
 from audit.vocabulary import Via
 from memoryadmin.console.fields import LinesField, ToolsField
@@ -105,9 +107,6 @@ class PolicyForm(forms.Form):
                     min_value=1,
                     max_value=CEILINGS[name],
                 )
-        # "Changed" then means since the page was shown, so a colleague's change is not undone.
-        for field in self.fields.values():
-            field.show_hidden_initial = True
 
     def number_groups(self) -> Iterator[tuple[object, object, list[forms.BoundField]]]:
         for heading, explanation, labels in NUMBERS:
@@ -116,10 +115,17 @@ class PolicyForm(forms.Form):
 
 @door(Via.CONSOLE, "GET", "POST")
 def policy(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    form = PolicyForm(posted(request), initial=asdict(actor.tenant.policy))
+    # Only what was changed since the page was shown is set, so a colleague's change is not undone.
+    signer = Signer(salt="policy-as-shown")
+    shown = request.POST.get("shown") or signer.sign_object(asdict(actor.tenant.policy))
+    try:
+        form = PolicyForm(posted(request), initial=signer.unsign_object(shown))
+    except BadSignature:
+        raise Invalid("shown", _("That form is damaged. Load the page again.")) from None
     if form.is_valid():
         with errors_on(form):
             set_policy(actor, **{name: form.cleaned_data[name] for name in form.changed_data})
             messages.success(request, _("Policy saved."))
             return redirect("console:policy")
-    return show(request, "policy", form=form, is_rescanning=bool(actor.tenant.rescan_due_at))
+    is_rescanning = bool(actor.tenant.rescan_due_at)
+    return show(request, "policy", form=form, shown=shown, is_rescanning=is_rescanning)

@@ -17,27 +17,35 @@ def test_the_policy_form_covers_the_whole_policy(console):
     assert set(console.get("policy").context["form"].fields) == set(asdict(Policy()))
 
 
-def policy_as_shown(console):
+def policy_as_shown(page):
     """The form's numbers, and the hidden fields that a browser would send back."""
-    hidden = re.findall(r'name="(initial-\w+)" value="([^"]*)"', console.get("policy").text)
+    hidden = re.findall(r'type="hidden" name="([\w-]+)" value="([^"]*)"', page.text)
     return NUMBERS | dict(hidden)
 
 
 def test_only_what_was_changed_is_set(acme, console):
     changes = {"personal_cap": 7, "blocked_terms": "Bluebird\r\n", "allowed_categories": ["union"]}
-    console.post("policy", **policy_as_shown(console) | changes)
+    console.post("policy", **policy_as_shown(console.get("policy")) | changes)
     assert acme.operator.tenant.policy_settings == changes | {"blocked_terms": ["Bluebird"]}
     assert codes(acme.token().remember("Works on Bluebird.")) == ["blocked_term"]
-    console.post("policy", **policy_as_shown(console))
+    console.post("policy", **NUMBERS)
     assert not acme.operator.tenant.policy.blocked_terms
 
 
 def test_saving_keeps_what_someone_else_changed_meanwhile(acme, console):
-    shown = policy_as_shown(console)
+    shown = policy_as_shown(console.get("policy"))
     theirs = {"blocked_terms": ["Bluebird"], "shared_cap": 9}
     acme.app.put("/policy", theirs)
     console.post("policy", **shown | {"personal_cap": 7})
     assert acme.operator.tenant.policy_settings == theirs | {"personal_cap": 7}
+
+
+def test_a_ticked_subject_is_saved_once_a_mistake_beside_it_is_put_right(acme, console):
+    ticked = {"allowed_categories": ["union"]}
+    shown = policy_as_shown(console.get("policy"))
+    complaint = console.post("policy", **shown | ticked | {"personal_cap": 0})
+    console.post("policy", **policy_as_shown(complaint) | ticked)
+    assert acme.operator.tenant.policy_settings == ticked
 
 
 def test_a_number_out_of_range_saves_nothing(acme, console):
