@@ -27,7 +27,7 @@ from memoryadmin.signin import second_factor
 
 PORTAL_SESSION = "portal_session"
 CHOSEN_TENANT = "tenant"
-SHOWN_TO = "shown_to"  # A hidden field, from forms/token.html.
+SHOWN_TO = "shown_to"  # A hidden field from forms/token.html, or part of a download's address.
 
 View = Callable[Concatenate[HttpRequest, Actor, ...], HttpResponseBase]
 
@@ -117,11 +117,11 @@ def _enter(request: HttpRequest, via: Via, view: View, arguments: Any) -> HttpRe
 
 
 def _as_shown(request: HttpRequest, actor: Actor) -> Actor | None:
-    """A form acts as the person it was shown to, whatever another tab has done to the session.
+    """A form or download acts as the person it was shown to, whatever another tab has done since.
 
     None if this session cannot be that person.
     """
-    shown_to = request.POST.get(SHOWN_TO)
+    shown_to = request.POST.get(SHOWN_TO, request.GET.get(SHOWN_TO))
     if shown_to in (None, str(actor.require_person().pk)):
         return actor
     for person in identity.people_of(request.user) if isinstance(request.user, User) else ():

@@ -1,5 +1,6 @@
 """What holds at every door."""
 
+import html
 import re
 from pathlib import Path
 
@@ -40,6 +41,24 @@ def test_form_acts_on_its_own_tenant_after_a_switch_in_another_tab(
     after = in_both.post(reverse(page), form | typed, follow=True)
     assert (acme.events(action).count(), globex.events(action).count()) == (ours + 1, theirs)
     assert after.context["shell"].tenant_name == "Acme"
+
+
+@pytest.mark.parametrize(
+    ("page", "download"),
+    [
+        ("compliance:home", "compliance:download"),
+        ("compliance:integrity", "compliance:checkpoints"),
+        ("portal:data", "portal:download-json"),
+    ],
+)
+def test_download_is_of_its_own_tenant_after_a_switch_in_another_tab(
+    acme, globex, in_both, page, download
+):
+    link = re.search(f'href="({reverse(download)}[^"]*)"', in_both.get(reverse(page)).text)[1]
+    in_both.post(reverse("switch-tenant"), {"tenant": globex.tenant.pk})
+    response = in_both.get(html.unescape(link))
+    assert "attachment" in response["Content-Disposition"]
+    assert response.wsgi_request.actor.tenant == acme.tenant
 
 
 def test_form_is_refused_once_the_browser_is_someone_elses(acme):

@@ -18,6 +18,8 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince, timeuntil
 from django.utils.translation import gettext as _
 
+from memoryadmin.pages.doors import SHOWN_TO
+
 register = template.Library()
 
 # Chinese and Japanese put no spaces between words, so they are compared by character.
@@ -63,6 +65,12 @@ def undo_url(message: Message) -> str:
     """Where a message's Undo button posts: the URL in its extra tag `undo:URL`."""
     tag, _colon, url = (message.extra_tags or "").partition(":")
     return url if tag == "undo" else ""
+
+
+@register.simple_tag(takes_context=True)
+def download_url(context: template.Context, view: str) -> str:
+    """An address that stays with this page's tenant and person, as its forms do."""
+    return reverse(view, query={SHOWN_TO: context["request"].actor.person.pk})
 
 
 @register.simple_tag
