@@ -62,10 +62,11 @@ def bring_back(actor: Actor, fact_id: UUID, *, version: int | None = None) -> Ou
     return remember.remember(actor, draft)
 
 
-def confirm(actor: Actor, fact_id: UUID) -> Fact:
+def confirm(actor: Actor, fact_id: UUID, *, version: int | None = None) -> Fact:
     """Answer “Still true?” with yes."""
     with chain.writing(actor):
         fact = _live(facts.managed_fact(actor, fact_id))
+        placing.require_version(fact, version)
         fact.expires_at = max(fact.expires_at, room.expiry(fact))
         fact.confirmed_at, fact.vouched = timezone.now(), True
         versions.save_version(actor, fact, Action.FACT_RENEWED, reason="confirmed")
@@ -81,10 +82,12 @@ def adjust(
     pinned: bool | None = None,
     all_agents: bool | None = None,
     expires_at: datetime | None = None,
+    version: int | None = None,
 ) -> Fact:
     """A person changes how a fact is kept, and none of its words."""
     with chain.writing(actor):
         fact = _live(facts.managed_fact(actor, fact_id))
+        placing.require_version(fact, version)
         changed = []
         if pinned not in (None, fact.pinned):
             fact.pinned = bool(pinned)

@@ -6,8 +6,10 @@ from django import forms
 from django.db.models import QuerySet
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, QueryDict
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from accounts.errors import Invalid
 from facts.drafts import Outcome, Result
 from facts.gate.reading import MAX_TEXT
 
@@ -74,3 +76,12 @@ def offer(field: forms.Field, rows: QuerySet[Any]) -> None:
 def posted(request: HttpRequest) -> QueryDict | None:
     """A form's data. A POST binds the form even if it is empty, as one of checkboxes may be."""
     return request.POST if request.method == "POST" else None
+
+
+def version_shown(request: HttpRequest) -> int | None:
+    """From forms/version.html, for an answer that vouches for a fact's words."""
+    if "version" not in request.POST:
+        return None
+    if not (form := Versioned(request.POST)).is_valid():
+        raise Invalid("version", gettext("That form is damaged. Load the page again."))
+    return form.cleaned_data["version"]

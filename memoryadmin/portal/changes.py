@@ -20,7 +20,7 @@ from facts.actions import lifetime, together
 from facts.actions.remember import remember
 from facts.drafts import Draft, Outcome, Result
 from memoryadmin.pages.doors import back, door, errors_on
-from memoryadmin.pages.forms import posted
+from memoryadmin.pages.forms import posted, version_shown
 from memoryadmin.portal import forms
 from memoryadmin.portal.frame import show
 
@@ -79,7 +79,7 @@ def adjust(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBas
     if (change := request.POST.get("change", "")) not in ADJUSTMENTS:
         raise Invalid("change", _("Choose what to change."))
     settings, done = ADJUSTMENTS[change]
-    lifetime.adjust(actor, fact.pk, **settings)
+    lifetime.adjust(actor, fact.pk, **settings, version=version_shown(request))
     messages.success(request, done)
     return back(request, "portal:home")
 
@@ -91,7 +91,7 @@ def expiry(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBas
     form = forms.Expiry(actor, posted(request), initial=initial)
     if form.is_valid():
         with errors_on(form):
-            lifetime.adjust(actor, fact.pk, expires_at=form.cleaned_data["expires_at"])
+            lifetime.adjust(actor, fact.pk, **form.cleaned_data, version=version_shown(request))
             messages.success(request, _("The date is changed."))
             return redirect("portal:fact", fact.pk)
     return show(request, actor, "expiry", form=form, fact=fact)

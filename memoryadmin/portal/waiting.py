@@ -13,7 +13,7 @@ from audit.vocabulary import Via
 from facts.access import own
 from facts.actions import lifetime, review
 from memoryadmin.pages.doors import back, door, errors_on
-from memoryadmin.pages.forms import Versioned, posted
+from memoryadmin.pages.forms import Versioned, posted, version_shown
 from memoryadmin.pages.paging import PAGE_SIZE
 from memoryadmin.portal import forms
 from memoryadmin.portal.changes import announce
@@ -69,6 +69,6 @@ def reword(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpRespons
 
 @door(Via.PORTAL, "POST")
 def confirm(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBase:
-    lifetime.confirm(actor, own.kept_fact(actor, fact_id).pk)
+    lifetime.confirm(actor, own.kept_fact(actor, fact_id).pk, version=version_shown(request))
     messages.success(request, _("Thank you. It stays in use."))
     return back(request, "portal:waiting")

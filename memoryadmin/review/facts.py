@@ -22,7 +22,7 @@ from facts.actions.remember import remember
 from facts.drafts import Draft, Outcome, Result
 from facts.models import FactType
 from memoryadmin.pages.doors import back, door, errors_on
-from memoryadmin.pages.forms import posted
+from memoryadmin.pages.forms import posted, version_shown
 from memoryadmin.review import forms, history
 from memoryadmin.review.frame import show
 
@@ -85,7 +85,8 @@ def keep(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBase:
     form = forms.KeepForm(posted(request), initial=initial)
     if form.is_valid():
         with errors_on(form):
-            lifetime.adjust(actor, fact_id, **{n: form.cleaned_data[n] for n in form.changed_data})
+            changes = {name: form.cleaned_data[name] for name in form.changed_data}
+            lifetime.adjust(actor, fact_id, **changes, version=version_shown(request))
             messages.success(request, _("Saved."))
             return redirect("review:fact", fact.pk)
     return show(request, actor, "keep", form=form, fact=fact, most=actor.tenant.policy.max_days)

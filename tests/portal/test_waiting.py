@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -56,6 +57,19 @@ def test_still_true_renews_a_fact(acme, agent, time_machine):
     assert SPANISH in words(ana.get(at("waiting")))
     assert "Nothing is waiting" in words(ana.post(at("confirm", fact), follow=True))
     assert acme.tenant.facts.get().expires_at > timezone.now() + timedelta(days=300)
+
+
+@pytest.mark.parametrize("view", ["confirm", "adjust", "expiry"])
+def test_nobody_vouches_for_words_that_they_did_not_see(acme, agent, time_machine, view):
+    fact = agent.store(LISBON, topic="home")
+    time_machine.move_to(timezone.now() + timedelta(days=360))
+    ana = acme.portal("ana")
+    page = {"confirm": at("waiting"), "adjust": at("home"), "expiry": at("expiry", fact)}[view]
+    shown = dict(re.findall(r'name="(version)" value="(\d+)"', ana.get(page).text))
+    assert acme.token("ana").remember(OSLO, topic="home")["outcome"] == "updated"
+    typed = {"change": "open", "expires_at": timezone.localdate() + timedelta(days=9)}
+    assert "changed after" in words(ana.post(at(view, fact), shown | typed, follow=True))
+    assert not acme.tenant.facts.get().vouched
 
 
 def test_what_waits_for_a_reviewer_is_shown_and_not_decided_here(acme, agent, ana):
