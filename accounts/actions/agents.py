@@ -14,6 +14,14 @@ from audit.vocabulary import Action
 NAME = re.compile(r"\w[\w.:@-]{0,99}")
 
 
+def add_agent(actor: Actor, name: str, *, memory: bool) -> Agent:
+    actor.require_admin()
+    with chain.writing(actor):
+        if actor.tenant.agents.filter(name=name).exists():
+            raise Invalid("name", _("There is already an agent of this name."))
+        return put_agent(actor, name, memory=memory)[0]
+
+
 def put_agent(
     actor: Actor,
     name: str,

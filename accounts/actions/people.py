@@ -49,7 +49,7 @@ def set_staff_roles(actor: Actor, person: Person, *, admin: bool, compliance: bo
     actor.require_admin()
     with chain.writing(actor):
         if not admin:
-            _require_not_self(actor, person)
+            require_not_self(actor, person)
         person.is_admin, person.is_compliance = admin, compliance
         person.save(update_fields=["is_admin", "is_compliance"])
         roles = {"admin": admin, "compliance": compliance}
@@ -61,7 +61,7 @@ def deactivate(actor: Actor, person: Person) -> None:
     """End a person's access, with their tokens and sessions. Their memory stays."""
     actor.require_admin()
     with chain.writing(actor):
-        _require_not_self(actor, person)
+        require_not_self(actor, person)
         person.credentials.filter(revoked_at=None).update(revoked_at=timezone.now())
         _set_active(actor, person, Action.PERSON_DEACTIVATED)
         for scope in actor.tenant.scopes.filter(grants__user=person.pk).distinct():
@@ -81,10 +81,10 @@ def _set_active(actor: Actor, person: Person, action: Action) -> None:
     chain.outlive_restore(actor, action, person=person.pk)
 
 
-def _require_not_self(actor: Actor, person: Person) -> None:
+def require_not_self(actor: Actor, person: Person) -> None:
     # So an admin can never leave the tenant without one.
     if actor.person == person:
-        raise Conflict(_("You cannot remove your own access. Ask another admin."))
+        raise Conflict(_("You cannot remove your own access. Ask a colleague."))
 
 
 def _record(actor: Actor, action: Action, person: Person, **details: Any) -> None:

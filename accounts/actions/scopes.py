@@ -16,6 +16,13 @@ from audit.vocabulary import Action
 NAME = re.compile(r"\w[\w.:@/-]{0,99}")
 
 
+def add_scope(actor: Actor, name: str, kind: ScopeKind) -> Scope:
+    with chain.writing(actor):
+        if scopes.administered(actor).filter(name=name).exists():
+            raise Invalid("name", _("There is already a scope of this name."))
+        return put_scope(actor, name, kind)[0]
+
+
 def put_scope(
     actor: Actor,
     name: str,

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from accounts.access import members, scopes
 from accounts.actions import logins
+from accounts.actions.people import require_not_self
 from accounts.actor import Actor
 from accounts.errors import Conflict, Forbidden, NotFound
 from accounts.models import Agent, Person, Scope, Tenant, User
@@ -56,6 +57,7 @@ def erase_memory(
 
 def erase_person(actor: Actor, person: Person, *, preview: bool = False) -> Erasure:
     _require_speaks_for(actor, person)
+    require_not_self(actor, person)
     if preview:
         return receipt(sweeps.of_person(person), preview=True)
     with chain.writing(actor):

@@ -3,12 +3,10 @@
 from uuid import UUID
 
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from accounts.access.members import one
-from accounts.actions.notes import annotate
+from accounts.actions.notes import annotate, require_reason
 from accounts.actor import Actor
-from accounts.errors import Invalid
 from accounts.models import Hold, Person, Scope
 from audit import chain
 from audit.vocabulary import Action
@@ -19,8 +17,7 @@ from facts.models import Erasure
 
 def place_hold(actor: Actor, subject: Person | Scope, *, reason: str) -> Hold:
     actor.require_compliance()
-    if not reason.strip():
-        raise Invalid("reason", _("Say why the hold is placed."))
+    require_reason(reason)
     hold = Hold(tenant=actor.tenant)
     if isinstance(subject, Person):
         hold.person_key = subject.key
@@ -38,21 +35,25 @@ def begin_hold(actor: Actor, hold: Hold, reason: str = "") -> None:
     chain.outlive_restore(actor, Action.HOLD_PLACED, hold=ids)
 
 
-def release_hold(actor: Actor, hold_id: UUID, *, reason: str = "") -> None:
+def release_hold(actor: Actor, hold_id: UUID, *, reason: str) -> None:
     actor.require_compliance()
+    require_reason(reason)
     with chain.writing(actor):
-        hold = one(actor.tenant.holds.filter(released_at=None), pk=hold_id)
-        hold.released_at = timezone.now()
-        hold.save()
-        _record(actor, Action.HOLD_RELEASED, hold, reason)
-        chain.outlive_restore(actor, Action.HOLD_RELEASED, hold=hold.pk)
-        for erasure in actor.tenant.erasures.filter(held_copy__isnull=False):
-            if not erase.is_under_hold(erasure):
-                signals.erasing.send(Erasure, erasure=erasure, preview=False)
-                erasure.held_copy = None
-                erase.save_receipt(erasure)
-        if hold.person_key and not actor.tenant.people.filter(key=hold.person_key).exists():
-            actor.tenant.notes.filter(event__target=hold.pk).delete()  # They may name the person.
+        end_hold(actor, one(actor.tenant.holds.filter(released_at=None), pk=hold_id), reason)
+
+
+def end_hold(actor: Actor, hold: Hold, reason: str = "") -> None:
+    hold.released_at = timezone.now()
+    hold.save()
+    _record(actor, Action.HOLD_RELEASED, hold, reason)
+    chain.outlive_restore(actor, Action.HOLD_RELEASED, hold=hold.pk)
+    for erasure in actor.tenant.erasures.filter(held_copy__isnull=False):
+        if not erase.is_under_hold(erasure):
+            signals.erasing.send(Erasure, erasure=erasure, preview=False)
+            erasure.held_copy = None
+            erase.save_receipt(erasure)
+    if hold.person_key and not actor.tenant.people.filter(key=hold.person_key).exists():
+        actor.tenant.notes.filter(event__target=hold.pk).delete()  # They may name the person.
 
 
 def _record(actor: Actor, action: Action, hold: Hold, reason: str) -> None:

@@ -82,7 +82,7 @@ def _place_hold(tenant_id: UUID, entry: Entry) -> None:
 @replays(Action.HOLD_RELEASED)
 def _release_hold(tenant_id: UUID, entry: Entry) -> None:
     for hold in Hold.across_tenants.filter(pk=entry["hold"], released_at=None):
-        holds.release_hold(Actor.system(hold.tenant), hold.pk)
+        holds.end_hold(Actor.system(hold.tenant), hold)
 
 
 @replays(Action.AGENT_ROLLED_BACK)

@@ -15,7 +15,6 @@ from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.paging import paged
 from oversight.access import holds
-from oversight.actions import reading
 
 
 @door(Via.COMPLIANCE)
@@ -31,7 +30,6 @@ def new(request: HttpRequest, actor: Actor, person_id: UUID | None = None) -> Ht
     if form.is_valid():
         given = form.cleaned_data
         with errors_on(form):
-            reading.require_reason(given["reason"])
             place_hold(actor, given["scope"] or given["user"].person, reason=given["reason"])
             messages.success(request, _("The hold is in force."))
             return redirect("compliance:holds")
@@ -44,7 +42,6 @@ def release(request: HttpRequest, actor: Actor, hold_id: UUID) -> HttpResponseBa
     form = forms.Reason(posted(request))
     if form.is_valid():
         with errors_on(form):
-            reading.require_reason(form.cleaned_data["reason"])
             release_hold(actor, hold.pk, reason=form.cleaned_data["reason"])
             messages.success(request, _("The hold is released."))
             return redirect("compliance:holds")

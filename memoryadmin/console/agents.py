@@ -13,7 +13,6 @@ from django.utils.translation import gettext_lazy as _
 from accounts.access import directory, members
 from accounts.actions import agents
 from accounts.actor import Actor
-from accounts.errors import Invalid
 from accounts.models import Agent
 from audit.vocabulary import Via
 from facts.access import activity
@@ -87,9 +86,7 @@ def new(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     form = NewAgentForm(posted(request))
     if form.is_valid():
         with errors_on(form):
-            if members.agents(actor).filter(name=form.cleaned_data["name"]).exists():
-                raise Invalid("name", _("There is already an agent of this name."))
-            agent, _created = agents.put_agent(actor, **form.cleaned_data)
+            agent = agents.add_agent(actor, **form.cleaned_data)
             messages.success(request, _("Agent added."))
             if not activity.has_recalled(actor):
                 return redirect("console:start")

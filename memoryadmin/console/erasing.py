@@ -14,7 +14,6 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.access import members, scopes
 from accounts.actor import Actor
-from accounts.errors import Conflict
 from audit.vocabulary import Action, Via
 from facts.access import erasures
 from facts.actions import erase
@@ -45,8 +44,6 @@ class ConfirmationForm(forms.Form):
 @door(Via.CONSOLE, "GET", "POST")
 def person(request: HttpRequest, actor: Actor, person_id: UUID) -> HttpResponseBase:
     found = members.one(members.people(actor), pk=person_id)
-    if found == actor.person:
-        raise Conflict(_("You cannot remove your own access. Ask another admin."))
     erasing = partial(erase.erase_person, actor, found)
     return _confirm(request, "erase_person", found.external_id, erasing, person=found)
 

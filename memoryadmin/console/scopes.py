@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
 from accounts.access import directory, members, scopes
-from accounts.actions.scopes import put_scope, set_role
+from accounts.actions.scopes import add_scope, put_scope, set_role
 from accounts.actor import Actor
 from accounts.errors import Invalid
 from accounts.models import Agent, Person, Role, Scope, ScopeKind
@@ -92,9 +92,7 @@ def new(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     if form.is_valid():
         with errors_on(form):
             name, kind = form.cleaned_data["name"], ScopeKind(form.cleaned_data["kind"])
-            if scopes.administered(actor).filter(name=name).exists():
-                raise Invalid("name", _("There is already a scope of this name."))
-            scope, _created = put_scope(actor, name, kind)
+            scope = add_scope(actor, name, kind)
             messages.success(request, _("Scope added. Now give people and agents a role in it."))
             return redirect("console:scope", scope.pk)
     return show(request, "scope_new", form=form)

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 
 from accounts.access.members import one
+from accounts.actions.notes import require_reason
 from accounts.actor import Actor
 from accounts.errors import Conflict
 from audit import chain
@@ -53,7 +54,7 @@ def request_export(
     """A worker takes it up. A reason adds the text."""
     actor.require_compliance()
     if reason is not None:
-        reading.require_reason(reason)
+        require_reason(reason)
     with chain.writing(actor):
         if actor.tenant.exports.filter(status__in=Export.UNFINISHED).count() >= MOST_UNFINISHED:
             raise Conflict(_("Several exports are being made. Wait for one, or cancel it."))

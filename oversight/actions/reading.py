@@ -1,22 +1,18 @@
 """Staff see personal text only with a stated reason, which each person concerned can read."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from accounts.actions.notes import annotate
+from accounts.actions.notes import annotate, refuse_addresses, require_reason
 from accounts.actor import Actor
-from accounts.errors import Conflict, Invalid
+from accounts.errors import Conflict
 from audit import chain
 from audit.models import Event
 from audit.vocabulary import Action
 from facts.models import Erasure
-from sentences.normalise import fold
-
-_EMAIL_ADDRESS = re.compile(r"\w@[\w-]+\.\w")
 
 
 def record_reading(
@@ -48,18 +44,6 @@ def explain(actor: Actor, event: Event, reason: str) -> None:
     """Keep a reason that may outlast the person whom it is about."""
     refuse_addresses(reason)
     annotate(actor, event, reason)
-
-
-def require_reason(reason: str) -> None:
-    if not any(character.isalnum() for character in reason):
-        raise Invalid("reason", _("Give a reason, in words or as a case number."))
-    refuse_addresses(reason)
-
-
-def refuse_addresses(reason: str) -> None:
-    if _EMAIL_ADDRESS.search(fold(reason)):
-        message = _("Leave out email addresses. Others may read this, and it stays on the record.")
-        raise Invalid("reason", message)
 
 
 def _record(

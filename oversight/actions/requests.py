@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from accounts.access.members import one
 from accounts.actions import pauses
+from accounts.actions.notes import require_reason
 from accounts.actor import Actor
 from accounts.errors import Conflict, Invalid
 from accounts.models import Person
@@ -46,7 +47,7 @@ def open_request(
 
 def extend(actor: Actor, request_id: UUID, reason: str) -> None:
     """Two further months, once."""
-    reading.require_reason(reason)
+    require_reason(reason)
     with chain.writing(actor):
         asked = _open(actor, request_id)
         if asked.is_extended:
@@ -65,7 +66,7 @@ def close(actor: Actor, request_id: UUID, outcome: RequestOutcome, reason: str =
         if outcome == RequestOutcome.REFUSED or (
             outcome == RequestOutcome.COMPLETED and not was_acted_on
         ):
-            reading.require_reason(reason)
+            require_reason(reason)
         asked.outcome, asked.closed_at = outcome, timezone.now()
         asked.save()
         _record(actor, Action.REQUEST_CLOSED, asked, outcome, reason)
@@ -132,8 +133,6 @@ def erase_all(
 ) -> Erasure:
     """Erase the person, or all their memory, and complete the request."""
     person = _person(actor, _open(actor, request_id, RequestKind.ERASURE))
-    if person == actor.person and not keep_account:
-        raise Conflict(_("You cannot erase yourself here. Ask a colleague."))
     action = erase.erase_memory if keep_account else erase.erase_person
     if preview:
         return action(actor, person, preview=True)

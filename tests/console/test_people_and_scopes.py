@@ -4,6 +4,7 @@ from accounts.access import scopes
 from accounts.actions import credentials
 from accounts.errors import Unauthenticated
 from accounts.models import User
+from audit import chain
 from tests.console.visiting import words
 
 
@@ -119,3 +120,15 @@ def test_another_tenants_person_gets_no_role(acme, globex, console):
 def test_a_project_can_be_set_to_trust_its_agents(acme, console):
     console.post("scope-rules", acme.scope("repo:x", "project").pk, trusts_agents="on")
     acme.token().store("The service is written in Go.", scope="repo:x")
+
+
+@pytest.mark.parametrize("what", ["agent", "scope"])
+def test_a_name_that_is_taken_at_the_last_moment_is_refused(acme, console, monkeypatch, what):
+    def overtaken(actor):
+        monkeypatch.setattr(chain, "writing", writing)
+        getattr(acme, what)("sales")
+        return writing(actor)
+
+    writing = chain.writing
+    monkeypatch.setattr(chain, "writing", overtaken)
+    assert "There is already" in words(console.post(f"{what}-new", name="sales", kind="group"))

@@ -55,7 +55,7 @@ def test_no_statement_reads_the_bystanders(acme, globex, time_machine):
             erase.erase_fact(world.actor("bystander"), world.token("bystander").store("Skis."))
             pauses.pause(world.operator, person, "read_only")
         hold = holds.place_hold(globex.operator, person, reason="A dispute")
-        holds.release_hold(globex.operator, hold.pk)
+        holds.release_hold(globex.operator, hold.pk, reason="Settled")
         chat(globex.agent_key())
         Credential.across_tenants.update(expires_at=None)  # Or they would fall due.
     team = {"ana": "writer", "ben": "writer", "rita": "manager"}

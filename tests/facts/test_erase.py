@@ -6,8 +6,9 @@ from django.db import connection
 from django.utils import timezone
 
 from accounts.actions.scopes import put_scope
-from accounts.errors import Conflict
+from accounts.errors import Conflict, Invalid
 from accounts.models import Tenant
+from audit.vocabulary import Via
 from facts import tasks
 from facts.actions import erase, holds
 from facts.models import Fact
@@ -296,7 +297,7 @@ def test_legal_hold_keeps_one_copy_until_it_is_released(acme):
     assert tables_holding(CODENAME) == {"facts_erasure"}
     with pytest.raises(Conflict):
         erase.erase_tenant(acme.operator)
-    holds.release_hold(acme.operator, hold.pk)
+    holds.release_hold(acme.operator, hold.pk, reason="Settled")
     assert tables_holding(CODENAME) == set()
     assert not ok(acme.app.get(f"/erasures/{receipt['id']}"))["held"]
 
@@ -328,3 +329,18 @@ def test_erasure_reaches_a_retired_twin_and_a_waiting_procedure(acme):
     ok(ana.post("/procedures", procedure | pitfall))
     erase_fact(acme, fact)
     assert tables_holding(CODENAME) == set()
+
+
+@pytest.mark.parametrize("reason", ["-", "Asked by ana@example.com"])
+def test_a_hold_begins_and_ends_only_with_a_reason_that_may_be_kept(acme, reason):
+    hold = holds.place_hold(acme.operator, acme.person("ana"), reason="Matter 12")
+    with pytest.raises(Invalid):
+        holds.place_hold(acme.operator, acme.person("ana"), reason=reason)
+    with pytest.raises(Invalid):
+        holds.release_hold(acme.operator, hold.pk, reason=reason)
+
+
+def test_an_admin_cannot_erase_themselves(acme):
+    acme.staff("ada", admin=True)
+    with pytest.raises(Conflict):
+        erase.erase_person(acme.actor("ada", Via.CONSOLE), acme.person("ada"))

@@ -100,7 +100,7 @@ def test_a_whole_life_verifies_with_its_erasures(acme, fact):
         with time_machine.travel(timezone.now() + timedelta(days=days)):
             assert upkeep.retire_expired(timezone.now()) + upkeep.erase_retired(timezone.now()) == 1
         assert passes()
-    holds.release_hold(acme.operator, acme.tenant.holds.get().pk)
+    holds.release_hold(acme.operator, acme.tenant.holds.get().pk, reason="Settled")
     erase.erase_tenant(acme.operator)
     assert passes()
     assert "checkpoints: 1, facts: 0" in verify()
