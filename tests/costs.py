@@ -29,6 +29,10 @@ def multiplied(times):
     ]
     for table, rows in zip(tables, added, strict=True):
         table.bulk_create(_copy(row, renamed, numbers) for renamed in copies for row in rows)
+    prefer_indexes()
+
+
+def prefer_indexes():
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("SET CONSTRAINTS ALL IMMEDIATE; SET CONSTRAINTS ALL DEFERRED")

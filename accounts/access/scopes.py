@@ -1,6 +1,7 @@
 """Which scopes are open to whom, by today's grants."""
 
 from collections import Counter
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -8,7 +9,7 @@ from guardian.shortcuts import get_objects_for_user
 
 from accounts.access.members import one
 from accounts.actor import Actor
-from accounts.models import Agent, Person, Role, Scope, ScopeKind
+from accounts.models import Agent, Grant, Role, Scope, ScopeKind
 from audit.models import Event
 from audit.vocabulary import Action
 
@@ -20,16 +21,16 @@ def shared(actor: Actor, role: Role = Role.READER) -> QuerySet[Scope]:
 
     Everyone in a tenant may read its tenant scopes; an agent always needs a grant.
     """
-    if not (actor.person or actor.agent):
+    if (holder := actor.person or actor.agent) is None:
         return actor.tenant.scopes.none()
-    scopes = _all_shared(actor)
-    if actor.agent:
-        scopes = _granted(scopes, actor.agent, role)
-    if actor.person:
-        open_to_all = Q(kind=ScopeKind.TENANT) if role == Role.READER else Q()
-        granted = _granted(_all_shared(actor), actor.person, role)
-        scopes = scopes.filter(Q(pk__in=granted) | open_to_all)
-    return scopes
+    # It starts from one holder's grants, so that its cost does not grow with the tenant's scopes.
+    grants = Grant.objects.filter(user=holder.as_user, permission__codename=role.permission)
+    ids: QuerySet[Any, Any] = grants.values("content_object")
+    if actor.person and role == Role.READER:
+        ids = ids.union(actor.tenant.scopes.filter(kind=ScopeKind.TENANT).values("pk"), all=True)
+    # Asked in the negative, the tenant is checked without tempting SQLite to go by its index.
+    scopes = Scope.across_tenants.filter(pk__in=ids).exclude(~Q(tenant=actor.tenant))
+    return _granted(scopes, actor.agent, role) if actor.person and actor.agent else scopes
 
 
 def has_role(actor: Actor, scope: Scope, role: Role) -> bool:
@@ -43,7 +44,7 @@ def administered(actor: Actor) -> QuerySet[Scope]:
     """Every shared scope, for those who provision or oversee them. It opens no fact."""
     if not actor.is_compliance:
         actor.require_admin()
-    return _all_shared(actor).order_by("name")
+    return actor.tenant.scopes.filter(kind__in=SHARED_KINDS).order_by("name")
 
 
 def administered_named(actor: Actor, name: str) -> Scope:
@@ -62,13 +63,9 @@ def ever_granted(scope: Scope) -> set[UUID]:
     return {*roles(scope), *filter(None, changes.values_list("target", flat=True))}
 
 
-def _all_shared(actor: Actor) -> QuerySet[Scope]:
-    return actor.tenant.scopes.filter(kind__in=SHARED_KINDS)
-
-
-def _granted(scopes: QuerySet[Scope], holder: Person | Agent, role: Role) -> QuerySet[Scope]:
+def _granted(scopes: QuerySet[Scope], agent: Agent, role: Role) -> QuerySet[Scope]:
     return get_objects_for_user(
-        holder.as_user,
+        agent.as_user,
         role.permission,
         scopes,
         use_groups=False,

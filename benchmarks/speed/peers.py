@@ -1,5 +1,6 @@
 """Recall beside mem0 and LangGraph's SQLite store: in process, with one model and data set."""
 
+import logging
 import tempfile
 from collections.abc import Callable
 from functools import cache
@@ -19,7 +20,7 @@ from accounts.actions import credentials
 from facts.actions.recall import Question, recall
 from facts.reader import reader
 
-ROUNDS = 200
+BLOCKS, ROUNDS = 10, 40
 Search = Callable[[int], object]
 
 
@@ -84,6 +85,7 @@ def langgraph(people: int, texts: list[str], folder: str) -> Search:
 
 
 def main() -> None:
+    logging.getLogger("mem0").setLevel(logging.ERROR)  # It advertises its extras.
     print(
         ", ".join(f"{name} {version(name)}" for name in ("mem0ai", "langgraph-checkpoint-sqlite"))
     )
@@ -99,8 +101,8 @@ def main() -> None:
             jobs = {"encode": lambda n: encode(query(n)), "memoryadmin": search, **peers}
             # In blocks: by single turns, mem0's scan would empty the CPU's caches for the next job.
             blocks = [
-                {n: interleaved({n: job}, ROUNDS // 4)[n] for n, job in jobs.items()}
-                for _ in range(4)
+                {n: interleaved({n: job}, ROUNDS)[n] for n, job in jobs.items()}
+                for _ in range(BLOCKS)
             ]
         medians = {name: np.median([block[name] for block in blocks]) for name in jobs}
         encoding = medians.pop("encode")

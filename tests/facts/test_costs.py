@@ -1,4 +1,4 @@
-"""Erasures and periodic jobs read the rows that concern them, and not the rest of the store."""
+"""Recalls, erasures and periodic jobs read the rows that concern them, and not the whole store."""
 
 from datetime import timedelta
 
@@ -9,12 +9,12 @@ from django.utils import timezone
 
 from accounts.actions import pauses
 from accounts.actions.scopes import put_scope
-from accounts.models import Credential
+from accounts.models import Credential, Scope
 from facts.actions import erase, holds
 from facts.models import SteadyClock
 from memoryadmin.celery import periodic_tasks
 from tests.conversations.talk import say
-from tests.costs import multiplied, rows_read
+from tests.costs import multiplied, prefer_indexes, rows_read
 from tests.world import World, ok
 
 CROWD = 300
@@ -77,6 +77,9 @@ def test_no_statement_reads_the_bystanders(acme, globex, time_machine):
                 task.run()
 
     work = {
+        "an agent's turn": lambda: live(acme, "cy"),
+        "a shared write": lambda: acme.token().store("Deploys use Terraform.", scope="repo"),
+        "context": lambda: ok(acme.token().post("/context", {"conversation": "c", "query": "Hi"})),
         "personal fact": lambda: erase.erase_fact(ana, fact),
         "shared fact": lambda: erase.erase_fact(acme.actor("rita"), shared),
         "conversation": lambda: erase.erase_conversation(ana, conversation),
@@ -93,6 +96,18 @@ def test_no_statement_reads_the_bystanders(acme, globex, time_machine):
         scans += [(name, rows, sql) for (_, sql), rows in reads.items() if rows >= CROWD]
     assert not scans, "\n".join(map(str, scans))
     assert not brief.tenant.turns.exists()
+
+
+def test_a_recall_does_not_read_the_scopes_of_other_teams(acme):
+    others = (Scope(tenant=acme.tenant, kind="group", name=f"team-{n}") for n in range(CROWD))
+    Scope.across_tenants.bulk_create(others)
+    prefer_indexes()
+    acme.scope("repo", "project", trusts_agents=True)
+    acme.token().store(RULE, scope="repo")
+    for api in (acme.token(), acme.agent_key()):
+        with rows_read() as reads:
+            assert api.recall("Does the API use pytest?", scopes=["repo"]) == [RULE]
+        assert max(reads.values()) < CROWD
 
 
 def test_previewing_a_scopes_erasure_takes_no_queries_for_each_fact(acme):
