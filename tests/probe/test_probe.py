@@ -83,7 +83,7 @@ BREAKS = {
     ),
     "agent": ((facts, "in_scopes", key_without("agent")), {"another agent"}, {"recall", "list"}),
     "project": (
-        (scopes, "_granted", lambda found, holder, role: found),
+        (scopes, "shared", lambda actor, *role: actor.tenant.scopes.filter(person=None)),
         {
             "a non-member of the project",
             "an agent outside the project",
