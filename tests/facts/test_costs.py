@@ -18,10 +18,11 @@ from tests.costs import multiplied, prefer_indexes, rows_read
 from tests.world import World, ok
 
 CROWD = 300
+TEAMS = 3000  # Far more than the permissions, which a plan may read whole.
 RULE = "The API uses pytest."
 
 
-@pytest.fixture(scope="module", autouse=True)
+@pytest.fixture(autouse=True)
 def _no_dead_rows(django_db_setup, django_db_blocker):
     """What earlier tests left in PostgreSQL's files would change its plans and its counts."""
     if connection.vendor == "postgresql":
@@ -99,15 +100,15 @@ def test_no_statement_reads_the_bystanders(acme, globex, time_machine):
 
 
 def test_a_recall_does_not_read_the_scopes_of_other_teams(acme):
-    others = (Scope(tenant=acme.tenant, kind="group", name=f"team-{n}") for n in range(CROWD))
+    others = (Scope(tenant=acme.tenant, kind="group", name=f"team-{n}") for n in range(TEAMS))
     Scope.across_tenants.bulk_create(others)
-    prefer_indexes()
     acme.scope("repo", "project", trusts_agents=True)
     acme.token().store(RULE, scope="repo")
+    prefer_indexes()
     for api in (acme.token(), acme.agent_key()):
         with rows_read() as reads:
             assert api.recall("Does the API use pytest?", scopes=["repo"]) == [RULE]
-        assert max(reads.values()) < CROWD
+        assert max(reads.values()) < TEAMS
 
 
 def test_previewing_a_scopes_erasure_takes_no_queries_for_each_fact(acme):
