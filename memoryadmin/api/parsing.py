@@ -8,7 +8,7 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import JSONParser
 from rest_framework.renderers import BaseRenderer
 
-MAX_DEPTH = 16
+from accounts.nesting import MAX_DEPTH, is_too_deep
 
 
 class BoundedJSONParser(JSONParser):
@@ -20,7 +20,7 @@ class BoundedJSONParser(JSONParser):
             data = super().parse(stream)
         except RecursionError:
             raise too_deep from None
-        if _is_deeper(data, MAX_DEPTH):
+        if is_too_deep(data):
             raise too_deep
         return data
 
@@ -93,10 +93,3 @@ _JSON_TYPES: tuple[tuple[Any, type, str], ...] = (
 def name_field(max_length: int = 200, **options: Any) -> serializers.CharField:
     """A name or id that the caller chose. It is compared exactly, so it is never trimmed."""
     return serializers.CharField(max_length=max_length, trim_whitespace=False, **options)
-
-
-def _is_deeper(value: Any, depth: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    items = value.values() if isinstance(value, dict) else value
-    return depth == 0 or any(_is_deeper(item, depth - 1) for item in items)

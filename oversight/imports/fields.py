@@ -8,13 +8,13 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
+from accounts.nesting import is_too_deep
 from sentences.normalise import UnreadableText, clean
 
 Fields = dict[str, Any]
 
 MAX_LINES = 20
 MAX_LINE = 300
-MAX_DEPTH = 16
 
 _FLAGS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(
     ("false", "no", "n", "0"), False
@@ -112,13 +112,6 @@ class Each(forms.Field):
 
 class Object(forms.Field):
     def to_python(self, value: Any) -> Fields:
-        if not isinstance(found := value or {}, dict) or _is_deeper(found, MAX_DEPTH):
+        if not isinstance(found := value or {}, dict) or is_too_deep(found):
             raise ValidationError("Not a shallow object.")
         return found
-
-
-def _is_deeper(value: Any, levels: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    items = value.values() if isinstance(value, dict) else value
-    return levels == 0 or any(_is_deeper(item, levels - 1) for item in items)
