@@ -69,9 +69,11 @@ def drop_waiting_sources(erasure: Erasure, preview: bool, **signal: object) -> d
     if preview or erasure.action not in (Action.FACT_ERASED, Action.CONVERSATION_ERASED):
         return {}
     theirs = erasure.tenant.proposals.filter(author__in=erasure.reach["people"])
-    for proposal in theirs.filter(past__isnull=False):
+    if not (with_versions := theirs.filter(past__isnull=False)):
+        return {}
+    echoes = _echoes(erasure)
+    for proposal in with_versions:
         assert proposal.past is not None
-        echoes = _echoes(erasure)
         for version in proposal.past["versions"]:
             is_from_it = version["conversation_key"] == str(erasure.target)
             if is_from_it or echoes.found_in(version["quote"]):
