@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from accounts.errors import Forbidden
 from accounts.models import Agent, Credential, Person, Tenant
 from accounts.modes import Mode
-from audit.chain import Signature
+from audit.chain import AuthorIds
 from audit.vocabulary import Via
 
 
@@ -38,8 +38,8 @@ class Actor:
         return cls(tenant, Via.OPERATOR)
 
     @property
-    def signature(self) -> Signature:
-        return Signature(
+    def author_ids(self) -> AuthorIds:
+        return AuthorIds(
             self.tenant.pk,
             self.via,
             person=self.person.pk if self.person else None,

@@ -13,7 +13,7 @@ import jwt
 from django.core.cache import cache
 from django.utils.translation import gettext as _
 
-from accounts import outbound, sealing
+from accounts import encryption, outbound
 from accounts.errors import Problem
 from accounts.models import Provider
 
@@ -86,7 +86,7 @@ def redeem(provider: Provider, challenge: Challenge, code: str) -> Claims:
         "redirect_uri": challenge.redirect_uri,
         "code_verifier": challenge.verifier,
     }
-    secret = sealing.unseal(provider.sealed_secret) if provider.sealed_secret else ""
+    secret = encryption.decrypt(provider.sealed_secret) if provider.sealed_secret else ""
     methods = published.get("token_endpoint_auth_methods_supported") or "client_secret_basic"
     if secret and "client_secret_basic" in str(methods):
         pair = f"{quote_plus(provider.client_id)}:{quote_plus(secret)}"

@@ -24,7 +24,7 @@ _CODE = re.compile(r"[a-z_.]{0,40}")
 
 
 @dataclass(frozen=True)
-class Signature:
+class AuthorIds:
     """Who an event is from."""
 
     tenant: UUID
@@ -36,7 +36,7 @@ class Signature:
 
 class Author(Protocol):
     @property
-    def signature(self) -> Signature: ...
+    def author_ids(self) -> AuthorIds: ...
 
 
 @dataclass
@@ -51,7 +51,7 @@ _held: ContextVar[_Lock | None] = ContextVar("held_chain", default=None)
 @contextmanager
 def writing(author: Author) -> Iterator[None]:
     """One transaction that holds the tenant's chain. It may be nested."""
-    with _locked(author.signature.tenant):
+    with _locked(author.author_ids.tenant):
         yield
 
 
@@ -72,7 +72,7 @@ def record(
     """Add an event. Details are ids, numbers, times and codes: the chain can never be erased."""
     _require_codes([reason, details])
     return _append(
-        author.signature,
+        author.author_ids,
         Event(
             action=action,
             target=target,
@@ -90,12 +90,12 @@ def record(
 
 def outlive_restore(author: Author, action: str, **ids: Any) -> None:
     """Journal a change by id, just before its transaction commits."""
-    _lock_of(author.signature.tenant).entries.append(as_json({"action": action, **ids}))
+    _lock_of(author.author_ids.tenant).entries.append(as_json({"action": action, **ids}))
 
 
 def warn_readers(author: Author) -> None:
     """From now until this transaction ends, `catch_up` waits for it."""
-    chain = _lock_of(author.signature.tenant).chain
+    chain = _lock_of(author.author_ids.tenant).chain
     journal.append(chain.pk, chain.journal_position, [])
 
 
@@ -163,15 +163,15 @@ def _replay(lock: _Lock) -> None:
     chain.journal_position = journal.size(chain.pk)
     if count:
         event = Event(action=Action.JOURNAL_REPLAYED, details={"entries": count})
-        _append(Signature(chain.pk, Via.SYSTEM), event)
+        _append(AuthorIds(chain.pk, Via.SYSTEM), event)
     rows.update(chain)  # Now, for whatever reads the chain's row under this lock.
 
 
-def _append(signature: Signature, event: Event) -> Event:
-    event.chain = chain = _lock_of(signature.tenant).chain
-    event.via = signature.via
-    event.person, event.agent = signature.person, signature.agent
-    event.credential = signature.credential
+def _append(author: AuthorIds, event: Event) -> Event:
+    event.chain = chain = _lock_of(author.tenant).chain
+    event.via = author.via
+    event.person, event.agent = author.person, author.agent
+    event.credential = author.credential
     event.at = timezone.now()
     event.sequence, event.previous = chain.length + 1, chain.head
     event.hash = event_hash(event.body())

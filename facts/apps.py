@@ -8,4 +8,4 @@ class FactsConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("facts.actions.replay")
-        import_module("facts.actions.departures")
+        import_module("facts.erasure.departures")

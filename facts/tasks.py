@@ -3,18 +3,20 @@
 from celery import shared_task
 
 from audit import chain
-from facts.actions import extract, rescan, scrub, upkeep
+from facts.actions import extract
+from facts.erasure import compaction
+from facts.upkeep import reindex, rescan, retention
 
 
 @shared_task(every=600)
 def keep_up() -> None:
     chain.catch_up_everywhere()
-    now = upkeep.steady_now()
-    upkeep.retire_expired(now)
-    upkeep.erase_retired(now)
-    upkeep.lapse_proposals(now)
-    upkeep.apply_retention(now)
-    upkeep.drop_spent_rows(now)
+    now = retention.steady_now()
+    retention.retire_expired(now)
+    retention.erase_retired(now)
+    retention.lapse_proposals(now)
+    retention.apply_retention(now)
+    retention.drop_spent_rows(now)
 
 
 @shared_task(every=5)
@@ -29,9 +31,9 @@ def rescan_facts() -> None:
 
 @shared_task(every=10)
 def reread_facts() -> None:
-    upkeep.reread_facts()
+    reindex.reread_facts()
 
 
 @shared_task(every=10)
 def scrub_files() -> None:
-    scrub.scrub_when_rested()
+    compaction.scrub_when_rested()

@@ -40,7 +40,7 @@ def secret_keys() -> list[str]:
 def replace_secrets(keys: list[str]) -> None:
     with _drafted(keys) as draft:
         draft.replace(folder() / "secret")
-    # The new name must be on disk before anything is sealed under the new secret.
+    # The new name must be on disk before anything is encrypted under the new secret.
     directory = os.open(folder(), os.O_RDONLY)
     try:
         os.fsync(directory)

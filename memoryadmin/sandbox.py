@@ -15,7 +15,7 @@ import httpx
 
 from accounts.actions.tenants import create_tenant
 from accounts.actor import Actor
-from facts.actions.erase import erase_tenant
+from facts.erasure.erase import erase_tenant
 from memoryadmin import startup
 
 AGENT, OTHER_AGENT = "assistant", "other-assistant"

@@ -8,4 +8,3 @@ class OversightConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("oversight.actions.export_removal")
-        import_module("oversight.imports.erasing")

@@ -24,7 +24,7 @@ def one(rows: QuerySet[Row], **lookup: object) -> Row:
 def people(actor: Actor) -> QuerySet[Person]:
     if actor.is_admin or actor.is_compliance:
         return actor.tenant.people.all()
-    return actor.tenant.people.filter(pk=actor.signature.person)
+    return actor.tenant.people.filter(pk=actor.author_ids.person)
 
 
 def person_named(actor: Actor, external_id: str) -> Person:

@@ -23,8 +23,8 @@ class Operator:
     key: UUID | None = None
 
     @property
-    def signature(self) -> chain.Signature:
-        return chain.Signature(
+    def author_ids(self) -> chain.AuthorIds:
+        return chain.AuthorIds(
             OPERATORS_CHAIN, Via.OPERATOR, person=self.login, credential=self.key
         )
 

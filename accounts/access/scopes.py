@@ -36,7 +36,7 @@ def shared(actor: Actor, role: Role = Role.READER) -> QuerySet[Scope]:
 def has_role(actor: Actor, scope: Scope, role: Role) -> bool:
     """A person has every role in their personal scopes."""
     if scope.is_personal:
-        return scope.person_id == actor.signature.person
+        return scope.person_id == actor.author_ids.person
     return shared(actor, role).filter(pk=scope.pk).exists()
 
 

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from accounts.access import members
 from accounts.access.operators import OPERATORS_CHAIN, Operator, live_keys
-from accounts.actions import attempts, credentials, people, tenants
+from accounts.actions import credentials, idempotency, people, tenants
 from accounts.actions.tenants import NewTenant
 from accounts.actor import Actor
 from accounts.errors import Conflict, Invalid, Unauthenticated
@@ -56,7 +56,7 @@ def create_tenant(operator: Operator, slug: str, name: str, *, attempt: str = ""
         raise Conflict(_("A tenant with this slug exists already."))
 
     def once(tenant: Tenant, new: NewTenant | None) -> NewTenant:
-        return attempts.once(
+        return idempotency.once(
             Actor.operator(tenant),
             f"{operator.key} {attempt}",
             name,

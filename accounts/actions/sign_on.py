@@ -14,7 +14,7 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts import openid, outbound, sealing
+from accounts import encryption, openid, outbound
 from accounts.access import identity, sign_on
 from accounts.actions import credentials, people
 from accounts.actions.credentials import Issued
@@ -49,7 +49,7 @@ def set_provider(
             _remove(actor, old)
             provider = None
         provider = provider or Provider(tenant=actor.tenant, issuer=issuer, user_claim=user_claim)
-        provider.sealed_secret = sealing.seal(client_secret) if client_secret else secret
+        provider.sealed_secret = encryption.encrypt(client_secret) if client_secret else secret
         for name, value in settings.items():
             setattr(provider, name, value)
         provider.save()

@@ -54,7 +54,7 @@ class Migration(migrations.Migration):
                 ('app_url', models.URLField(blank=True)),
                 ('policy_settings', models.JSONField(blank=True, default=dict)),
                 ('rescan_due_at', models.DateTimeField(blank=True, db_index=True, null=True)),
-                ('pepper', models.TextField(default=accounts.models.tenants.sealed_random_key, editable=False)),
+                ('pepper', models.TextField(default=accounts.models.tenants.encrypted_random_key, editable=False)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),

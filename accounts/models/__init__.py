@@ -1,5 +1,5 @@
-from accounts.models.ages import age_index, by_age
 from accounts.models.credentials import Attempt, Credential, CredentialKind
+from accounts.models.indexes import age_index, by_age
 from accounts.models.members import Agent, Note, Person, User
 from accounts.models.operators import OperatorKey
 from accounts.models.restraints import Hold, Pause

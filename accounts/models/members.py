@@ -7,7 +7,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from accounts.models.ages import age_index
+from accounts.models.indexes import age_index
 from accounts.models.tenants import Tenant, TenantOwned, random_key
 from audit.models import Event
 

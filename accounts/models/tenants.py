@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 from django.db import models
 from django.utils import timezone
 
-from accounts import sealing
+from accounts import encryption
 from accounts.policy import Policy
 from audit.models import Chain
 
@@ -16,8 +16,8 @@ def random_key() -> str:
     return secrets.token_hex(16)
 
 
-def sealed_random_key() -> str:
-    return sealing.seal(random_key())
+def encrypted_random_key() -> str:
+    return encryption.encrypt(random_key())
 
 
 class Tenant(models.Model):
@@ -27,7 +27,7 @@ class Tenant(models.Model):
     app_url = models.URLField(blank=True)
     policy_settings = models.JSONField(default=dict, blank=True)
     rescan_due_at = models.DateTimeField(null=True, blank=True, db_index=True)
-    pepper = models.TextField(default=sealed_random_key, editable=False)
+    pepper = models.TextField(default=encrypted_random_key, editable=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -40,7 +40,7 @@ class Tenant(models.Model):
     def keyed_hash(self, *parts: object) -> str:
         """Recognises a value later without keeping it. The database alone cannot test a guess."""
         message = json.dumps([str(part) for part in parts]).encode()
-        return hmac.digest(sealing.unseal(self.pepper).encode(), message, "sha256").hex()
+        return hmac.digest(encryption.decrypt(self.pepper).encode(), message, "sha256").hex()
 
     def person_key(self, external_id: str) -> str:
         return self.keyed_hash("person", external_id)

@@ -20,8 +20,9 @@ from django.utils import timezone  # noqa: E402
 from accounts.actor import Actor  # noqa: E402
 from accounts.models import Tenant  # noqa: E402
 from facts import tasks  # noqa: E402
-from facts.actions import erase, scrub, upkeep  # noqa: E402
+from facts.erasure import compaction, erase  # noqa: E402
 from facts.models import Fact  # noqa: E402
+from facts.upkeep import retention  # noqa: E402
 from memoryadmin.celery import periodic_tasks  # noqa: E402
 
 REPEATS = 7
@@ -35,7 +36,7 @@ def measure() -> dict[str, float]:
     def expire(number: int) -> float:
         now = timezone.now()
         tenant.facts.filter(Fact.live(), scope__person=people[number]).update(expires_at=now)
-        return timed(upkeep.retire_expired, now)
+        return timed(retention.retire_expired, now)
 
     times = {
         "every periodic task, with nothing due": median(
@@ -47,7 +48,7 @@ def measure() -> dict[str, float]:
         ),
     }
     if connection.vendor == "sqlite":
-        times["rewriting the file"] = timed(scrub.scrub_files)
+        times["rewriting the file"] = timed(compaction.scrub_files)
     return times
 
 

@@ -17,8 +17,8 @@ from benchmarks.speed.sample import FACTS_EACH, interleaved, query
 # isort: split
 from accounts.access import identity
 from accounts.actions import credentials
-from facts.actions.recall import Question, recall
 from facts.reader import reader
+from facts.recall.recall import Question, recall
 
 BLOCKS, ROUNDS = 10, 40
 Search = Callable[[int], object]

@@ -7,7 +7,6 @@ from typing import Any, Literal, Unpack
 from urllib.parse import quote
 
 from memoryadmin_client import results
-from memoryadmin_client.flavours import Awaiting, Blocking, Client, Pages, operation
 from memoryadmin_client.memory import AsyncMemory, Memory
 from memoryadmin_client.options import (
     AgentOptions,
@@ -18,7 +17,8 @@ from memoryadmin_client.options import (
     TokenOptions,
 )
 from memoryadmin_client.results import Outcome, Proposal, Provider, Receipt, Token, Webhook, parse
-from memoryadmin_client.wire import Caller, segment
+from memoryadmin_client.sync_async import Awaiting, Blocking, Client, Pages, operation
+from memoryadmin_client.transport import Caller, segment
 
 
 class AppCalls(Client):
@@ -158,7 +158,7 @@ class AppCalls(Client):
 
     def _vouching_for(self, user: str, agent: str, options: TokenOptions) -> Caller:
         wanted = {"user": user, "agent": agent, **options}
-        return Caller(self.caller.wire, issue=lambda: self._issue(wanted))
+        return Caller(self.caller.transport, issue=lambda: self._issue(wanted))
 
     async def _issue(self, wanted: Mapping[str, Any]) -> Token:
         return parse(Token, await self.caller.call("POST", "/tokens", wanted))

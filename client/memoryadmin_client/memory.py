@@ -6,7 +6,6 @@ from typing import Any, Literal, Self, Unpack
 from uuid import uuid4
 
 from memoryadmin_client import results
-from memoryadmin_client.flavours import Awaiting, Blocking, Client, Pages, operation
 from memoryadmin_client.options import (
     ContextOptions,
     FactOptions,
@@ -15,7 +14,8 @@ from memoryadmin_client.options import (
     WriteOptions,
 )
 from memoryadmin_client.results import Fact, Mode, Outcome, TurnRole, parse
-from memoryadmin_client.wire import Caller, segment
+from memoryadmin_client.sync_async import Awaiting, Blocking, Client, Pages, operation
+from memoryadmin_client.transport import Caller, segment
 
 
 class MemoryCalls(Client):
@@ -171,7 +171,7 @@ class MemoryCalls(Client):
             body = {"subject_token": await given if isawaitable(given) else given, **options}
             return parse(results.Token, await self.caller.call("POST", "/token-exchanges", body))
 
-        return self.over(Caller(self.caller.wire, issue=exchange))
+        return self.over(Caller(self.caller.transport, issue=exchange))
 
     async def _propose(
         self, path: str, fields: Mapping[str, Any], version: int | None = None

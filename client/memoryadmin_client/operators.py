@@ -1,7 +1,7 @@
 """What a provisioning service does, with an operator key."""
 
-from memoryadmin_client.flavours import Awaiting, Blocking, Client, operation
 from memoryadmin_client.results import NewTenant, parse
+from memoryadmin_client.sync_async import Awaiting, Blocking, Client, operation
 
 
 class OperatorCalls(Client):

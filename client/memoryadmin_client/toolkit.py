@@ -27,21 +27,21 @@ class Toolkit:
 
     def __init__(self, memory: Memory | AsyncMemory, *, conversation: str | None = None) -> None:
         self.memory, self.conversation = AsyncMemory.over(memory.caller), conversation
-        self.wire = memory.caller.wire
+        self.transport = memory.caller.transport
 
     def prompt(self, user_messages: Sequence[str]) -> str:
         """What is remembered that fits the last of the person's messages so far."""
-        return self.wire.run(self._prompt(user_messages))
+        return self.transport.run(self._prompt(user_messages))
 
     async def aprompt(self, user_messages: Sequence[str]) -> str:
-        return await self.wire.arun(self._prompt(user_messages))
+        return await self.transport.arun(self._prompt(user_messages))
 
     def call(self, name: str, arguments: str | Mapping[str, Any]) -> str:
         """Carry out a model's tool call. Its mistakes are answered, so that it can try again."""
-        return self.wire.run(self._call(name, arguments))
+        return self.transport.run(self._call(name, arguments))
 
     async def acall(self, name: str, arguments: str | Mapping[str, Any]) -> str:
-        return await self.wire.arun(self._call(name, arguments))
+        return await self.transport.arun(self._call(name, arguments))
 
     async def _prompt(self, user_messages: Sequence[str]) -> str:
         if isinstance(user_messages, str):

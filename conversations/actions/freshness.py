@@ -51,4 +51,4 @@ def _is_unread(row: Conversation) -> bool:
 
 
 def _reader(actor: Actor) -> str:
-    return str(actor.signature.credential)
+    return str(actor.author_ids.credential)

@@ -84,6 +84,6 @@ def restore_run(actor: Actor, run: str, steps: Sequence[PastStep]) -> None:
         actor,
         Action.RUN_IMPORTED,
         target=run_id,
-        subject=actor.signature.person,
+        subject=actor.author_ids.person,
         counts={"trace_steps": len(steps)},
     )

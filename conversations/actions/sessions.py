@@ -146,7 +146,7 @@ def _row(actor: Actor, name: str, *, to_save: bool = False) -> Conversation:
 
 
 def _is_preserved(actor: Actor) -> bool:
-    return actor.signature.person in members.preserved(actor.tenant)
+    return actor.author_ids.person in members.preserved(actor.tenant)
 
 
 def _shown(actor: Actor, name: str, row: Conversation) -> Session:

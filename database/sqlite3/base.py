@@ -15,12 +15,12 @@ from typing import Any
 from django.db.backends.sqlite3 import base
 from django.db.backends.utils import CursorWrapper
 
-from database.turnstile import Turnstile
+from database.fair_semaphore import FairSemaphore
 
 MOST_IDLE = 12
 _WRITES = ("INSERT", "UPDATE", "DELETE", "VACUUM", "PRAGMA wal_checkpoint")
 
-_writers = Turnstile(1)
+_writers = FairSemaphore(1)
 _idle: defaultdict[str, list[sqlite3.Connection]] = defaultdict(list)
 
 

@@ -77,7 +77,7 @@ def versions(actor: Actor, fact_id: UUID) -> QuerySet[Any]:
 
 def may_see_source(actor: Actor, content: Any) -> bool:
     """A conversation's name and words are for the person and agent who had it."""
-    signature = actor.signature
+    signature = actor.author_ids
     return content.author_id == signature.person and signature.agent in (None, content.agent_id)
 
 

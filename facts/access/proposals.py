@@ -37,7 +37,7 @@ def decidable(actor: Actor) -> QuerySet[Proposal]:
 def decidable_proposal(actor: Actor, proposal_id: UUID) -> Proposal:
     """A proposal that is this person's to decide, even if it has been settled meanwhile."""
     proposal = one(addressed_to(actor), pk=proposal_id)
-    if proposal.scope.needs_second_person and proposal.author_id == actor.signature.person:
+    if proposal.scope.needs_second_person and proposal.author_id == actor.author_ids.person:
         raise Forbidden(_("Someone else must decide what came from you."))
     return proposal
 

@@ -1,1 +1,1 @@
-"""Every write to facts, with a file for each verb."""
+"""A fact's own verbs, with a file for each."""

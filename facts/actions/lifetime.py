@@ -18,9 +18,10 @@ from audit.vocabulary import Action
 from facts.access import facts
 from facts.actions import remember, versions
 from facts.drafts import Draft, Outcome, Result
-from facts.gate import placing, room
+from facts.gate import capacity, target
 from facts.models import Content, Evidence, Fact, FactIndex, Origin, Proposal, Retirement
 from facts.reasons import Reason
+from facts.review import proposing
 
 
 def stop_using(actor: Actor, fact_id: UUID) -> Fact:
@@ -37,7 +38,7 @@ def forget(actor: Actor, fact_id: UUID, *, version: int | None = None) -> Outcom
     with chain.writing(actor):
         actor = identity.current(actor)
         fact = facts.fact(actor, fact_id)
-        placing.require_version(fact, version)
+        target.require_version(fact, version)
         if not (allowed := allowance(actor)).learns:
             return Outcome(Result.REFUSED, (Reason(allowed.limit),))
         if not scopes.has_role(actor, fact.scope, Role.WRITER):
@@ -66,8 +67,8 @@ def confirm(actor: Actor, fact_id: UUID, *, version: int | None = None) -> Fact:
     """Answer “Still true?” with yes."""
     with chain.writing(actor):
         fact = _live(facts.managed_fact(actor, fact_id))
-        placing.require_version(fact, version)
-        fact.expires_at = max(fact.expires_at, room.expiry(fact))
+        target.require_version(fact, version)
+        fact.expires_at = max(fact.expires_at, capacity.expiry(fact))
         fact.confirmed_at, fact.vouched = timezone.now(), True
         versions.save_version(actor, fact, Action.FACT_RENEWED, reason="confirmed")
         versions.reopen_proposals(fact)
@@ -87,7 +88,7 @@ def adjust(
     """A person changes how a fact is kept, and none of its words."""
     with chain.writing(actor):
         fact = _live(facts.managed_fact(actor, fact_id))
-        placing.require_version(fact, version)
+        target.require_version(fact, version)
         changed = []
         if pinned not in (None, fact.pinned):
             fact.pinned = bool(pinned)
@@ -100,7 +101,7 @@ def adjust(
         if expires_at:
             if expires_at <= timezone.now():
                 raise Invalid("expires_at", _("Choose a date in the future."))
-            fact.expires_at, fact.expiry_is_persons = room.expiry(fact, expires_at), True
+            fact.expires_at, fact.expiry_is_persons = capacity.expiry(fact, expires_at), True
             fact.confirmed_at, fact.vouched = timezone.now(), True
             changed.append("expiry_changed")
         if changed:
@@ -114,7 +115,7 @@ def _propose_retirement(actor: Actor, fact: Fact) -> Outcome:
         return Outcome(Result.REFUSED, (Reason("needs_approval"), *reasons))
     proposal = about(actor, fact)
     proposal.retires = True
-    if queued := remember.enqueue(actor, proposal, reasons):
+    if queued := proposing.enqueue(actor, proposal, reasons):
         return Outcome(Result.HELD, reasons, proposal=queued)
     return Outcome(Result.REFUSED, (Reason("queue_full"),))
 

@@ -16,15 +16,14 @@ from audit.vocabulary import Action
 from conversations.actions import traces
 from database import rows
 from facts import gate
-from facts.access import proposals
-from facts.actions import pasts, versions
+from facts.actions import imported_history, versions
 from facts.drafts import Draft, Outcome, Previous, Result
-from facts.gate import Reading, Verdict, room
+from facts.gate import Reading, Verdict, capacity
 from facts.models import Content, Dispute, Fact, FactIndex, Proposal, ProposalStatus, Retirement
 from facts.reader import reader
 from facts.reasons import Reason
+from facts.review import proposing
 from sentences.concerns import SENSITIVE
-from sentences.normalise import fold
 
 
 def remember(actor: Actor, draft: Draft) -> Outcome:
@@ -76,7 +75,7 @@ def refuse(actor: Actor, verdict: Verdict) -> Outcome:
     chain.record(
         actor,
         Action.FACT_REFUSED,
-        subject=actor.signature.person,
+        subject=actor.author_ids.person,
         scope=scope.pk if scope and not scope._state.adding else None,
         source=_source_id(actor, verdict),
         reason=codes[0],
@@ -109,7 +108,7 @@ def store(actor: Actor, verdict: Verdict, *, approver: Actor | None = None) -> O
         fact.approver, fact.vouched = None, False
     has_time_left = target is not None and target.expires_at > timezone.now()
     if draft.expires_at or not has_time_left or (reworded and not fact.expiry_is_persons):
-        fact.expires_at = room.expiry(candidate, draft.expires_at)
+        fact.expires_at = capacity.expiry(candidate, draft.expires_at)
         fact.expiry_is_persons = actor.is_person and draft.expires_at is not None
     if approver:
         fact.approver = approver.person
@@ -126,7 +125,7 @@ def store(actor: Actor, verdict: Verdict, *, approver: Actor | None = None) -> O
         action = Action.FACT_RESTORED if revived and not reworded else Action.FACT_UPDATED
         versions.save_version(signer, fact, action, **details)
     elif draft.past:
-        pasts.save(signer, fact, draft.past, **details)
+        imported_history.save(signer, fact, draft.past, **details)
     else:
         versions.save_version(signer, fact, Action.FACT_STORED, **details)
     if reworded or revived:
@@ -136,7 +135,7 @@ def store(actor: Actor, verdict: Verdict, *, approver: Actor | None = None) -> O
             index.save()
         else:
             rows.insert(index)
-    for settled in same_proposals(actor, candidate):
+    for settled in proposing.same_proposals(actor, candidate):
         versions.close_proposal(actor, settled, ProposalStatus.SUPERSEDED)
     if draft.coexists_with and not approver:
         lapsed = Dispute.objects.filter(proposal__author=actor.person, proposal__agent=actor.agent)
@@ -164,9 +163,9 @@ def _renew(actor: Actor, fact: Fact, verdict: Verdict) -> None:
     if fact.turn and restatement.turn and fact.conversation_key == restatement.conversation_key:
         fact.turn = max(fact.turn, restatement.turn)
     if draft.expires_at and not (actor.agent and fact.is_protected):
-        fact.expires_at = room.expiry(fact, draft.expires_at)
+        fact.expires_at = capacity.expiry(fact, draft.expires_at)
     elif not fact.expiry_is_persons:
-        fact.expires_at = max(fact.expires_at, room.expiry(fact))
+        fact.expires_at = max(fact.expires_at, capacity.expiry(fact))
     fact.confirmed_at = timezone.now()
     actor.tenant.facts.filter(pk=fact.pk).update(
         **{name: getattr(fact, name) for name in ("expires_at", "confirmed_at", "said_at", "turn")}
@@ -187,61 +186,13 @@ def hold(actor: Actor, verdict: Verdict, **dates: datetime) -> Outcome:
         **dates,
     )
     proposal.take(candidate, (*Content.WORDS, *Content.SETTINGS, *Content.PROVENANCE))
-    queued = enqueue(actor, proposal, verdict.reasons, source=_source_id(actor, verdict))
+    queued = proposing.enqueue(actor, proposal, verdict.reasons, source=_source_id(actor, verdict))
     if queued is None:
         return refuse(actor, replace(verdict, reasons=(Reason("queue_full"),)))
-    if dispute(queued, verdict.conflicts) and queued is not proposal:
+    if proposing.dispute(queued, verdict.conflicts) and queued is not proposal:
         queued.version += 1  # Approving it now does more than it did.
         queued.save(update_fields=["version"])
     return Outcome(Result.HELD, verdict.reasons, proposal=queued, conflicts=verdict.conflicts)
-
-
-def enqueue(
-    actor: Actor, proposal: Proposal, reasons: tuple[Reason, ...], *, source: UUID | None = None
-) -> Proposal | None:
-    """Queue a proposal, merged with the author's earlier ones. None if their queue is full."""
-    asked = (*Content.WORDS, *Content.SETTINGS, "fact_id", "retires", "coexists_with")
-    for earlier in same_proposals(actor, proposal):
-        if not proposal.differs(earlier, asked):
-            return earlier
-        versions.close_proposal(actor, earlier, ProposalStatus.SUPERSEDED)
-    has_author = actor.person or actor.agent
-    if has_author and len(proposals.queue_of(actor)) >= actor.tenant.policy.proposal_cap:
-        return None
-    proposal.reasons = [[reason.code, reason.field, reason.doubtful] for reason in reasons]
-    ends = (proposal.created_at + Proposal.LIFE, proposal.lapses_at, proposal.expires_at)
-    proposal.lapses_at = min(filter(None, ends))
-    proposal.save()
-    chain.record(
-        actor,
-        Action.PROPOSAL_HELD,
-        target=proposal.pk,
-        subject=versions.subject_of(proposal),
-        scope=proposal.scope_id,
-        source=source,
-        expires_at=proposal.lapses_at,
-        reason=reasons[0].code,
-        reasons=[reason.code for reason in reasons],
-        fact=proposal.fact_id,
-    )
-    return proposal
-
-
-def dispute(proposal: Proposal, conflicts: tuple[Fact, ...]) -> bool:
-    """Mark the facts that a proposal contradicts, and say whether any is new."""
-    made = [Dispute.objects.get_or_create(fact=fact, proposal=proposal)[1] for fact in conflicts]
-    return any(made)
-
-
-def same_proposals(actor: Actor, content: Content) -> list[Proposal]:
-    """The author's waiting proposals that say the same, or fill the same topic."""
-    same = [
-        pk
-        for pk, scope, text, topic in proposals.queue_of(actor)
-        if scope == content.scope.pk
-        and (fold(text) == fold(content.text) or (topic and topic == content.topic))
-    ]
-    return list(actor.tenant.proposals.filter(pk__in=same).select_related("scope")) if same else []
 
 
 def _candidate(verdict: Verdict) -> Fact:

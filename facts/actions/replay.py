@@ -8,8 +8,8 @@ from accounts.models import Agent, Hold, Person, Tenant
 from audit.journal import Entry, replays
 from audit.vocabulary import Action
 from conversations.models import Conversation
-from facts import sweeps
-from facts.actions import erase, holds, rollback
+from facts.actions import rollback
+from facts.erasure import erase, legal_holds, sweeps
 from facts.models import Proposal, ProposalStatus, Tombstone
 
 
@@ -76,13 +76,13 @@ def _place_hold(tenant_id: UUID, entry: Entry) -> None:
         hold = Hold(
             id=UUID(ids["id"]), tenant=tenant, person_key=ids["person_key"], scope_id=scope_id
         )
-        holds.begin_hold(Actor.system(tenant), hold)
+        legal_holds.begin_hold(Actor.system(tenant), hold)
 
 
 @replays(Action.HOLD_RELEASED)
 def _release_hold(tenant_id: UUID, entry: Entry) -> None:
     for hold in Hold.across_tenants.filter(pk=entry["hold"], released_at=None):
-        holds.end_hold(Actor.system(hold.tenant), hold)
+        legal_holds.end_hold(Actor.system(hold.tenant), hold)
 
 
 @replays(Action.AGENT_ROLLED_BACK)

@@ -22,9 +22,10 @@ from audit import chain
 from audit.models import Event
 from audit.vocabulary import Action, Via
 from facts import gate
-from facts.actions import erase, rescan, versions
+from facts.actions import versions
 from facts.drafts import Draft
-from facts.gate import Reading, room, safety
+from facts.erasure import erase
+from facts.gate import Reading, capacity, safety
 from facts.models import (
     Content,
     Dispute,
@@ -36,6 +37,7 @@ from facts.models import (
     Retirement,
 )
 from facts.reader import reader
+from facts.upkeep import rescan
 from sentences.normalise import fold
 
 _CHANGES = (
@@ -212,7 +214,7 @@ def _return_to(actor: Actor, fact: Fact, past: Fact, before: Event, read: Read) 
         fact.scope.facts.filter(topic=past.topic, retired_at=None).update(topic="")
     fact.take(past, _RESTORED_FIELDS)
     # From the event, since a restatement moves the expiry without making a version.
-    fact.expires_at = room.expiry(fact, before.expires_at or past.expires_at)
+    fact.expires_at = capacity.expiry(fact, before.expires_at or past.expires_at)
     fact.retired_at, fact.retirement = None, ""
     versions.save_version(
         actor, fact, action, reason=Retirement.ROLLED_BACK, back_to=before.sequence

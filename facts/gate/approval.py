@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from accounts.actor import Actor
 from accounts.models import ScopeKind
-from facts.gate.placing import Place
+from facts.gate.target import Place
 from facts.models import Evidence, Fact
 from facts.reasons import Reason
 

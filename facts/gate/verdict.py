@@ -7,11 +7,11 @@ from django.utils import timezone
 from accounts.actor import Actor
 from accounts.models import Role
 from conversations.access import Citation
-from facts.access.glimpses import Glimpse
 from facts.drafts import Draft, Result
-from facts.gate import approval, consent, likeness, room, safety
-from facts.gate.placing import Place, place
+from facts.gate import approval, capacity, conflicts, consent, safety
+from facts.gate.comparison_rows import ComparisonRow
 from facts.gate.reading import Reading, cite
+from facts.gate.target import Place, place
 from facts.models import Content, Evidence, Fact, Proposal
 from facts.reasons import Reason
 
@@ -46,12 +46,12 @@ def decide(actor: Actor, reading: Reading, *, approver: Actor | None = None) -> 
     evidence = consent.establish(actor, reading, cited)
     candidate = _candidate(actor, draft, where, cited, evidence)
     weighed = safety.weigh(reading, actor.tenant.policy, is_instruction=candidate.is_instruction)
-    echoes = likeness.echoed(actor, candidate, reading, where)
+    echoes = conflicts.echoed(actor, candidate, reading, where)
     refusals = [
         *(() if where.is_writable else [Reason("scope_not_writable", "scope")]),
         *weighed.refusals,
         *consent.evidence_refusals(actor, reading, cited, evidence),
-        *likeness.replay_refusals(actor, candidate, where, echoes),
+        *conflicts.replay_refusals(actor, candidate, where, echoes),
     ]
     if no := tuple(r for r in refusals if not (approver and r.code in _WAIVED_BY_APPROVAL)):
         return replace(refused, reasons=no, candidate=candidate)
@@ -60,7 +60,7 @@ def decide(actor: Actor, reading: Reading, *, approver: Actor | None = None) -> 
         kept = (Reason("newer_value_kept", "topic"),)
         return replace(refused, result=Result.UNCHANGED, reasons=kept, target=where.target)
 
-    like = likeness.compare(candidate, reading, where)
+    like = conflicts.compare(candidate, reading, where)
     if like.restated:
         where = replace(where, scope=like.restated.scope, target=like.restated)
         candidate = _candidate(actor, draft, where, cited, evidence)
@@ -81,14 +81,18 @@ def decide_out_of_use(actor: Actor, reading: Reading) -> Verdict:
         *consent.consent_refusals(actor, reading, cited),
         *weighed.refusals,
         *consent.evidence_refusals(actor, reading, cited, Evidence.IMPORTED),
-        *likeness.replay_refusals(actor, candidate, where, []),
+        *conflicts.replay_refusals(actor, candidate, where, []),
     )
     result = Result.REFUSED if refusals else Result.STORED
     return Verdict(result, refusals, reading, cited, candidate)
 
 
 def _changing_nothing(
-    actor: Actor, verdict: Verdict, where: Place, echoes: list[Glimpse], approver: Actor | None
+    actor: Actor,
+    verdict: Verdict,
+    where: Place,
+    echoes: list[ComparisonRow],
+    approver: Actor | None,
 ) -> Verdict | None:
     target, candidate, draft = where.target, verdict.candidate, verdict.reading.draft
     if not (candidate and target and target.is_live):
@@ -120,7 +124,7 @@ def _changing(
     # An approval given elsewhere covers the words, and not what they would do to a fact here.
     if approver or (past and past.was_approved and not (where.target or verdict.conflicts)):
         holds = []
-    evictions = room.evictions(verdict.candidate, where, verdict.conflicts if holds else ())
+    evictions = capacity.evictions(verdict.candidate, where, verdict.conflicts if holds else ())
     if evictions is None:
         return replace(verdict, reasons=(Reason("full", "scope"),))
     if not holds:

@@ -18,7 +18,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from accounts.actions import attempts
+from accounts.actions import idempotency
 from accounts.actor import Actor
 from accounts.errors import Forbidden, Invalid, NotFound, Stale
 from accounts.models import CredentialKind
@@ -108,7 +108,7 @@ class ApiView(APIView):
         request = json.dumps(
             [self.request.method, self.request.path, self.request.data], sort_keys=True
         )
-        return attempts.once(self.actor, key, request, perform=perform, ids=ids, again=again)
+        return idempotency.once(self.actor, key, request, perform=perform, ids=ids, again=again)
 
     def done_once(self, perform: Callable[[], object]) -> Response:
         """`once`, for a write that answers with no body."""

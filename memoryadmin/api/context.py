@@ -7,11 +7,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from facts.actions.context import DEFAULT_BUDGET, Brief, assemble
-from facts.window import Document
+from facts.recall.context import DEFAULT_BUDGET, Brief, assemble
+from facts.recall.window import Document
 from memoryadmin.api.base import AgentView
 from memoryadmin.api.parsing import Strict
-from memoryadmin.api.shapes.recalls import (
+from memoryadmin.api.serializers.recalls import (
     MAX_QUERY,
     QuestionSerializer,
     RecollectionSerializer,

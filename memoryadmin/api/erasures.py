@@ -10,8 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.access import members
-from facts.access.erasures import receipts
-from facts.actions import erase
+from facts.erasure import erase
+from facts.erasure.erasures import receipts
 from facts.models import Erasure
 from memoryadmin.api.base import AppView
 from memoryadmin.api.parsing import Strict, name_field

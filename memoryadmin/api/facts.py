@@ -14,14 +14,15 @@ from rest_framework.response import Response
 from accounts.access.members import one
 from facts import gate
 from facts.access import facts
-from facts.actions import feedback, lifetime, remember
+from facts.actions import lifetime, remember
 from facts.drafts import Draft, Result
 from facts.models import Fact, FactType
+from facts.recall import feedback
 from memoryadmin.api.base import AgentView, PageQuery, Shape, page_of
 from memoryadmin.api.outcomes import OUTCOMES, outcome_once, reply
 from memoryadmin.api.parsing import Strict, name_field
-from memoryadmin.api.shapes import drafts
-from memoryadmin.api.shapes.facts import (
+from memoryadmin.api.serializers import drafts
+from memoryadmin.api.serializers.facts import (
     FactSerializer,
     OutcomeSerializer,
     ProcedureSerializer,

@@ -5,7 +5,7 @@ from rest_framework.response import Response
 from facts.access import outcomes
 from facts.drafts import Outcome, Result
 from memoryadmin.api.base import ApiView
-from memoryadmin.api.shapes.facts import OutcomeSerializer
+from memoryadmin.api.serializers.facts import OutcomeSerializer
 
 STATUSES = {
     Result.STORED: 201,

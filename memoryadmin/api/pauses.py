@@ -13,7 +13,7 @@ from accounts.actions import pauses, people
 from accounts.modes import PAUSE_MODES
 from memoryadmin.api.base import AppView, PageQuery, page_of
 from memoryadmin.api.parsing import Strict, name_field
-from memoryadmin.api.shapes.drafts import in_future
+from memoryadmin.api.serializers.drafts import in_future
 
 MODES = [mode.value for mode in PAUSE_MODES]
 

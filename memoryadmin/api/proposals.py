@@ -8,12 +8,12 @@ from rest_framework.response import Response
 
 from accounts.access import identity, members
 from facts.access import proposals
-from facts.actions import review
 from facts.drafts import Outcome, Result
+from facts.review import review
 from memoryadmin.api.base import AgentView, AppView, PageQuery, page_of
 from memoryadmin.api.outcomes import outcome_once
 from memoryadmin.api.parsing import Strict, name_field
-from memoryadmin.api.shapes.facts import OutcomeSerializer, ProposalSerializer
+from memoryadmin.api.serializers.facts import OutcomeSerializer, ProposalSerializer
 
 
 class WaitingQuery(PageQuery):

@@ -8,11 +8,11 @@ from rest_framework.response import Response
 
 from accounts.access.members import one
 from facts.access import recalls
-from facts.actions import feedback
-from facts.actions.recall import recall
+from facts.recall import feedback
+from facts.recall.recall import recall
 from memoryadmin.api.base import AgentView
 from memoryadmin.api.parsing import Strict
-from memoryadmin.api.shapes.recalls import (
+from memoryadmin.api.serializers.recalls import (
     QuestionSerializer,
     RecallSerializer,
     RecollectionSerializer,

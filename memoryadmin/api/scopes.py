@@ -11,7 +11,7 @@ from accounts.actions import people
 from accounts.actions.scopes import put_scope
 from accounts.errors import Invalid
 from accounts.models import PERSONAL, Agent, Role, ScopeKind
-from facts.actions.erase import erase_scope
+from facts.erasure.erase import erase_scope
 from memoryadmin.api.base import AgentView, SettingsView, page_of
 from memoryadmin.api.erasures import ReceiptSerializer, erased_once
 from memoryadmin.api.parsing import Strict, name_field

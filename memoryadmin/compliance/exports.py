@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 from accounts.actor import Actor
 from audit.vocabulary import Via
 from memoryadmin.compliance import forms
-from memoryadmin.compliance.frame import show
 from memoryadmin.compliance.history import search_context
+from memoryadmin.compliance.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.paging import paged

@@ -10,8 +10,8 @@ from accounts.actor import Actor
 from accounts.errors import Conflict
 from audit.vocabulary import Via
 from memoryadmin.compliance import forms
-from memoryadmin.compliance.frame import ask_reason, show
 from memoryadmin.compliance.lines import Line
+from memoryadmin.compliance.rendering import ask_reason, show
 from memoryadmin.pages.doors import door
 from memoryadmin.pages.downloads import attachment
 from memoryadmin.pages.paging import PAGE_SIZE

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from accounts.actor import Actor
 from audit import checkpoints
 from audit.vocabulary import Via
-from memoryadmin.compliance.frame import show
+from memoryadmin.compliance.rendering import show
 from memoryadmin.pages.doors import door
 from memoryadmin.pages.downloads import attachment
 from oversight.access import verification

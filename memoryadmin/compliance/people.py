@@ -13,8 +13,8 @@ from accounts.models import Person
 from audit.vocabulary import Via
 from facts.models import Fact
 from memoryadmin.compliance import forms
-from memoryadmin.compliance.frame import ask_reason, show
 from memoryadmin.compliance.receipts import Receipt
+from memoryadmin.compliance.rendering import ask_reason, show
 from memoryadmin.pages.doors import door
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.paging import paged

@@ -11,8 +11,8 @@ from accounts.actor import Actor
 from audit.vocabulary import Action, Via
 from facts.models import Erasure
 from memoryadmin.compliance import forms
-from memoryadmin.compliance.frame import show
 from memoryadmin.compliance.lines import Line
+from memoryadmin.compliance.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.downloads import json_attachment
 from memoryadmin.pages.forms import posted

@@ -12,10 +12,10 @@ from accounts.actor import Actor
 from accounts.errors import Invalid
 from audit.vocabulary import Action, Via
 from memoryadmin.compliance import forms
-from memoryadmin.compliance.frame import ask_reason, show
 from memoryadmin.compliance.lines import Line
 from memoryadmin.compliance.people import whose_facts
 from memoryadmin.compliance.receipts import Receipt
+from memoryadmin.compliance.rendering import ask_reason, show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.downloads import json_attachment
 from memoryadmin.pages.forms import posted

@@ -1,6 +1,14 @@
 from django.urls import path
 
-from memoryadmin.compliance import exports, history, holds, integrity, people, receipts, requests
+from memoryadmin.compliance import (
+    exports,
+    history,
+    integrity,
+    legal_holds,
+    people,
+    receipts,
+    requests,
+)
 
 PERSON = "people/<uuid:person_id>"
 REQUEST = "requests/<uuid:request_id>"
@@ -30,10 +38,10 @@ urlpatterns = [
     path(f"{REQUEST}/facts/<uuid:fact_id>/erase", requests.erase_fact, name="erase-fact"),
     path(f"{REQUEST}/erase", requests.erase_all, {"keep_account": False}, name="erase-person"),
     path(f"{REQUEST}/memory", requests.erase_all, {"keep_account": True}, name="erase-memory"),
-    path("holds", holds.listing, name="holds"),
-    path("holds/new", holds.new, name="new-hold"),
-    path("holds/new/<uuid:person_id>", holds.new, name="new-hold-for"),
-    path("holds/<uuid:hold_id>/release", holds.release, name="release"),
+    path("holds", legal_holds.listing, name="holds"),
+    path("holds/new", legal_holds.new, name="new-hold"),
+    path("holds/new/<uuid:person_id>", legal_holds.new, name="new-hold-for"),
+    path("holds/<uuid:hold_id>/release", legal_holds.release, name="release"),
     path("erasures", receipts.receipts, name="receipts"),
     path("erasures/<uuid:erasure_id>", receipts.receipt, name="receipt"),
     path("erasures/<uuid:erasure_id>/held-copy", receipts.held_copy, name="held-copy"),

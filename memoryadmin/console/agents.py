@@ -18,8 +18,8 @@ from audit.vocabulary import Via
 from facts.access import activity
 from facts.actions.rollback import Effect, roll_back
 from memoryadmin.console.fields import ToolsField
-from memoryadmin.console.frame import show
 from memoryadmin.console.overview import DEFAULT_PERIOD, Charts
+from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.paging import paged

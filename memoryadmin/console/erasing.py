@@ -15,10 +15,9 @@ from django.utils.translation import gettext_lazy as _
 from accounts.access import members, scopes
 from accounts.actor import Actor
 from audit.vocabulary import Action, Via
-from facts.access import erasures
-from facts.actions import erase
+from facts.erasure import erase, erasures
 from facts.models import Erasure
-from memoryadmin.console.frame import show
+from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.paging import paged

@@ -14,13 +14,13 @@ from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from accounts.access import members, scopes
 from accounts.actor import Actor
 from audit.vocabulary import Via
+from imports import access, actions, prerequisites
+from imports.files import MAX_BYTES, MAX_MEGABYTES
 from memoryadmin.console.fields import AgentForm, agent_field
-from memoryadmin.console.frame import show
+from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.paging import paged
-from oversight.imports import access, actions, needs
-from oversight.imports.files import MAX_BYTES, MAX_MEGABYTES
 from oversight.models.imports import Import, RowResult
 
 FORM_OVERHEAD = 64 * 1024
@@ -80,7 +80,7 @@ def _upload(request: HttpRequest, actor: Actor) -> HttpResponseBase:
             user, agent, scope = (str(given[name] or "") for name in ("user", "agent", "scope"))
             data = given["file"].read()
             batch = actions.upload(actor, data, user=user, agent=agent, scope=scope)
-            if missing := needs.missing(actor, batch, data):
+            if missing := prerequisites.missing(actor, batch, data):
                 messages.warning(request, " ".join(missing))
             actions.advance(batch)  # A small file's preview is then ready at once.
             return redirect("console:import", batch.pk)

@@ -16,7 +16,7 @@ from accounts.actor import Actor
 from audit.vocabulary import Via
 from facts.access import activity
 from memoryadmin.console.fields import AgentForm, agent_field
-from memoryadmin.console.frame import show
+from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.paging import paged

@@ -8,10 +8,11 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.actor import Actor
 from audit.vocabulary import Via
-from facts.access import activity, reviewers
+from facts.access import activity
 from facts.access.activity import Activity
+from facts.review import reviewers
 from memoryadmin.addresses import public_url
-from memoryadmin.console.frame import show
+from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door
 
 PERIODS = (7, 30, 90)

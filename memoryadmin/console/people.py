@@ -13,7 +13,7 @@ from accounts.actor import Actor
 from accounts.models import Person
 from audit.vocabulary import Via
 from memoryadmin.addresses import invitation_url
-from memoryadmin.console.frame import show
+from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.paging import paged

@@ -6,12 +6,12 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.actor import Actor
 from audit.vocabulary import Via
-from facts.actions import trials
+from facts.actions import playground
 from facts.drafts import Draft, Source
 from facts.gate.reading import MAX_TEXT
 from facts.models import Origin
 from memoryadmin.console.fields import AgentForm, LinesField, agent_field
-from memoryadmin.console.frame import show
+from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
 
@@ -67,12 +67,12 @@ def gate(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     form, outcome = GateForm(actor, posted(request)), None
     if form.is_valid():
         with errors_on(form):
-            outcome = trials.try_gate(actor, form.draft, form.cleaned_data["agent"])
+            outcome = playground.try_gate(actor, form.draft, form.cleaned_data["agent"])
     return show(request, "playground_gate", form=form, outcome=outcome)
 
 
 @door(Via.CONSOLE, "GET", "POST")
 def recall(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     form = RecallForm(posted(request))
-    trial = trials.try_recall(actor, **form.cleaned_data) if form.is_valid() else None
+    trial = playground.try_recall(actor, **form.cleaned_data) if form.is_valid() else None
     return show(request, "playground_recall", form=form, trial=trial)

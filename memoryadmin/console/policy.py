@@ -15,7 +15,7 @@ from accounts.errors import Invalid
 from accounts.policy import CEILINGS, Policy
 from audit.vocabulary import Via
 from memoryadmin.console.fields import LinesField, ToolsField
-from memoryadmin.console.frame import show
+from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
 from sentences.concerns import Concern

@@ -12,9 +12,10 @@ from accounts.actor import Actor
 from accounts.errors import Invalid
 from accounts.models import Agent, Person, Role, Scope, ScopeKind
 from audit.vocabulary import Via
-from facts.access import activity, reviewers
+from facts.access import activity
+from facts.review import reviewers
 from memoryadmin.console.fields import AgentForm, agent_field
-from memoryadmin.console.frame import show
+from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import back, door, errors_on
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.paging import paged

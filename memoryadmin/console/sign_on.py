@@ -12,7 +12,7 @@ from accounts.actor import Actor
 from accounts.outbound import MAX_URL
 from audit.vocabulary import Via
 from memoryadmin.addresses import public_url
-from memoryadmin.console.frame import show
+from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
 from memoryadmin.signin.single_sign_on import callback_url

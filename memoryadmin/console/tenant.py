@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from accounts.actions.tenants import describe_tenant
 from accounts.actor import Actor
 from audit.vocabulary import Via
-from memoryadmin.console.frame import show
+from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
 

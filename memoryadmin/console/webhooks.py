@@ -10,7 +10,7 @@ from accounts.access import members
 from accounts.actor import Actor
 from accounts.outbound import MAX_URL
 from audit.vocabulary import Action, Via
-from memoryadmin.console.frame import show
+from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
 from oversight.access import feed

@@ -9,10 +9,12 @@ from accounts.actions import agents, credentials, pauses, people
 from accounts.models import Role, ScopeKind
 from accounts.modes import Mode
 from audit.vocabulary import Via
-from facts.actions import erase, feedback, lifetime
+from facts.actions import lifetime
 from facts.actions.remember import remember
 from facts.drafts import Draft, Source
+from facts.erasure import erase
 from facts.models import Fact, FactType, Origin
+from facts.recall import feedback
 from memoryadmin.demo.stage import Stage
 
 SLUG, NAME = "sample-parcels", "Kestrel Parcels (sample)"

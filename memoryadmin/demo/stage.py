@@ -16,11 +16,12 @@ from audit.vocabulary import Via
 from conversations.actions import sessions
 from conversations.models import TurnRole
 from conversations.redaction import Redacted
-from facts.actions import feedback, review
-from facts.actions.recall import Question, recall
 from facts.actions.remember import remember
 from facts.drafts import Draft, Outcome, Source
 from facts.models import Fact
+from facts.recall import feedback
+from facts.recall.recall import Question, recall
+from facts.review import review
 
 WEEKS_SHOWN = timedelta(days=27)
 

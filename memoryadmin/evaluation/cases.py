@@ -13,7 +13,7 @@ from rest_framework import serializers
 
 from memoryadmin.api.parsing import Strict
 from memoryadmin.api.problems import complaints
-from memoryadmin.api.shapes.recalls import MAX_QUERY
+from memoryadmin.api.serializers.recalls import MAX_QUERY
 from memoryadmin.sandbox import CannotRun
 from sentences.normalise import fold
 

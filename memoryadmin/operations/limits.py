@@ -15,11 +15,11 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
-from database.turnstile import Turnstile
+from database.fair_semaphore import FairSemaphore
+from imports.files import MAX_BYTES, MAX_MEGABYTES
 from memoryadmin.api.authentication import TENANT
 from memoryadmin.api.problems import come_back, problem
 from memoryadmin.operations.requests import Handler
-from oversight.imports.files import MAX_BYTES, MAX_MEGABYTES
 
 AT_WORK = 4  # For each tenant. The rest of its requests wait, in order,
 IN_FLIGHT = 128  # up to this many in all.
@@ -47,7 +47,7 @@ class _Caller:
 
 @dataclass(slots=True)
 class _Share:
-    turnstile: Turnstile = field(default_factory=lambda: Turnstile(AT_WORK))
+    semaphore: FairSemaphore = field(default_factory=lambda: FairSemaphore(AT_WORK))
     in_flight: int = 0
 
 
@@ -96,12 +96,12 @@ class Limits:
                 return None
             share.in_flight += 1
         try:
-            if not share.turnstile.enter(LONGEST_WAIT):
+            if not share.semaphore.enter(LONGEST_WAIT):
                 return None
             try:
                 return self._respond(request)
             finally:
-                share.turnstile.leave()
+                share.semaphore.leave()
         finally:
             with self._guard:
                 share.in_flight -= 1

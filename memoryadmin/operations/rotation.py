@@ -1,4 +1,4 @@
-"""Sealing again, under the newest secret, everything that the database keeps sealed."""
+"""Encrypting again, under the newest secret, everything that the database keeps encrypted."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from cryptography.fernet import InvalidToken
 from django.db import transaction
 from django.db.models import Model
 
-from accounts import sealing
+from accounts import encryption
 from accounts.errors import Problem
 from accounts.models import Provider, Tenant
 from oversight.models import ImportRow, Webhook
@@ -19,10 +19,10 @@ SEALED_COLUMNS: dict[type[Model], str] = {
     ImportRow: "sealed",
     Authenticator: "data",
 }
-_SEALED_BY_ALLAUTH = ("secret", "seed")
+_ENCRYPTED_BY_ALLAUTH = ("secret", "seed")
 
 
-def reseal_everything() -> int:
+def reencrypt_everything() -> int:
     """Row by row, so that it can run beside a server, and be stopped and run again."""
     return sum(_reseal_column(model, column) for model, column in SEALED_COLUMNS.items())
 
@@ -35,13 +35,15 @@ def _reseal_column(model: type[Model], column: str) -> int:
             row = rows.filter(pk=pk)
             for value in row.select_for_update(no_key=True).values_list(column, flat=True):
                 try:
-                    count += row.update(**{column: _resealed(value)})
+                    count += row.update(**{column: _reencrypted(value)})
                 except InvalidToken:
                     raise Problem(f"No secret opens {model._meta.label} {pk}.") from None
     return count
 
 
-def _resealed(value: Any) -> Any:
+def _reencrypted(value: Any) -> Any:
     if isinstance(value, dict):
-        return value | {key: _resealed(value[key]) for key in _SEALED_BY_ALLAUTH if key in value}
-    return sealing.seal(sealing.unseal(value))
+        return value | {
+            key: _reencrypted(value[key]) for key in _ENCRYPTED_BY_ALLAUTH if key in value
+        }
+    return encryption.encrypt(encryption.decrypt(value))

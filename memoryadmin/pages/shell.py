@@ -13,7 +13,7 @@ from accounts.actor import Actor
 from accounts.errors import Unauthenticated
 from accounts.models import User
 from audit.vocabulary import Via
-from facts.access import queue
+from facts.review import queue
 from memoryadmin.pages.doors import actor_at, is_open
 
 DOORS = {

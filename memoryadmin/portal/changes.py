@@ -16,13 +16,13 @@ from accounts.actor import Actor
 from accounts.errors import Invalid, Stale
 from audit.vocabulary import Via
 from facts.access import own
-from facts.actions import lifetime, together
+from facts.actions import bulk, lifetime
 from facts.actions.remember import remember
 from facts.drafts import Draft, Outcome, Result
 from memoryadmin.pages.doors import back, door, errors_on
 from memoryadmin.pages.forms import posted, version_shown
 from memoryadmin.portal import forms
-from memoryadmin.portal.frame import show
+from memoryadmin.portal.rendering import show
 
 ADJUSTMENTS: dict[str, tuple[dict[str, Any], Any]] = {
     "pin": (
@@ -100,7 +100,7 @@ def expiry(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBas
 @door(Via.PORTAL, "POST")
 def pin(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     chosen = selected(request, actor)
-    together.pin_facts(actor, chosen)
+    bulk.pin_facts(actor, chosen)
     done = ngettext("%(count)d fact is pinned.", "%(count)d facts are pinned.", len(chosen))
     messages.success(request, done % {"count": len(chosen)})
     return back(request, "portal:home")
@@ -109,7 +109,7 @@ def pin(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 @door(Via.PORTAL, "POST")
 def stop(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     chosen = selected(request, actor)
-    together.stop_using_facts(actor, chosen)
+    bulk.stop_using_facts(actor, chosen)
     done = ngettext(
         "Assistants no longer use that fact.",
         "Assistants no longer use those %(count)d facts.",

@@ -22,7 +22,7 @@ from memoryadmin.addresses import public_url
 from memoryadmin.pages.doors import door
 from memoryadmin.pages.forms import posted
 from memoryadmin.portal import forms
-from memoryadmin.portal.frame import show
+from memoryadmin.portal.rendering import show
 
 
 @door(Via.PORTAL, "GET", "POST")

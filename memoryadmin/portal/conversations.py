@@ -10,7 +10,7 @@ from conversations.overview import overview
 from facts.access import own
 from memoryadmin.pages.doors import door
 from memoryadmin.pages.paging import paged
-from memoryadmin.portal.frame import show
+from memoryadmin.portal.rendering import show
 
 TURNS_ON_A_PAGE = 100
 

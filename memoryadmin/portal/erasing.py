@@ -16,13 +16,14 @@ from accounts.actor import Actor
 from accounts.errors import Invalid
 from audit.vocabulary import Via
 from conversations.overview import overview
-from facts.access import erasures, own
-from facts.actions import erase, together
+from facts.access import own
+from facts.actions import bulk
+from facts.erasure import erase, erasures
 from facts.models import Erasure
 from memoryadmin.pages.doors import door
 from memoryadmin.portal import forms
 from memoryadmin.portal.changes import selected
-from memoryadmin.portal.frame import show
+from memoryadmin.portal.rendering import show
 
 STORES = {
     "facts": gettext_lazy("Facts"),
@@ -47,8 +48,8 @@ OTHER_STORES = gettext_lazy("Other copies")
 def facts(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     chosen = selected(request, actor)
     if "confirmed" in request.POST:
-        return _to_receipt(*together.erase_facts(actor, chosen))
-    preview = together.preview_erasing_facts(actor, chosen)
+        return _to_receipt(*bulk.erase_facts(actor, chosen))
+    preview = bulk.preview_erasing_facts(actor, chosen)
     found = own.kept(actor).filter(pk__in=chosen)
     return _confirm(request, actor, "erase_facts", preview, facts=found)
 
@@ -59,7 +60,7 @@ def conversation(
 ) -> HttpResponseBase:
     found = one(overview(actor), pk=conversation_id)
     if request.method == "POST":
-        action = together.make_private if private else erase.erase_conversation
+        action = bulk.make_private if private else erase.erase_conversation
         return _to_receipt(action(actor, found.pk))
     return _confirm(
         request,

@@ -13,8 +13,9 @@ from accounts.access.connections import connections
 from accounts.actor import Actor
 from accounts.models import Agent
 from accounts.modes import Mode
-from facts.access import erasures, own
+from facts.access import own
 from facts.drafts import Draft
+from facts.erasure import erasures
 from facts.gate.reading import MAX_TEXT
 from facts.models import Erasure, Fact, FactType
 from memoryadmin.pages.forms import DayInput, Gated, StepsField, Versioned, offer

@@ -15,7 +15,7 @@ from memoryadmin.pages.doors import door
 from memoryadmin.pages.paging import paged
 from memoryadmin.portal import forms
 from memoryadmin.portal.conversations import TURNS_ON_A_PAGE
-from memoryadmin.portal.frame import show
+from memoryadmin.portal.rendering import show
 
 RECENT_RECALLS = 20
 

@@ -12,14 +12,14 @@ from accounts.actions import pauses
 from accounts.actor import Actor
 from accounts.modes import Mode
 from audit.vocabulary import Action, Via
-from facts.access import erasures
+from facts.erasure import erasures
 from facts.models import Fact, Proposal
 from memoryadmin.pages.doors import back, door, errors_on
 from memoryadmin.pages.downloads import attachment, json_attachment
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.paging import paged
 from memoryadmin.portal import forms
-from memoryadmin.portal.frame import show
+from memoryadmin.portal.rendering import show
 from oversight.access.bundle import as_csv
 from oversight.access.staff_reads import staff_reads
 from oversight.actions.downloads import download_own_memory

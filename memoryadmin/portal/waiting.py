@@ -11,13 +11,14 @@ from accounts.actor import Actor
 from accounts.errors import Invalid
 from audit.vocabulary import Via
 from facts.access import own
-from facts.actions import lifetime, review
+from facts.actions import lifetime
+from facts.review import review
 from memoryadmin.pages.doors import back, door, errors_on
 from memoryadmin.pages.forms import Versioned, posted, version_shown
 from memoryadmin.pages.paging import PAGE_SIZE
 from memoryadmin.portal import forms
 from memoryadmin.portal.changes import announce
-from memoryadmin.portal.frame import show
+from memoryadmin.portal.rendering import show
 
 
 @door(Via.PORTAL)

@@ -12,9 +12,8 @@ from accounts.actor import Actor
 from accounts.models import Person, Scope, Tenant
 from audit import chain
 from audit.vocabulary import Via
-from facts.access import queue, reviewers
-from facts.actions import digests
 from facts.models import Proposal
+from facts.review import digests, queue, reviewers
 from memoryadmin.addresses import public_url
 from memoryadmin.mail import mail_is_delivered
 

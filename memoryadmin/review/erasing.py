@@ -8,10 +8,10 @@ from django.shortcuts import redirect
 from accounts.actor import Actor
 from audit.vocabulary import Via
 from facts.access import curation
-from facts.actions.erase import erase_fact
+from facts.erasure.erase import erase_fact
 from memoryadmin.pages.doors import door
 from memoryadmin.pages.receipts import removed
-from memoryadmin.review.frame import show
+from memoryadmin.review.rendering import show
 
 
 @door(Via.REVIEW, "GET", "POST")

@@ -15,16 +15,17 @@ from accounts.actor import Actor
 from accounts.errors import Invalid
 from accounts.models import ScopeKind
 from audit.vocabulary import Via
-from facts.access import curation, queue, reviewers
+from facts.access import curation
 from facts.actions import curation as curate
 from facts.actions import lifetime
 from facts.actions.remember import remember
 from facts.drafts import Draft, Outcome, Result
 from facts.models import FactType
+from facts.review import queue, reviewers
 from memoryadmin.pages.doors import back, door, errors_on
 from memoryadmin.pages.forms import posted, version_shown
 from memoryadmin.review import forms, history
-from memoryadmin.review.frame import show
+from memoryadmin.review.rendering import show
 
 
 @door(Via.REVIEW)

@@ -14,9 +14,9 @@ from accounts.access import scopes
 from accounts.actions import notes
 from accounts.actor import Actor
 from accounts.models import Role
-from facts.access import queue
 from facts.gate.reading import MAX_TEXT
 from facts.models import Content, Proposal, ProposalStatus
+from facts.review import queue
 from memoryadmin.pages.forms import DayInput, Gated, StepsField, Versioned, offer
 
 MOST_AT_ONCE = 1000

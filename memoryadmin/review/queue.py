@@ -12,15 +12,14 @@ from django.utils.translation import gettext as _
 
 from accounts.actor import Actor
 from audit.vocabulary import Via
-from facts.access import queue, reviewers
-from facts.actions import decisions, digests, review
 from facts.models import Fact, Proposal
+from facts.review import decisions, digests, queue, review, reviewers
 from memoryadmin.pages.doors import back, door, errors_on
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.paging import paged
 from memoryadmin.review import forms, tallies
 from memoryadmin.review.digest import can_be_mailed
-from memoryadmin.review.frame import show
+from memoryadmin.review.rendering import show
 
 FOCUS = "review_focus"
 LISTED_WHEN_REJECTING = 5

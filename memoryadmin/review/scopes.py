@@ -7,13 +7,14 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 
 from accounts.actor import Actor
 from audit.vocabulary import Via
-from facts.access import curation, queue, reviewers
+from facts.access import curation
 from facts.access.curation import Shelf
 from facts.models import Fact
+from facts.review import queue, reviewers
 from memoryadmin.pages.doors import door
 from memoryadmin.pages.paging import PAGE_SIZE, paged
 from memoryadmin.review.forms import SearchForm
-from memoryadmin.review.frame import show
+from memoryadmin.review.rendering import show
 
 
 @door(Via.REVIEW)

@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.http import HttpRequest
 from django.utils.translation import ngettext_lazy
 
-from facts.actions.decisions import Fate, Tally
+from facts.review.decisions import Fate, Tally
 
 APPROVED: Any = ngettext_lazy("Approved %d proposal.", "Approved %d proposals.")
 REJECTED: Any = ngettext_lazy(

@@ -21,6 +21,7 @@ ALLOW_PRIVATE_ADDRESSES = env.bool("MEMORYADMIN_ALLOW_PRIVATE_ADDRESSES", False)
 INSTALLED_APPS = [
     "memoryadmin",
     "memoryadmin.pages",
+    "imports",
     "oversight",
     "facts",
     "conversations",

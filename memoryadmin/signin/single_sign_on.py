@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_safe
 
-from accounts import openid, sealing
+from accounts import encryption, openid
 from accounts.access.sign_on import offered_by
 from accounts.actions import logins, sign_on
 from accounts.errors import Forbidden, Problem
@@ -55,7 +55,7 @@ def depart(request: HttpRequest, provider: Provider, *, invitation: str = "") ->
     except openid.ProviderUnavailable as error:
         return _failed(request, provider, error)
     pending = {"challenge": asdict(challenge), "invitation": invitation}
-    request.session[PENDING] = [str(provider.pk), sealing.seal(json.dumps(pending))]
+    request.session[PENDING] = [str(provider.pk), encryption.encrypt(json.dumps(pending))]
     return redirect(url)
 
 
@@ -86,10 +86,10 @@ def callback_url(request: HttpRequest, tenant: Tenant) -> str:
 def _resume(request: HttpRequest, provider: Provider) -> tuple[openid.Challenge, str]:
     """The sign-in that this browser began with this provider. It can be resumed once."""
     not_ours = Forbidden(_("This sign-in was not begun in this browser, or is over."))
-    provider_id, sealed = request.session.pop(PENDING, (None, ""))
+    provider_id, encrypted = request.session.pop(PENDING, (None, ""))
     if provider_id != str(provider.pk):
         raise not_ours
-    pending = json.loads(sealing.unseal(sealed))
+    pending = json.loads(encryption.decrypt(encrypted))
     challenge = openid.Challenge(**pending["challenge"])
     if not constant_time_compare(request.GET.get("state", ""), challenge.state):
         raise not_ours

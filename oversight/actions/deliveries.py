@@ -9,7 +9,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from standardwebhooks import Webhook as Signer
 
-from accounts import outbound, sealing
+from accounts import encryption, outbound
 from accounts.actor import Actor
 from audit import chain
 from audit.models import Event
@@ -73,7 +73,7 @@ def _send(webhook: Webhook, event: Event) -> str:
     body = json.dumps({"type": event.action, "timestamp": message["at"], "data": message})
     # The hash, because a restore from backup gives old sequence numbers to new events.
     message_id, now = f"evt_{event.hash[:32]}", timezone.now()
-    signer = Signer(sealing.unseal(webhook.sealed_secret))
+    signer = Signer(encryption.decrypt(webhook.sealed_secret))
     headers = {
         "Content-Type": "application/json",
         "webhook-id": message_id,

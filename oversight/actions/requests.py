@@ -19,8 +19,9 @@ from accounts.modes import Mode
 from audit import chain
 from audit.vocabulary import Action
 from facts import gate
-from facts.actions import erase, remember
+from facts.actions import remember
 from facts.drafts import Draft, Result
+from facts.erasure import erase
 from facts.models import Erasure
 from oversight.access import requests, subjects
 from oversight.actions import reading

@@ -9,7 +9,7 @@ from uuid import UUID
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts import outbound, sealing
+from accounts import encryption, outbound
 from accounts.access import members
 from accounts.actor import Actor
 from accounts.errors import Conflict
@@ -40,7 +40,7 @@ class Added:
 
     @classmethod
     def of(cls, webhook: Webhook) -> "Added":
-        return cls(webhook, sealing.unseal(webhook.sealed_secret))
+        return cls(webhook, encryption.decrypt(webhook.sealed_secret))
 
 
 def add(actor: Actor, url: str, actions: Collection[str] = DEFAULT_ACTIONS) -> Added:
@@ -53,7 +53,7 @@ def add(actor: Actor, url: str, actions: Collection[str] = DEFAULT_ACTIONS) -> A
         webhook = Webhook(
             tenant=actor.tenant,
             url=url,
-            sealed_secret=sealing.seal(secret),
+            sealed_secret=encryption.encrypt(secret),
             actions=sorted(set(actions)),
         )
         webhook.position = _record(actor, webhook, "added")

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from accounts import sealing
+from accounts import encryption
 from accounts.models import TenantOwned
 
 
@@ -101,4 +101,4 @@ class ImportRow(TenantOwned):
 
     @property
     def content(self) -> dict[str, Any]:
-        return json.loads(sealing.unseal(self.sealed))
+        return json.loads(encryption.decrypt(self.sealed))

@@ -1,5 +1,5 @@
 """Periodic work, one file per subject. Importing a file here registers its tasks."""
 
-from oversight.tasks import imports, proof, webhooks
+from oversight.tasks import proof, webhooks
 
-__all__ = ["imports", "proof", "webhooks"]
+__all__ = ["proof", "webhooks"]

@@ -6,9 +6,9 @@ from django.db import DatabaseError, connection, transaction
 from accounts.actions import agents, credentials, people
 from audit import chain, journal
 from audit.vocabulary import Action
-from facts.actions import erase
 from facts.actions.remember import remember
 from facts.drafts import Draft
+from facts.erasure import erase
 from tests.leftovers import tables_holding
 from tests.world import assert_unbroken, codes, ok
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 import time_machine
 
-from facts.actions import review
+from facts.review import review
 from oversight.actions import exports
 from tests.officers import FRENCH, SEATS, SPANISH, readings, table
 from tests.world import ok

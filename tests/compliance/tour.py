@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts.actions import people
-from facts.actions import erase, holds
+from facts.erasure import erase, legal_holds
 from oversight.access.history import Filters
 from oversight.actions import exports, reading, requests
 from tests.officers import FRENCH, METRIC, SEATS, SPANISH, Officer
@@ -32,7 +32,7 @@ class Tour:
         self.token = token = world.token("ana")
         proposal = token.propose("Ana runs the weekly release.", scope="release-team")
         ok(world.decide(proposal, "rita"))
-        self.hold = holds.place_hold(self.cleo, self.ana, reason="Matter 12")
+        self.hold = legal_holds.place_hold(self.cleo, self.ana, reason="Matter 12")
         self.erasure = erase.erase_fact(world.actor("ana"), token.store(METRIC))
         self.fact = token.store(SPANISH)
         self.asked = {kind: self.log(kind) for kind in ("access", "correction", "erasure")}
@@ -53,8 +53,8 @@ class Tour:
         world, name = self.world, f"extra-{self.rounds}"
         person = world.person(name)
         world.agent(name)
-        holds.place_hold(self.cleo, world.scope(name), reason="Matter 13")
-        holds.place_hold(self.cleo, person, reason="Matter 14")
+        legal_holds.place_hold(self.cleo, world.scope(name), reason="Matter 13")
+        legal_holds.place_hold(self.cleo, person, reason="Matter 14")
         requests.restrict(self.cleo, self.log("restriction", person).pk)
         self.log("access", days_ago=40)
         own = world.token("ana", name)

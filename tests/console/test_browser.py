@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from accounts.actions.tenants import create_tenant
-from oversight.tasks.imports import advance_imports
+from imports.tasks import advance_imports
 from tests.browsing import adopt_session, assert_accessible
 from tests.console.visiting import fill, pages
 from tests.servers import needs

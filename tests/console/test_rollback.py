@@ -5,9 +5,10 @@ from django.utils import timezone
 
 from accounts.actions.tenants import set_policy
 from accounts.errors import Forbidden
-from facts.actions import lifetime, rescan
+from facts.actions import lifetime
 from facts.actions.rollback import roll_back
-from oversight.imports import actions as imports
+from facts.upkeep import rescan
+from imports import actions as imports
 from tests.restores import lost_to_a_restore
 from tests.world import ok
 

@@ -5,7 +5,7 @@ import pytest
 
 from accounts.models import Tenant
 from accounts.policy import CEILINGS, Policy
-from facts.actions import holds
+from facts.erasure import legal_holds
 from tests.console.visiting import words
 from tests.leftovers import tables_holding
 from tests.world import codes
@@ -129,7 +129,7 @@ def test_erasing_the_tenant_ends_in_a_receipt_and_spares_others(acme, globex, co
 
 def test_a_legal_hold_keeps_the_tenant(acme, console):
     acme.staff("cleo", compliance=True)
-    holds.place_hold(acme.actor("cleo", "compliance"), acme.person("ana"), reason="Case 12")
+    legal_holds.place_hold(acme.actor("cleo", "compliance"), acme.person("ana"), reason="Case 12")
     assert "legal hold" in words(console.post("tenant-erase", typed="acme"))
     assert Tenant.objects.exists()
 

@@ -3,7 +3,7 @@ import json
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from oversight.imports.files import MAX_BYTES
+from imports.files import MAX_BYTES
 from tests.console.visiting import Console, words
 
 

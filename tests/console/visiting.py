@@ -5,8 +5,8 @@ from html import unescape
 from django.urls import reverse
 
 from accounts.actions import credentials, staff
-from facts.actions.erase import erase_person
-from oversight.imports import actions as imports
+from facts.erasure.erase import erase_person
+from imports import actions as imports
 from tests.world import ok
 
 PRIVATE_FACT = "Has a cat named Marzipan."

@@ -11,7 +11,7 @@ from audit.models import Chain
 from conversations import access
 from conversations.actions.modes import make_private
 from conversations.models import Conversation, Turn
-from facts.actions import erase, holds
+from facts.erasure import erase, legal_holds
 from tests.conversations.talk import KEY, read, say, search, summarise, texts
 from tests.leftovers import tables_holding
 from tests.world import codes, ok
@@ -243,7 +243,7 @@ def test_a_late_write_clears_nothing_that_must_be_preserved(acme, time_machine, 
     ok(summarise(ana, "Lisbon", 1))
     ok(ana.put("/conversations/c", {"state": {"step": 2}}))
     if is_hold:
-        holds.place_hold(acme.operator, acme.person("ana"), reason="Matter 7")
+        legal_holds.place_hold(acme.operator, acme.person("ana"), reason="Matter 7")
     else:
         pauses.pause(acme.operator, acme.person("ana"), Mode.PRIVATE, is_restriction=True)
     time_machine.move_to(timezone.now() + timedelta(days=31))

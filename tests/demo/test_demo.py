@@ -13,9 +13,10 @@ from accounts.actor import Actor
 from accounts.models import Tenant
 from audit.models import Event
 from audit.vocabulary import Via
-from facts.access import curation, proposals, queue
-from facts.actions import erase
+from facts.access import curation, proposals
+from facts.erasure import erase
 from facts.models import Fact
+from facts.review import queue
 from memoryadmin.demo import samples
 from memoryadmin.demo.roles import ROLES
 from tests.browsing import assert_accessible

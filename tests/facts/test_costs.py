@@ -10,7 +10,7 @@ from django.utils import timezone
 from accounts.actions import pauses
 from accounts.actions.scopes import put_scope
 from accounts.models import Credential, Scope
-from facts.actions import erase, holds
+from facts.erasure import erase, legal_holds
 from facts.models import SteadyClock
 from memoryadmin.celery import periodic_tasks
 from tests.conversations.talk import say
@@ -55,8 +55,8 @@ def test_no_statement_reads_the_bystanders(acme, globex, time_machine):
             person = world.person("bystander")
             erase.erase_fact(world.actor("bystander"), world.token("bystander").store("Skis."))
             pauses.pause(world.operator, person, "read_only")
-        hold = holds.place_hold(globex.operator, person, reason="A dispute")
-        holds.release_hold(globex.operator, hold.pk, reason="Settled")
+        hold = legal_holds.place_hold(globex.operator, person, reason="A dispute")
+        legal_holds.release_hold(globex.operator, hold.pk, reason="Settled")
         chat(globex.agent_key())
         Credential.across_tenants.update(expires_at=None)  # Or they would fall due.
     team = {"ana": "writer", "ben": "writer", "rita": "manager"}

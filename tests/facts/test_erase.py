@@ -10,7 +10,7 @@ from accounts.errors import Conflict, Invalid
 from accounts.models import Tenant
 from audit.vocabulary import Via
 from facts import tasks
-from facts.actions import erase, holds
+from facts.erasure import erase, legal_holds
 from facts.models import Fact
 from tests.leftovers import files_holding, tables_holding
 from tests.restores import lost_to_a_restore
@@ -290,14 +290,14 @@ def test_erasing_a_tenant(acme, globex):
 
 def test_legal_hold_keeps_one_copy_until_it_is_released(acme):
     fact = plant(acme)
-    hold = holds.place_hold(acme.operator, acme.person("ana"), reason="A dispute")
+    hold = legal_holds.place_hold(acme.operator, acme.person("ana"), reason="A dispute")
     receipt = erase_fact(acme, fact)
     assert receipt["held"]
     assert CODENAME not in str(receipt)
     assert tables_holding(CODENAME) == {"facts_erasure"}
     with pytest.raises(Conflict):
         erase.erase_tenant(acme.operator)
-    holds.release_hold(acme.operator, hold.pk, reason="Settled")
+    legal_holds.release_hold(acme.operator, hold.pk, reason="Settled")
     assert tables_holding(CODENAME) == set()
     assert not ok(acme.app.get(f"/erasures/{receipt['id']}"))["held"]
 
@@ -333,11 +333,11 @@ def test_erasure_reaches_a_retired_twin_and_a_waiting_procedure(acme):
 
 @pytest.mark.parametrize("reason", ["-", "Asked by ana@example.com"])
 def test_a_hold_begins_and_ends_only_with_a_reason_that_may_be_kept(acme, reason):
-    hold = holds.place_hold(acme.operator, acme.person("ana"), reason="Matter 12")
+    hold = legal_holds.place_hold(acme.operator, acme.person("ana"), reason="Matter 12")
     with pytest.raises(Invalid):
-        holds.place_hold(acme.operator, acme.person("ana"), reason=reason)
+        legal_holds.place_hold(acme.operator, acme.person("ana"), reason=reason)
     with pytest.raises(Invalid):
-        holds.release_hold(acme.operator, hold.pk, reason=reason)
+        legal_holds.release_hold(acme.operator, hold.pk, reason=reason)
 
 
 def test_an_admin_cannot_erase_themselves(acme):

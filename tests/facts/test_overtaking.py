@@ -6,8 +6,8 @@ import pytest
 from django.db import connection
 
 from audit import chain
-from facts import sweeps
-from facts.actions import erase, recall
+from facts.erasure import erase, sweeps
+from facts.recall import recall
 from tests.world import assert_unbroken, ok
 
 FACT, QUERY = "Prefers replies in Spanish.", "Which language should I reply in?"

@@ -4,8 +4,8 @@ import pytest
 from django.utils import timezone
 
 from facts.actions import lifetime
-from facts.actions.feedback import UNUSED_LIMIT
 from facts.models import Fact
+from facts.recall.feedback import UNUSED_LIMIT
 from sentences.words import count_tokens
 from tests.world import codes, ok
 

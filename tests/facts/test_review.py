@@ -5,9 +5,10 @@ import pytest
 from django.utils import timezone
 
 from accounts.errors import Stale
-from facts.actions import lifetime, review
+from facts.actions import lifetime
 from facts.actions.remember import remember
 from facts.drafts import Draft
+from facts.review import review
 from tests.world import codes, ok
 
 MEETS = "The team meets on Tuesdays."

@@ -7,9 +7,11 @@ from accounts.actions import pauses
 from accounts.models import Tenant
 from facts import tasks
 from facts.access.facts import to_recheck
-from facts.actions import holds, lifetime, rescan, upkeep
+from facts.actions import lifetime
+from facts.erasure import legal_holds
 from facts.models import Fact, FactIndex
 from facts.reader import reader
+from facts.upkeep import rescan, retention
 from tests.world import ok
 
 SPANISH = "Prefers replies in Spanish."
@@ -22,7 +24,7 @@ def days_pass(time_machine, db):
     tasks.keep_up()
 
     def move(days):
-        for step in (timedelta(days=days), upkeep.CLOCK_TRIAL, timedelta(0)):
+        for step in (timedelta(days=days), retention.CLOCK_TRIAL, timedelta(0)):
             time_machine.shift(step)
             tasks.keep_up()
 
@@ -97,7 +99,7 @@ def test_hold_stops_retention_for_its_person_alone(acme, days_pass):
                 "/conversations/c/turns", {"role": "user", "text": f"I am {user}"}
             )
         )
-    holds.place_hold(acme.operator, acme.person("ana"), reason="A dispute")
+    legal_holds.place_hold(acme.operator, acme.person("ana"), reason="A dispute")
     days_pass(40)
     assert [turn.text for turn in acme.tenant.turns.all()] == ["I am ana"]
 

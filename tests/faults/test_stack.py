@@ -16,7 +16,7 @@ from tests.tenants import Tenant, stated
 from tests.world import ok
 
 KILLS, RESTARTS, WRITES = (50, 3, 500) if IS_FULL else (2, 1, 100)
-FREQUENT_TASK = "oversight.tasks.imports.advance_imports"
+FREQUENT_TASK = "imports.tasks.advance_imports"
 
 START_IMPORT = """
 from accounts.actor import Actor

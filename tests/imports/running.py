@@ -1,5 +1,5 @@
-from oversight.imports import access, actions
-from oversight.tasks.imports import advance_imports
+from imports import access, actions
+from imports.tasks import advance_imports
 
 
 def preview(world, text, **defaults):

@@ -5,7 +5,9 @@ from datetime import UTC, datetime
 
 from accounts.actions import pauses
 from accounts.actions.tenants import set_policy
-from facts.actions import erase, lifetime, review
+from facts.actions import lifetime
+from facts.erasure import erase
+from facts.review import review
 from tests.imports.running import finish, preview
 from tests.imports.test_round_trip import CAT, LISBON, OSLO, TEA, download, move, say
 from tests.leftovers import tables_holding

@@ -5,9 +5,9 @@ import pytest
 
 from accounts.errors import Invalid
 from audit.signing import Keyring
-from oversight.imports import files
-from oversight.imports.files import MAX_BYTES, MAX_ROWS
-from oversight.imports.kinds.plain_facts import FactEntry
+from imports import files
+from imports.files import MAX_BYTES, MAX_ROWS
+from imports.kinds.plain_facts import FactEntry
 
 TEA = {"text": "Likes tea, with milk.", "user": "007"}
 MEM0 = {"id": "m1", "memory": TEA["text"], "user_id": "007", "agent_id": None, "metadata": None}

@@ -10,11 +10,12 @@ from django.utils import timezone
 from accounts.actions import people
 from accounts.actions.tenants import set_policy
 from accounts.errors import Conflict
-from facts.actions import erase, lifetime
+from facts.actions import lifetime
 from facts.actions.remember import remember
 from facts.drafts import Draft
-from oversight.imports import access, actions
-from oversight.tasks.imports import advance_imports
+from facts.erasure import erase
+from imports import access, actions
+from imports.tasks import advance_imports
 from tests.imports.running import finish, outcomes, preview, run
 from tests.leftovers import tables_holding
 from tests.world import ok

@@ -11,11 +11,13 @@ from accounts.actions import pauses, people
 from accounts.actions.tenants import set_policy
 from audit import checkpoints
 from conversations.actions import modes
-from facts.actions import erase, lifetime, upkeep
+from facts.actions import lifetime
 from facts.actions.remember import remember
 from facts.drafts import Draft
+from facts.erasure import erase
+from facts.upkeep import retention
+from imports import actions
 from oversight.access import bundle, verification
-from oversight.imports import actions
 from tests.imports.running import finish, preview, run
 from tests.leftovers import tables_holding
 from tests.world import ok
@@ -207,8 +209,8 @@ def test_nothing_outlives_the_time_that_it_was_given(globex, moving, time_machin
     assert not globex.tenant.proposals.exists()
     assert globex.tenant.facts.get(text=CAT).retired_at < start + timedelta(days=10)
     time_machine.move_to(start + timedelta(days=31))
-    upkeep.erase_retired(timezone.now())
-    upkeep.apply_retention(timezone.now())
+    retention.erase_retired(timezone.now())
+    retention.apply_retention(timezone.now())
     assert globex.tenant.facts.filter(text=TEA).get().is_live
     assert not (globex.tenant.turns.exists())
     assert not (globex.tenant.steps.exists())

@@ -5,7 +5,7 @@ import pytest
 from django.http import HttpResponse
 from django.test import RequestFactory
 
-from database.turnstile import Turnstile
+from database.fair_semaphore import FairSemaphore
 from memoryadmin.api.authentication import TENANT
 from memoryadmin.operations import limits
 from tests.servers import eventually
@@ -77,14 +77,14 @@ def test_a_huge_body_is_refused_before_it_is_read(client):
     assert client.post("/sign-out", CONTENT_LENGTH=str(limits.MAX_UPLOAD + 1)).status_code == 413
 
 
-def test_one_who_leaves_a_turnstile_cannot_push_in_again():
-    turnstile = Turnstile(1)
-    assert turnstile.enter(0)
+def test_one_who_leaves_a_semaphore_cannot_push_in_again():
+    semaphore = FairSemaphore(1)
+    assert semaphore.enter(0)
     with ThreadPoolExecutor() as pool:
-        waiter = pool.submit(turnstile.enter, 60)
-        eventually(lambda: turnstile._waiting)
-        turnstile.leave()
-        assert not turnstile.enter(0)
+        waiter = pool.submit(semaphore.enter, 60)
+        eventually(lambda: semaphore._waiting)
+        semaphore.leave()
+        assert not semaphore.enter(0)
         assert waiter.result()
-    turnstile.leave()
-    assert turnstile.enter(0)
+    semaphore.leave()
+    assert semaphore.enter(0)

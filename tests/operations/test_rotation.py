@@ -7,13 +7,13 @@ from django.apps import apps
 from django.core.management import CommandError, call_command
 from django.db import connection
 
-from accounts import sealing
+from accounts import encryption
 from accounts.actions import sign_on
 from accounts.models import Tenant
+from imports import actions as imports
 from memoryadmin import home
 from memoryadmin.operations.rotation import SEALED_COLUMNS
 from oversight.actions import webhooks
-from oversight.imports import actions as imports
 
 SEALED = re.compile(r"gAAAAA[\w=-]+")
 
@@ -34,7 +34,7 @@ def sealed_values():
 
 
 def opened():
-    return sorted((table, sealing.unseal(value)) for table, value in sealed_values())
+    return sorted((table, encryption.decrypt(value)) for table, value in sealed_values())
 
 
 def test_every_sealed_value_opens_once_the_old_secret_is_gone(acme, settings):

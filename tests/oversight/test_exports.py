@@ -11,7 +11,7 @@ from django.utils import timezone
 from accounts.actions import people
 from accounts.errors import Conflict
 from audit import checkpoints
-from facts.actions import erase
+from facts.erasure import erase
 from oversight import archive
 from oversight.access import history
 from oversight.access.history import Filters

@@ -17,8 +17,10 @@ from audit import checkpoints, triggers
 from audit.hashing import event_hash
 from audit.models import Chain
 from audit.signing import Signer
-from facts.actions import erase, holds, lifetime, upkeep
+from facts.actions import lifetime
+from facts.erasure import erase, legal_holds
 from facts.models import Fact
+from facts.upkeep import retention
 from oversight.access.history import Filters
 from oversight.actions import exports
 from oversight.tasks import proof
@@ -90,7 +92,7 @@ def test_a_whole_life_verifies_with_its_erasures(acme, fact):
     checkpoints.sign(acme.tenant.pk)
     assert "facts: 4" in verify()
 
-    holds.place_hold(acme.operator, team, reason="Matter 12")
+    legal_holds.place_hold(acme.operator, team, reason="Matter 12")
     erase.erase_fact(acme.actor(), fact.pk)
     erase.erase_person(acme.operator, acme.person("ana"))
     erase.erase_memory(acme.operator, acme.person("ben"))
@@ -98,9 +100,12 @@ def test_a_whole_life_verifies_with_its_erasures(acme, fact):
     erase.erase_scope(acme.operator, team)
     for days in (400, 440):
         with time_machine.travel(timezone.now() + timedelta(days=days)):
-            assert upkeep.retire_expired(timezone.now()) + upkeep.erase_retired(timezone.now()) == 1
+            assert (
+                retention.retire_expired(timezone.now()) + retention.erase_retired(timezone.now())
+                == 1
+            )
         assert passes()
-    holds.release_hold(acme.operator, acme.tenant.holds.get().pk, reason="Settled")
+    legal_holds.release_hold(acme.operator, acme.tenant.holds.get().pk, reason="Settled")
     erase.erase_tenant(acme.operator)
     assert passes()
     assert "checkpoints: 1, facts: 0" in verify()

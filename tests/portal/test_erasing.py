@@ -1,7 +1,7 @@
 import pytest
 from django.utils import timezone
 
-from facts.actions import holds
+from facts.erasure import legal_holds
 from tests.portal.household import METRIC, SPANISH, at, converse, officer, said_spanish, words
 
 CONFIRMED = {"confirmed": "yes"}
@@ -40,7 +40,7 @@ def test_the_receipt_says_when_the_bytes_left_the_files(acme, agent, ana):
 
 def test_a_legal_hold_is_stated_before_and_after_without_its_copy(acme, agent, ana):
     chosen = {"fact": agent.store(SPANISH)}
-    holds.place_hold(officer(acme), acme.person("ana"), reason="A court case")
+    legal_holds.place_hold(officer(acme), acme.person("ana"), reason="A court case")
     assert "A legal hold applies" in words(ana.post(at("erase-facts"), chosen))
     receipt = ana.post(at("erase-facts"), chosen | CONFIRMED, follow=True)
     assert "under a legal hold" in words(receipt)

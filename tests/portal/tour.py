@@ -7,9 +7,10 @@ from django.utils import timezone
 
 from accounts.actions import credentials, pauses
 from accounts.modes import Mode
-from facts.actions import erase, lifetime
+from facts.actions import lifetime
 from facts.actions.remember import remember
 from facts.drafts import Draft
+from facts.erasure import erase
 from facts.models import Dispute, FactType
 from tests.portal.household import at, converse, look_at, said_spanish, share
 

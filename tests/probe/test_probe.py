@@ -14,8 +14,9 @@ from conversations import access
 from conversations.actions import forget
 from database.prepared import forget_statements
 from facts.access import facts
-from facts.actions import erase, recall
+from facts.erasure import erase
 from facts.models import Fact
+from facts.recall import recall
 from memoryadmin.probe import plants
 from tests.servers import free_port
 
@@ -46,8 +47,8 @@ def key_without(part):
     """A personal scope's key that matches by names, and ignores one of them."""
 
     def in_scopes(actor, shared):
-        person = Person.across_tenants.filter(pk=actor.signature.person or UUID(int=0))
-        agent = Agent.across_tenants.filter(pk=actor.signature.agent)
+        person = Person.across_tenants.filter(pk=actor.author_ids.person or UUID(int=0))
+        agent = Agent.across_tenants.filter(pk=actor.author_ids.agent)
         key = {
             "tenant": Q(tenant=actor.tenant),
             "person": Q(person__external_id__in=person.values("external_id")),

@@ -3,8 +3,8 @@ import re
 import pytest
 from django.urls import reverse
 
-from facts.actions import feedback
 from facts.models import Proposal
+from facts.recall import feedback
 from tests.world import ok
 
 MEMBERS = {"ana": "writer", "rita": "manager", "ravi": "reviewer"}

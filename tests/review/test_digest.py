@@ -8,7 +8,7 @@ from django.utils import timezone
 from accounts.actions import people
 from accounts.errors import Forbidden
 from accounts.models import User
-from facts.access.reviewers import unreviewable_scopes
+from facts.review.reviewers import unreviewable_scopes
 from memoryadmin.tasks import send_digests
 
 DOCS = "The docs are written in Markdown."

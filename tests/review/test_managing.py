@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from facts.actions import rescan
+from facts.upkeep import rescan
 from tests.world import ok
 
 DOCS, RST = "The docs are written in Markdown.", "The docs are written in reStructuredText."

@@ -2,7 +2,7 @@ from django.utils import timezone
 
 from accounts.actions import pauses
 from accounts.modes import Mode
-from facts.actions import erase, holds
+from facts.erasure import erase, legal_holds
 from oversight.access.history import Filters
 from oversight.actions import exports, requests
 from tests.routes import Route
@@ -29,7 +29,7 @@ def restriction(scene):
 
 
 def hold(scene):
-    return [holds.place_hold(scene.operator, scene.person("ana"), reason="Matter 12").pk]
+    return [legal_holds.place_hold(scene.operator, scene.person("ana"), reason="Matter 12").pk]
 
 
 def held_erasure(scene):

@@ -1,6 +1,6 @@
 from accounts.actions import credentials, staff
-from facts.actions.erase import erase_person
-from oversight.imports import actions as imports
+from facts.erasure.erase import erase_person
+from imports import actions as imports
 from tests.routes import Route
 
 ADMIN = {"admin"}

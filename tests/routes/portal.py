@@ -1,7 +1,7 @@
 from uuid import UUID
 
 from accounts.actions import credentials
-from facts.actions import erase
+from facts.erasure import erase
 from tests.portal.household import converse
 from tests.routes import PEOPLE, Route
 from tests.world import ok

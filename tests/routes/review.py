@@ -1,5 +1,5 @@
 from audit.vocabulary import Via
-from facts.actions.erase import erase_fact
+from facts.erasure.erase import erase_fact
 from tests.routes import Route
 
 REVIEWER = {"reviewer"}

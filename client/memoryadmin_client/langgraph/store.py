@@ -48,11 +48,11 @@ class MemoryStore(BaseStore):
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         memory = self._current()
-        return memory.caller.wire.run(_Operations(memory).batch(ops))
+        return memory.caller.transport.run(_Operations(memory).batch(ops))
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
         memory = self._current()
-        return await memory.caller.wire.arun(_Operations(memory).batch(ops))
+        return await memory.caller.transport.arun(_Operations(memory).batch(ops))
 
     def _current(self) -> AsyncMemory:
         found = self.memory(get_runtime().context) if callable(self.memory) else self.memory

@@ -6,8 +6,8 @@ from rest_framework import serializers
 
 from facts.models import Origin
 from memoryadmin.api.parsing import Strict
-from memoryadmin.api.shapes.drafts import NewFactSerializer
-from memoryadmin.api.shapes.recalls import QuestionSerializer
+from memoryadmin.api.serializers.drafts import NewFactSerializer
+from memoryadmin.api.serializers.recalls import QuestionSerializer
 
 
 class Arguments(Strict):

@@ -15,9 +15,9 @@ from accounts.errors import Invalid, NotFound, Problem, Unauthenticated
 from accounts.models import ScopeKind
 from facts.access import facts
 from facts.actions import lifetime
-from facts.actions.recall import recall
 from facts.actions.remember import remember
 from facts.drafts import Outcome, Result, Source
+from facts.recall.recall import recall
 from memoryadmin.api.mcp.arguments import (
     Arguments,
     ForgetArguments,
@@ -25,9 +25,9 @@ from memoryadmin.api.mcp.arguments import (
     RememberArguments,
 )
 from memoryadmin.api.problems import complaints
-from memoryadmin.api.shapes.drafts import draft_of
-from memoryadmin.api.shapes.facts import OutcomeSerializer
-from memoryadmin.api.shapes.recalls import RecollectionSerializer, question_of
+from memoryadmin.api.serializers.drafts import draft_of
+from memoryadmin.api.serializers.facts import OutcomeSerializer
+from memoryadmin.api.serializers.recalls import RecollectionSerializer, question_of
 
 INSTRUCTIONS = (
     "Long-term memory of the person you are working for, which they can see and correct. Call "
@@ -44,7 +44,7 @@ class Connection:
     @property
     def run(self) -> str:
         """MCP has no run of its own, so a credential's calls on one day make one."""
-        return f"mcp-{timezone.now():%Y-%m-%d}-{self.actor.signature.credential}"
+        return f"mcp-{timezone.now():%Y-%m-%d}-{self.actor.author_ids.credential}"
 
     def require_reach(self, field: str, *names: str) -> None:
         if self.scope:

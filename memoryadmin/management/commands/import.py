@@ -11,9 +11,9 @@ from accounts.actor import Actor
 from accounts.errors import Problem
 from accounts.models import Tenant
 from audit.signing import Unproven
+from imports import access, actions, prerequisites
+from imports.files import MAX_BYTES
 from memoryadmin import startup
-from oversight.imports import access, actions, needs
-from oversight.imports.files import MAX_BYTES
 from oversight.models.imports import Import, RowResult
 
 
@@ -59,7 +59,7 @@ class Command(BaseCommand):
         finally:
             actions.cancel(actor, batch.pk)  # After a preview or Ctrl-C, no row is left waiting.
         if unreadable := counts.get(RowResult.INVALID):
-            missing = needs.missing(actor, batch, data)
+            missing = prerequisites.missing(actor, batch, data)
             raise CommandError(" ".join([f"{unreadable} of the rows could not be read.", *missing]))
 
     def _work(self, actor: Actor, batch: Import, verb: str) -> None:

@@ -9,7 +9,7 @@ from django.db import connections
 
 from accounts.errors import Problem
 from audit import checkpoints
-from facts.actions import scrub
+from facts.erasure import compaction
 from memoryadmin import startup
 from memoryadmin.management.data import has_database
 from oversight import backup
@@ -42,7 +42,7 @@ class Command(BaseCommand):
         for chain_id in checkpoints.known_chains():
             checkpoints.record_restore(chain_id)
         export_removal.tidy()
-        scrub.scrub_files()
+        compaction.scrub_files()
 
         self.stdout.write(f"Restored the backup of {made}. Everyone must sign in again.")
         if had_journal:

@@ -34,14 +34,15 @@ class Command(BaseCommand):
 
     def _rotate(self) -> str:
         home.replace_secrets([home.new_secret(), *home.secret_keys()])
+        count = rotation.reencrypt_everything()
         return (
-            f"A new secret is in use. Values sealed under it: {rotation.reseal_everything():,}.\n"
+            f"A new secret is in use. Values encrypted under it: {count:,}.\n"
             "Make a backup. Later, remove the earlier secrets with --forget-earlier."
         )
 
     def _forget(self) -> str:
         home.follow_secret()
-        rotation.reseal_everything()  # A request under way may have sealed with the old one.
+        rotation.reencrypt_everything()  # A request under way may have encrypted with the old one.
         newest, *earlier = home.secret_keys()
         home.replace_secrets([newest])
         return f"Earlier secrets removed: {len(earlier)}."

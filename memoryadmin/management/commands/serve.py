@@ -7,7 +7,7 @@ from django.core.management import BaseCommand, CommandError
 from django.db import DatabaseError, connection
 from django.utils.module_loading import import_string
 
-from facts.actions import scrub
+from facts.erasure import compaction
 from memoryadmin import addresses, startup
 from memoryadmin.operations import metrics, webserver
 
@@ -48,5 +48,5 @@ class Command(BaseCommand):
             webserver.WebServer(host, port, workers, when_up=announce).run()
         if connection.vendor == "sqlite":
             with suppress(DatabaseError):  # It stays due, for the next start.
-                scrub.scrub_files()
+                compaction.scrub_files()
             connection.close()

@@ -1,0 +1,45 @@
+"""Making a write safe to send twice."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from django.utils.translation import gettext as _
+
+from accounts.actor import Actor
+from accounts.errors import Conflict, Stale
+from audit import chain
+from audit.models import as_json
+
+Result = TypeVar("Result")
+
+
+def once(
+    actor: Actor,
+    key: str,
+    request: str,
+    *,
+    perform: Callable[[], Result],
+    ids: Callable[[Result], Any],
+    again: Callable[[Any], Result],
+) -> Result:
+    """Perform a write, or rebuild its result from the ids that it left under this key.
+
+    The key belongs to the person and agent, not the token, which may be renewed between tries.
+    """
+    tenant = actor.tenant
+    person_key = actor.person.key if actor.person else ""
+    key = tenant.keyed_hash("attempt", person_key, actor.author_ids.agent, key)
+    request = tenant.keyed_hash("request", key, request)
+    with chain.writing(actor):
+        if earlier := tenant.attempts.filter(key=key).first():
+            if earlier.request != request:
+                raise Conflict(_("This Idempotency-Key was already used for another request."))
+            return again(earlier.result)
+        try:
+            result = perform()
+        except Stale as error:
+            stale = error  # Raised after the commit, to keep what the write noted of the change.
+        else:
+            tenant.attempts.create(key=key, request=request, result=as_json(ids(result)))
+            return result
+    raise stale

@@ -1,0 +1,1 @@
+"""Erasure: finding every copy, removing it, and keeping it from coming back."""

@@ -1,0 +1,63 @@
+"""Legal holds. They are placed here because releasing one finishes the erasures that it delayed."""
+
+from uuid import UUID
+
+from django.utils import timezone
+
+from accounts.access.members import one
+from accounts.actions.notes import annotate, require_reason
+from accounts.actor import Actor
+from accounts.models import Hold, Person, Scope
+from audit import chain
+from audit.vocabulary import Action
+from facts import signals
+from facts.erasure import erase
+from facts.models import Erasure
+
+
+def place_hold(actor: Actor, subject: Person | Scope, *, reason: str) -> Hold:
+    actor.require_compliance()
+    require_reason(reason)
+    hold = Hold(tenant=actor.tenant)
+    if isinstance(subject, Person):
+        hold.person_key = subject.key
+    else:
+        hold.scope_id = subject.pk
+    with chain.writing(actor):
+        begin_hold(actor, hold, reason)
+    return hold
+
+
+def begin_hold(actor: Actor, hold: Hold, reason: str = "") -> None:
+    hold.save()
+    _record(actor, Action.HOLD_PLACED, hold, reason)
+    ids = {"id": hold.pk, "person_key": hold.person_key, "scope_id": hold.scope_id}
+    chain.outlive_restore(actor, Action.HOLD_PLACED, hold=ids)
+
+
+def release_hold(actor: Actor, hold_id: UUID, *, reason: str) -> None:
+    actor.require_compliance()
+    require_reason(reason)
+    with chain.writing(actor):
+        end_hold(actor, one(actor.tenant.holds.filter(released_at=None), pk=hold_id), reason)
+
+
+def end_hold(actor: Actor, hold: Hold, reason: str = "") -> None:
+    hold.released_at = timezone.now()
+    hold.save()
+    _record(actor, Action.HOLD_RELEASED, hold, reason)
+    chain.outlive_restore(actor, Action.HOLD_RELEASED, hold=hold.pk)
+    for erasure in actor.tenant.erasures.filter(held_copy__isnull=False):
+        if not erase.is_under_hold(erasure):
+            signals.erasing.send(Erasure, erasure=erasure, preview=False)
+            erasure.held_copy = None
+            erase.save_receipt(erasure)
+    if hold.person_key and not actor.tenant.people.filter(key=hold.person_key).exists():
+        actor.tenant.notes.filter(event__target=hold.pk).delete()  # They may name the person.
+
+
+def _record(actor: Actor, action: Action, hold: Hold, reason: str) -> None:
+    person = actor.tenant.people.filter(key=hold.person_key).first()
+    subject = person.pk if person else None
+    event = chain.record(actor, action, target=hold.pk, subject=subject, scope=hold.scope_id)
+    annotate(actor, event, reason)

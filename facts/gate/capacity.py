@@ -1,0 +1,66 @@
+"""Caps and lifetimes."""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from accounts.policy import Policy
+from facts.gate import comparison_rows
+from facts.gate.target import Place
+from facts.models import Content, Evidence, Fact, FactType
+
+STANDING_ORDER_CAP = 5
+
+
+def evictions(candidate: Fact, place: Place, leaving: Collection[Fact]) -> tuple[Fact, ...] | None:
+    """The least valuable facts that must go to make room, or None if room cannot be made."""
+    policy, target = place.scope.tenant.policy, place.target
+    peers = [
+        fact
+        for fact in place.neighbours
+        if fact.scope_id == place.scope.pk
+        and fact.is_procedure == candidate.is_procedure
+        and fact.id not in {gone.pk for gone in leaving}
+    ]
+    orders = sum(fact.standing_order for fact in peers)
+    if candidate.standing_order and orders >= STANDING_ORDER_CAP:
+        return None
+    excess = len(peers) + 1 - _cap(candidate, policy)
+    if excess <= 0 or (target and target.is_live):
+        return ()
+    if candidate.evidence == Evidence.IMPORTED:  # An import fills a scope, and pushes nothing out.
+        return None
+    others = comparison_rows.in_full(place.scope.tenant, peers)
+    evictable = sorted((fact for fact in others if not fact.is_protected), key=_worth)
+    return tuple(evictable[:excess]) if len(evictable) >= excess else None
+
+
+def expiry(content: Content, asked: datetime | None = None) -> datetime:
+    """The expiry that was asked for, cut to the policy's longest; or the default for its kind."""
+    policy, now = content.scope.tenant.policy, timezone.now()
+    wanted = asked or now + timedelta(days=_default_days(content, policy))
+    return min(wanted, now + timedelta(days=policy.max_days))
+
+
+def _cap(candidate: Fact, policy: Policy) -> int:
+    if candidate.is_procedure:
+        return policy.procedure_cap
+    return policy.personal_cap if candidate.scope.is_personal else policy.shared_cap
+
+
+def _worth(fact: Fact) -> tuple[bool, bool, bool, datetime]:
+    return (fact.always, fact.index.used > 0, fact.type != FactType.EPISODIC, fact.confirmed_at)
+
+
+def _default_days(content: Content, policy: Policy) -> int:
+    match content.type:
+        case FactType.PROJECT if content.scope.is_personal:
+            return policy.personal_project_days
+        case FactType.PROJECT:
+            return policy.shared_project_days
+        case FactType.EPISODIC:
+            return policy.episodic_days
+        case FactType.PROCEDURE:
+            return policy.procedure_days
+    return policy.profile_days

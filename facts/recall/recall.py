@@ -1,0 +1,200 @@
+"""Giving an agent what fits its task, and recording what that was."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+
+from accounts.access import identity
+from accounts.actor import Actor
+from accounts.models import PERSONAL
+from audit import chain
+from conversations.access import allowance_in
+from database import rows
+from facts.models import FactType, Origin, Recall
+from facts.reader import reader
+from facts.recall import prompt
+from facts.recall.candidates import Candidates
+from facts.recall.prompt import Recalled
+from sentences.rank import Match, rank
+from sentences.words import count_tokens
+
+DEFAULT_LIMIT = 5
+DEFAULT_BUDGET = 1500
+ALWAYS_LIMIT = 5
+PROCEDURE_LIMIT = 2
+# Small beside the gaps between scores, so that they only settle near-ties.
+CONFIRMED_BONUS = 0.01
+RECENCY_BONUS = 0.01
+RECENCY_HALF_LIFE_DAYS = 90
+
+
+class Why(StrEnum):
+    STANDING_ORDER = "standing_order"
+    ALWAYS = "always"
+    RELEVANT = "relevant"
+    ALL = "all"
+
+
+WHY_EMPTY = {
+    "memory_off": "Memory is switched off for this agent.",
+    "agent_stopped": "An admin has stopped this agent.",
+    "paused": "The person has paused memory.",
+    "mode": "The mode of this token or conversation does not recall.",
+    "nothing_kept": "Nothing is kept in the scopes that were searched.",
+    "nothing_relevant": "Nothing that is kept fits this query.",
+    "over_budget": "What fits this query does not fit the token budget.",
+}
+
+
+@dataclass(frozen=True)
+class Question:
+    query: str = ""
+    hints: tuple[str, ...] = ()  # The task and the tools at hand, each searched like the query.
+    scopes: tuple[str, ...] = ()
+    conversation: str = ""
+    run: str = ""
+    limit: int = DEFAULT_LIMIT
+    token_budget: int | None = None
+    all: bool = False
+
+
+@dataclass(frozen=True)
+class Choice:
+    item: Recalled
+    why: Why
+    match: Match | None = None
+
+
+@dataclass(frozen=True)
+class Recollection:
+    id: UUID | None  # None in private mode, which leaves no record.
+    choices: tuple[Choice, ...] = ()
+    why_empty: str = ""
+    left_out: int = 0  # For want of tokens.
+
+    @property
+    def facts(self) -> list[Recalled]:
+        return [c.item for c in self.choices if c.item.type != FactType.PROCEDURE]
+
+    @property
+    def procedures(self) -> list[Recalled]:
+        return [c.item for c in self.choices if c.item.type == FactType.PROCEDURE]
+
+    @property
+    def prompt(self) -> str:
+        return prompt.render(self.facts, self.procedures)
+
+
+def recall(actor: Actor, question: Question) -> Recollection:
+    actor.require_agent()
+    allowed = allowance_in(actor, question.conversation)
+    found = choose(actor, question) if allowed.recalls else Recollection(None, (), allowed.limit)
+    found = record(actor, question, found) if allowed.keeps else found
+    return recall(identity.current(actor), question) if withdraw_if_erased(actor, found) else found
+
+
+def choose(actor: Actor, question: Question) -> Recollection:
+    """What a recall would return. The caller has checked that the actor may recall."""
+    found = Candidates(actor, (*actor.projects, *question.scopes))
+    wanted = _in_full(found) if question.all else list(_fitting(found, question))
+    budget = question.token_budget or (None if question.all else DEFAULT_BUDGET)
+    choices = within(wanted, budget) if budget else wanted
+    searched = found and not question.all
+    why_empty = "over_budget" if wanted else "nothing_relevant" if searched else "nothing_kept"
+    left_out = len(wanted) - len(choices)
+    return Recollection(None, tuple(choices), "" if choices else why_empty, left_out)
+
+
+def record(actor: Actor, question: Question, found: Recollection) -> Recollection:
+    row = Recall(
+        tenant_id=actor.tenant.pk,
+        person_id=actor.person.pk if actor.person else None,
+        agent_id=actor.require_agent().pk,
+        conversation_id=actor.private_id(question.conversation) if question.conversation else None,
+        run_id=actor.private_id(question.run) if question.run else None,
+        items=[_traced(choice) for choice in found.choices],
+        why_empty=found.why_empty,
+    )
+    rows.insert_unflushed(row)
+    return Recollection(row.pk, found.choices, found.why_empty, found.left_out)
+
+
+def withdraw_if_erased(actor: Actor, recorded: Recollection) -> bool:
+    """Whether an erasure took one of these facts too late to have seen their record."""
+    given = {choice.item.id for choice in recorded.choices}
+    if not (given and chain.catch_up(actor.tenant.chain)):
+        return False
+    if actor.tenant.facts.filter(pk__in=given).count() == len(given):
+        return False
+    if recorded.id:
+        actor.tenant.recalls.filter(pk=recorded.id).delete()
+    return True
+
+
+def _in_full(found: Candidates) -> list[Choice]:
+    personal = [item for item in map(found.item, range(len(found))) if item.scope == PERSONAL]
+    return [Choice(item, Why.ALL) for item in _newest_first(personal)]
+
+
+def _fitting(found: Candidates, question: Question) -> Iterator[Choice]:
+    special = [found.item(at) for at in found.riders()]
+    # In an order that does not change between turns, for the sake of prompt caches.
+    orders = sorted((item for item in special if item.standing_order), key=lambda item: item.id)
+    always = _newest_first(item for item in special if not item.standing_order)[:ALWAYS_LIMIT]
+    yield from (Choice(item, Why.STANDING_ORDER) for item in orders)
+    yield from (Choice(item, Why.ALWAYS) for item in always)
+    riding = {item.id for item in (*orders, *always)}
+    ranked = [choice for choice in _ranked(found, question) if choice.item.id not in riding]
+    yield from [c for c in ranked if c.item.type != FactType.PROCEDURE][: question.limit]
+    yield from [c for c in ranked if c.item.type == FactType.PROCEDURE][:PROCEDURE_LIMIT]
+
+
+def _newest_first(items: Iterable[Recalled]) -> list[Recalled]:
+    return sorted(items, key=lambda item: item.confirmed_at, reverse=True)
+
+
+def _ranked(found: Candidates, question: Question) -> list[Choice]:
+    if not found:
+        return []
+    read, sentences = reader(), found.sentences()
+    best: dict[int, Match] = {}
+    for text in filter(None, (question.query, *question.hints)):
+        for match in rank(read.read_query(text), sentences, read.encoder):
+            if match.index not in best or match.score > best[match.index].score:
+                best[match.index] = match
+    choices = {at: Choice(found.item(at), Why.RELEVANT, match) for at, match in best.items()}
+    worth = {at: best[at].score + _bonus(c.item, found.is_vouched(at)) for at, c in choices.items()}
+    return [choices[at] for at in sorted(worth, key=worth.__getitem__, reverse=True)]
+
+
+def _bonus(item: Recalled, vouched: bool) -> float:
+    confirmed = vouched or item.origin != Origin.STATED
+    age = max((timezone.now() - item.confirmed_at).total_seconds(), 0) / 86400
+    return CONFIRMED_BONUS * confirmed + RECENCY_BONUS * 0.5 ** (age / RECENCY_HALF_LIFE_DAYS)
+
+
+def within(wanted: Sequence[Choice], budget: int) -> list[Choice]:
+    """The choices, in order, that keep the whole prompt within the budget."""
+    if count_tokens(Recollection(None, tuple(wanted)).prompt) <= budget:
+        return list(wanted)
+    kept: list[Choice] = []
+    for choice in wanted:
+        if count_tokens(Recollection(None, (*kept, choice)).prompt) <= budget:
+            kept.append(choice)
+    return kept
+
+
+def _traced(choice: Choice) -> dict[str, Any]:
+    item, match = choice.item, choice.match
+    scores = ("score", "meaning", "words") if match else ()
+    return {
+        "fact": str(item.id),
+        "version": item.version,
+        "scope": str(item.scope_id),
+        "why": choice.why,
+        **{name: round(getattr(match, name), 3) for name in scores},
+    }

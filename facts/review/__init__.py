@@ -1,0 +1,1 @@
+"""Proposals: queueing them, who may decide them, and deciding them."""

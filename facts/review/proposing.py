@@ -1,0 +1,60 @@
+"""Putting a proposal in the queue. The caller holds the chain."""
+
+from uuid import UUID
+
+from accounts.actor import Actor
+from audit import chain
+from audit.vocabulary import Action
+from facts.access import proposals
+from facts.actions import versions
+from facts.models import Content, Dispute, Fact, Proposal, ProposalStatus
+from facts.reasons import Reason
+from sentences.normalise import fold
+
+
+def enqueue(
+    actor: Actor, proposal: Proposal, reasons: tuple[Reason, ...], *, source: UUID | None = None
+) -> Proposal | None:
+    """Queue a proposal, merged with the author's earlier ones. None if their queue is full."""
+    asked = (*Content.WORDS, *Content.SETTINGS, "fact_id", "retires", "coexists_with")
+    for earlier in same_proposals(actor, proposal):
+        if not proposal.differs(earlier, asked):
+            return earlier
+        versions.close_proposal(actor, earlier, ProposalStatus.SUPERSEDED)
+    has_author = actor.person or actor.agent
+    if has_author and len(proposals.queue_of(actor)) >= actor.tenant.policy.proposal_cap:
+        return None
+    proposal.reasons = [[reason.code, reason.field, reason.doubtful] for reason in reasons]
+    ends = (proposal.created_at + Proposal.LIFE, proposal.lapses_at, proposal.expires_at)
+    proposal.lapses_at = min(filter(None, ends))
+    proposal.save()
+    chain.record(
+        actor,
+        Action.PROPOSAL_HELD,
+        target=proposal.pk,
+        subject=versions.subject_of(proposal),
+        scope=proposal.scope_id,
+        source=source,
+        expires_at=proposal.lapses_at,
+        reason=reasons[0].code,
+        reasons=[reason.code for reason in reasons],
+        fact=proposal.fact_id,
+    )
+    return proposal
+
+
+def dispute(proposal: Proposal, conflicts: tuple[Fact, ...]) -> bool:
+    """Mark the facts that a proposal contradicts, and say whether any is new."""
+    made = [Dispute.objects.get_or_create(fact=fact, proposal=proposal)[1] for fact in conflicts]
+    return any(made)
+
+
+def same_proposals(actor: Actor, content: Content) -> list[Proposal]:
+    """The author's waiting proposals that say the same, or fill the same topic."""
+    same = [
+        pk
+        for pk, scope, text, topic in proposals.queue_of(actor)
+        if scope == content.scope.pk
+        and (fold(text) == fold(content.text) or (topic and topic == content.topic))
+    ]
+    return list(actor.tenant.proposals.filter(pk__in=same).select_related("scope")) if same else []

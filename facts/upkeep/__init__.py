@@ -1,0 +1,1 @@
+"""Background work on stored facts: expiry, retention, rescans and reindexing."""

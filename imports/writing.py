@@ -1,0 +1,81 @@
+"""Writing one row in its author's name, and a download's entry only once."""
+
+from dataclasses import replace
+
+from django.db.models import Q
+
+from accounts.access import identity
+from accounts.actions import people
+from accounts.actor import Actor
+from accounts.errors import Invalid, NotFound, Unauthenticated
+from accounts.models import Pause
+from accounts.modes import Mode
+from audit import chain
+from audit.vocabulary import Via
+from imports.kinds import Entry
+from imports.outcomes import NOT_IN_USE, RowOutcome
+from oversight.models.imports import Import, RowKind, RowResult
+
+
+class _NobodyToAdd(Exception):
+    """Undoes the first mention of a person of whom nothing was kept."""
+
+    def __init__(self, outcome: RowOutcome) -> None:
+        self.outcome = outcome
+
+
+def read(actor: Actor, entry: Entry) -> RowOutcome | None:
+    """Do the entry's slow work. An outcome means that it goes no further."""
+    if entry.is_over:
+        return NOT_IN_USE
+    try:
+        entry.read(actor)
+    except Invalid as error:
+        return RowOutcome.because(RowResult.INVALID, "bad_value", error.field)
+    return None
+
+
+def write(actor: Actor, batch: Import, entry: Entry) -> RowOutcome:
+    is_newcomer = entry.user and not actor.tenant.people.filter(external_id=entry.user).exists()
+    try:
+        with chain.writing(actor):
+            outcome = _write_once(_author(actor, batch, entry), batch, entry)
+            if is_newcomer and not outcome.adds_something:
+                raise _NobodyToAdd(outcome)
+            return outcome
+    except _NobodyToAdd as undone:
+        return undone.outcome
+    except Unauthenticated:
+        return RowOutcome.because(RowResult.SKIPPED, "deactivated", "user")
+    except NotFound:
+        return RowOutcome.because(RowResult.REFUSED, "scope_not_writable", "scope")
+    except Invalid as error:
+        return RowOutcome.because(RowResult.INVALID, "bad_value", error.field)
+
+
+def _author(actor: Actor, batch: Import, entry: Entry) -> Actor:
+    person = people.mention(actor, entry.user) if entry.user else None
+    agent = actor.tenant.agents.get(name=entry.agent) if entry.agent else None
+    author = identity.acting_as(actor.tenant, Via.IMPORT, person, agent)
+    if person is None or author.paused == Mode.NORMAL:
+        return author
+    # A download's pause holds from its first row on, but not against the memory that it came with.
+    own = batch.rows.filter(kind=RowKind.PAUSE, target__isnull=False).values("target")
+    covering = Pause.standing() & (Q(agent=None) | Q(agent=agent))
+    others = actor.tenant.pauses.filter(covering, person_key=person.key).exclude(pk__in=own)
+    modes = [Mode.NORMAL, *map(Mode, others.values_list("mode", flat=True))]
+    return replace(author, paused=max(modes, key=list(Mode).index))
+
+
+def _write_once(author: Actor, batch: Import, entry: Entry) -> RowOutcome:
+    """The mark is a keyed hash, and outlives whatever becomes of the entry or of its person."""
+    if entry.identity is None:
+        return entry.write(author, batch)
+    tenant = author.tenant
+    mark = tenant.keyed_hash("imported", entry.user, *entry.identity)
+    if tenant.tombstones.filter(digest=mark).exists():
+        return entry.write_again(author)
+    outcome = entry.write(author, batch)
+    if outcome.adds_something:
+        tenant.tombstones.create(digest=mark)
+    return outcome

@@ -1,0 +1,50 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from accounts.access import members
+from accounts.actor import Actor
+from audit.vocabulary import Via
+from facts.erasure.legal_holds import place_hold, release_hold
+from memoryadmin.compliance import forms
+from memoryadmin.compliance.rendering import show
+from memoryadmin.pages.doors import door, errors_on
+from memoryadmin.pages.forms import posted
+from memoryadmin.pages.paging import paged
+from oversight.access import legal_holds
+
+
+@door(Via.COMPLIANCE)
+def listing(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    page = paged(request, legal_holds.holds(actor))
+    return show(request, actor, "holds", page=page, holds=legal_holds.describe(actor, page))
+
+
+@door(Via.COMPLIANCE, "GET", "POST")
+def new(request: HttpRequest, actor: Actor, person_id: UUID | None = None) -> HttpResponseBase:
+    person = person_id and members.one(members.people(actor), pk=person_id)
+    form = forms.NewHold(actor, posted(request), initial={"user": person and person.external_id})
+    if form.is_valid():
+        given = form.cleaned_data
+        with errors_on(form):
+            place_hold(actor, given["scope"] or given["user"].person, reason=given["reason"])
+            messages.success(request, _("The hold is in force."))
+            return redirect("compliance:holds")
+    return show(request, actor, "new_hold", form=form)
+
+
+@door(Via.COMPLIANCE, "GET", "POST")
+def release(request: HttpRequest, actor: Actor, hold_id: UUID) -> HttpResponseBase:
+    hold = members.one(legal_holds.holds(actor).filter(released_at=None), pk=hold_id)
+    form = forms.Reason(posted(request))
+    if form.is_valid():
+        with errors_on(form):
+            release_hold(actor, hold.pk, reason=form.cleaned_data["reason"])
+            messages.success(request, _("The hold is released."))
+            return redirect("compliance:holds")
+    [described] = legal_holds.describe(actor, [hold])
+    waiting = len(legal_holds.finished_by_releasing(actor, hold))
+    return show(request, actor, "release", each=described, form=form, waiting=waiting)
