@@ -2,11 +2,20 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
 
+from accounts.models import Tenant
+from memoryadmin.pages import tenant_prefix
+
 DEFAULT_PORT = 8000
 
 
-def public_url(path: str, request: HttpRequest | None = None) -> str:
-    """A link for someone else to follow: under MEMORYADMIN_URL, or wherever we were reached."""
+def public_url(
+    path: str, request: HttpRequest | None = None, *, tenant: Tenant | None = None
+) -> str:
+    """A link for someone else to follow: under MEMORYADMIN_URL, or wherever we were reached.
+
+    A link to a staff page names its `tenant`.
+    """
+    path = tenant_prefix.address_in(tenant, path) if tenant else tenant_prefix.without_prefix(path)
     if settings.PUBLIC_URL:
         return settings.PUBLIC_URL + path
     if request:

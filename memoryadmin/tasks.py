@@ -2,9 +2,15 @@
 
 from celery import shared_task
 
+from memoryadmin.pages import once
 from memoryadmin.review import digest
 
 
 @shared_task(every=900)
 def send_digests() -> None:
     digest.send_due()
+
+
+@shared_task(every=3600)
+def forget_old_submissions() -> None:
+    once.forget_old()

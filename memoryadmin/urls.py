@@ -8,7 +8,6 @@ urlpatterns = [
     path("api/v1/", include("memoryadmin.api.urls")),
     path("", entrances.start, name="start"),
     path("link/<str:secret>", entrances.link, name="link"),
-    path("switch-tenant", entrances.switch_tenant, name="switch-tenant"),
     path("sign-out", entrances.sign_out, name="sign-out"),
     path("", include("memoryadmin.health")),
     path("", include("memoryadmin.signin.urls")),

@@ -22,6 +22,12 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     return defaults.page_not_found(request, exception)
 
 
+def too_large(request: HttpRequest, megabytes: int) -> HttpResponse:
+    if _is_api(request):
+        return problem(413, f"The body is too large. A file is at most {megabytes} MB.")
+    return HttpResponse(render_to_string("413.html", {"megabytes": megabytes}), status=413)
+
+
 def server_error(request: HttpRequest) -> HttpResponse:
     if outages.is_outage(sys.exception()):
         return come_back(_unavailable(request), outages.RETRY_AFTER)

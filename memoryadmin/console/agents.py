@@ -22,6 +22,7 @@ from memoryadmin.console.overview import DEFAULT_PERIOD, Charts
 from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.once import final
 from memoryadmin.pages.paging import paged
 
 EFFECTS = {
@@ -140,7 +141,7 @@ def rollback(request: HttpRequest, actor: Actor, agent_id: UUID) -> HttpResponse
         return show(request, "rollback", agent=agent, form=form)
     since = form.cleaned_data["since"]
     counts = roll_back(actor, agent, since, preview=not is_done)
-    return show(
+    page = show(
         request,
         "rolled_back" if is_done else "rollback",
         agent=agent,
@@ -149,6 +150,7 @@ def rollback(request: HttpRequest, actor: Actor, agent_id: UUID) -> HttpResponse
         effects=[(label, counts[effect]) for effect, label in EFFECTS.items() if counts[effect]],
         changes_something=counts.total() > counts[Effect.LEFT],
     )
+    return final(page) if is_done else page
 
 
 def _agent(actor: Actor, agent_id: UUID) -> Agent:

@@ -20,6 +20,7 @@ from facts.models import Erasure
 from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.once import final
 from memoryadmin.pages.paging import paged
 from memoryadmin.pages.receipts import removed
 
@@ -91,4 +92,5 @@ def _hand_over(request: HttpRequest, erasure: Erasure) -> HttpResponseBase:
     if erasure.action != Action.TENANT_ERASED:
         return redirect("console:receipt", erasure.pk)
     logout(request)  # There is no console left to come back to.
-    return show(request, "tenant_erased", erasure=erasure, removed=removed(erasure), shell=None)
+    page = show(request, "tenant_erased", erasure=erasure, removed=removed(erasure), shell=None)
+    return final(page)

@@ -20,6 +20,7 @@ from memoryadmin.console.fields import AgentForm, agent_field
 from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.once import is_large
 from memoryadmin.pages.paging import paged
 from oversight.models.imports import Import, RowResult
 
@@ -66,7 +67,8 @@ def index(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 @csrf_exempt  # The check reads the body, so it must wait until the handler is in place.
 def new(request: HttpRequest) -> HttpResponseBase:
-    request.upload_handlers = [InMemoryOnly(request)]
+    if is_large(request):  # A smaller one has been read already, into memory.
+        request.upload_handlers = [InMemoryOnly(request)]
     return _upload(request)
 
 

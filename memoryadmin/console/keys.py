@@ -19,6 +19,7 @@ from memoryadmin.console.fields import AgentForm, agent_field
 from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.once import final
 from memoryadmin.pages.paging import paged
 
 
@@ -91,4 +92,4 @@ def _show_once(
     request: HttpRequest, actor: Actor, issued: Issued, **context: object
 ) -> HttpResponseBase:
     is_set_up = activity.has_recalled(actor)
-    return show(request, "key_made", issued=issued, is_set_up=is_set_up, **context)
+    return final(show(request, "key_made", issued=issued, is_set_up=is_set_up, **context))

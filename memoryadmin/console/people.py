@@ -16,6 +16,7 @@ from memoryadmin.addresses import invitation_url
 from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.once import final
 from memoryadmin.pages.paging import paged
 
 
@@ -114,4 +115,4 @@ def _person(actor: Actor, person_id: UUID) -> Person:
 
 def _show_once(request: HttpRequest, issued: Issued) -> HttpResponseBase:
     link = invitation_url(issued.secret, request)
-    return show(request, "invited", invitation=issued.credential, link=link)
+    return final(show(request, "invited", invitation=issued.credential, link=link))

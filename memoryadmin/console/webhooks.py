@@ -13,6 +13,7 @@ from audit.vocabulary import Action, Via
 from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.once import final
 from oversight.access import feed
 from oversight.actions import webhooks
 
@@ -46,7 +47,7 @@ def new(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     if form.is_valid():
         with errors_on(form):
             added = webhooks.add(actor, form.cleaned_data["url"], form.actions)
-            return show(request, "webhook_made", added=added)
+            return final(show(request, "webhook_made", added=added))
     return show(request, "webhook_new", form=form)
 
 

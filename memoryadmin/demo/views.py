@@ -10,7 +10,7 @@ from accounts.actor import Actor
 from audit.vocabulary import Via
 from memoryadmin.demo import samples
 from memoryadmin.demo.roles import ROLES
-from memoryadmin.pages import doors
+from memoryadmin.pages import doors, tenant_prefix
 from memoryadmin.signin import second_factor
 
 
@@ -38,5 +38,5 @@ def sign_in(request: HttpRequest, role: str) -> HttpResponseBase:
         login(request, person.login, settings.AUTHENTICATION_BACKENDS[0])
         logins.note_sign_in(person.login, "demo")
         second_factor.vouched_for(request)
-        request.session[doors.CHOSEN_TENANT] = str(tenant.pk)
+        tenant_prefix.enter(request, tenant.slug)
     return redirect(f"{via}:home" if doors.is_open(actor, via) else "start")

@@ -18,6 +18,7 @@ from django.http.response import HttpResponseBase
 from database.fair_semaphore import FairSemaphore
 from imports.files import MAX_BYTES, MAX_MEGABYTES
 from memoryadmin.api.authentication import TENANT
+from memoryadmin.api.fallbacks import too_large
 from memoryadmin.api.problems import come_back, problem
 from memoryadmin.operations.requests import Handler
 
@@ -62,7 +63,7 @@ class Limits:
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         length = request.META.get("CONTENT_LENGTH", "")
         if str(length).isdecimal() and int(length) > MAX_UPLOAD:
-            return problem(413, f"The body is too large. A file is at most {MAX_MEGABYTES} MB.")
+            return too_large(request, MAX_MEGABYTES)
         if not (secret := _secret_of(request)):
             return self._respond(request)
         with self._guard:

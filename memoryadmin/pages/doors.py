@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import wraps
 from typing import Any, Concatenate
+from urllib.parse import urlsplit, urlunsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from django.contrib import messages
@@ -15,6 +16,7 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
@@ -23,10 +25,10 @@ from accounts.actor import Actor
 from accounts.errors import Conflict, Forbidden, Invalid, NotFound, Unauthenticated
 from accounts.models import Credential, Role, User
 from audit.vocabulary import Via
+from memoryadmin.pages import tenant_prefix
 from memoryadmin.signin import second_factor
 
 PORTAL_SESSION = "portal_session"
-CHOSEN_TENANT = "tenant"
 SHOWN_TO = "shown_to"  # A hidden field from forms/token.html, or part of a download's address.
 
 View = Callable[Concatenate[HttpRequest, Actor, ...], HttpResponseBase]
@@ -37,10 +39,12 @@ def door(via: Via, *methods: str) -> Callable[[View], Callable[..., HttpResponse
 
     def decorate(view: View) -> Callable[..., HttpResponseBase]:
         @never_cache
-        @require_http_methods(list(methods or ("GET", "HEAD")))
+        @require_http_methods(["GET", *(methods or ["HEAD"])])
         @wraps(view)
         def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
             try:
+                if request.method == "GET" and methods == ("POST",):  # By Back, or a bookmark.
+                    return redirect(f"{via}:home")
                 return _enter(request, via, view, arguments)
             except Unauthenticated:
                 return _signed_out(request, via)
@@ -58,15 +62,25 @@ def door(via: Via, *methods: str) -> Callable[[View], Callable[..., HttpResponse
 
 
 def actor_at(request: HttpRequest, via: Via) -> Actor:
-    """A staff login's person in its chosen tenant, or the person whose link opened the session."""
+    """A staff login's person in the address's tenant, or the person whose link opened the session.
+
+    An address with no tenant stands for the login's first in which this door is open.
+    """
     if isinstance(request.user, User):
-        people = identity.people_of(request.user)
-        chosen = [p for p in people if str(p.tenant_id) == request.session.get(CHOSEN_TENANT)]
-        for person in chosen or people:
-            return Actor(person.tenant, via, person)
+        actors = [Actor(each.tenant, via, each) for each in identity.people_of(request.user)]
     elif session := request.session.get(PORTAL_SESSION):
-        return identity.portal_session(session, via)
-    raise Unauthenticated("Nobody is signed in.")
+        actors = [identity.portal_session(session, via)]
+    else:
+        actors = []
+    if not actors:
+        raise Unauthenticated("Nobody is signed in.")
+    if slug := tenant_prefix.slug_in(request):
+        actors = [actor for actor in actors if actor.tenant.slug == slug]
+    if not actors:
+        raise NotFound("This session is not in that tenant.")
+    if len(actors) > 1:
+        actors.sort(key=lambda actor: not is_open(actor, via))
+    return actors[0]
 
 
 def is_open(actor: Actor, via: Via) -> bool:
@@ -87,10 +101,7 @@ def begin_portal_session(request: HttpRequest, session: Credential) -> None:
 
 def back(request: HttpRequest, fallback: str = "start") -> HttpResponseBase:
     """To the page that a form was sent from."""
-    url = request.POST.get("next") or request.headers.get("Referer", "")
-    is_address = url.startswith(("/", "http://", "https://"))  # Else it is read as a view's name.
-    is_ours = is_address and url_has_allowed_host_and_scheme(url, request.get_host())
-    return redirect(url if is_ours else fallback)
+    return redirect(_sent_from(request) or fallback)
 
 
 @contextmanager
@@ -105,36 +116,43 @@ def errors_on(form: BaseForm) -> Iterator[None]:
 
 
 def _enter(request: HttpRequest, via: Via, view: View, arguments: Any) -> HttpResponseBase:
-    if (actor := _as_shown(request, actor_at(request, via))) is None:
+    actor = actor_at(request, via)
+    shown_to = request.POST.get(SHOWN_TO, request.GET.get(SHOWN_TO))
+    if shown_to not in (None, str(actor.require_person().pk)):
         return render(request, "entrances/someone_else.html", status=409)
     request.actor = actor  # type: ignore[attr-defined]
     if detour := second_factor.detour(request):
         return detour
     if not is_open(actor, via):
         raise PermissionDenied
+    if isinstance(request.user, User) and not tenant_prefix.slug_in(request):
+        tenant_prefix.enter(request, actor.tenant.slug)
+        if request.method == "GET" and request.user.people.count() > 1:
+            return redirect(request.get_full_path())
     with timezone.override(_time_zone(request)):
         return view(request, actor, **arguments)
 
 
-def _as_shown(request: HttpRequest, actor: Actor) -> Actor | None:
-    """A form or download acts as the person it was shown to, whatever another tab has done since.
-
-    None if this session cannot be that person.
-    """
-    shown_to = request.POST.get(SHOWN_TO, request.GET.get(SHOWN_TO))
-    if shown_to in (None, str(actor.require_person().pk)):
-        return actor
-    for person in identity.people_of(request.user) if isinstance(request.user, User) else ():
-        if str(person.pk) == shown_to:
-            request.session[CHOSEN_TENANT] = str(person.tenant_id)  # For the page that follows.
-            return Actor(person.tenant, actor.via, person)
-    return None
-
-
 def _signed_out(request: HttpRequest, via: Via) -> HttpResponseBase:
+    """Offer sign-in, and then the page that was asked for or that a form was sent from."""
+    if request.user.is_authenticated and not request.user.is_staff:
+        logout(request)  # It has no tenant left, and would keep the sign-in form from showing.
+    way_back = request.get_full_path()
+    if request.method == "POST":
+        way_back = _sent_from(request) or "/"
+        messages.warning(request, _("Your session had ended, so nothing was changed."))
     if via in (Via.PORTAL, Via.REVIEW) or request.user.is_authenticated:
-        return render(request, "entrances/signed_out.html", status=403)
-    return redirect_to_login(request.get_full_path())
+        return render(request, "entrances/signed_out.html", {"next": way_back}, status=403)
+    return redirect_to_login(way_back)
+
+
+def _sent_from(request: HttpRequest) -> str | None:
+    url = request.POST.get("next") or request.headers.get("Referer", "")
+    is_address = url.startswith(("/", "http://", "https://"))  # Else it is read as a view's name.
+    if not (is_address and url_has_allowed_host_and_scheme(url, request.get_host())):
+        return None
+    parts = urlsplit(url)
+    return urlunsplit(("", "", "/" + parts.path.lstrip("/\\"), parts.query, ""))
 
 
 def _time_zone(request: HttpRequest) -> ZoneInfo:

@@ -11,11 +11,10 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from accounts.access import identity
 from accounts.actions import credentials
-from accounts.actor import Actor
-from accounts.errors import Unauthenticated
+from accounts.errors import NotFound, Unauthenticated
 from accounts.models import CredentialKind
 from audit.vocabulary import Via
-from memoryadmin.pages import doors, shell
+from memoryadmin.pages import doors, shell, tenant_prefix
 
 
 @require_safe
@@ -23,12 +22,18 @@ from memoryadmin.pages import doors, shell
 def start(request: HttpRequest) -> HttpResponseBase:
     try:
         actor = doors.actor_at(request, Via.PORTAL)
+    except NotFound:
+        return redirect("/")
     except Unauthenticated:
         if request.user.is_staff:
             return redirect("admin:index")
+        if request.user.is_authenticated:  # With no tenant left. It must be able to sign in anew.
+            logout(request)
         if settings.DEMO:
             return redirect("/demo/")
         return render(request, "entrances/signed_out.html")
+    if request.user.is_authenticated:
+        tenant_prefix.enter(request, actor.tenant.slug)
     return redirect(shell.open_doors(actor)[0].url)
 
 
@@ -50,14 +55,7 @@ def link(request: HttpRequest, secret: str) -> HttpResponseBase:
     return redirect("portal:home")
 
 
-@doors.door(Via.PORTAL, "POST")
-def switch_tenant(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    # Only a choice among the login's own tenants: see `actor_at`.
-    request.session[doors.CHOSEN_TENANT] = request.POST.get("tenant", "")[:36]
-    return redirect("start")
-
-
 @require_POST
 def sign_out(request: HttpRequest) -> HttpResponseBase:
     logout(request)
-    return redirect("start")
+    return redirect("/")

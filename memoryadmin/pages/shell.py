@@ -1,7 +1,6 @@
 """The frame around every page: whose it is, and which doors are open to them."""
 
 from dataclasses import dataclass
-from uuid import UUID
 
 from django.http import HttpRequest
 from django.urls import reverse
@@ -10,11 +9,12 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.access import identity
 from accounts.actor import Actor
-from accounts.errors import Unauthenticated
+from accounts.errors import NotFound, Unauthenticated
 from accounts.models import User
 from audit.vocabulary import Via
 from facts.review import queue
 from memoryadmin.pages.doors import actor_at, is_open
+from memoryadmin.pages.tenant_prefix import address_in
 
 DOORS = {
     Via.CONSOLE: _("Console"),
@@ -34,7 +34,7 @@ class Door:
 
 @dataclass(frozen=True)
 class TenantChoice:
-    id: UUID
+    url: str
     name: str
     current: bool
 
@@ -68,7 +68,7 @@ def _shell(request: HttpRequest) -> Shell | None:
         return None
     try:
         actor = getattr(request, "actor", None) or actor_at(request, Via.PORTAL)
-    except Unauthenticated:
+    except (Unauthenticated, NotFound):
         return None
     login = request.user if isinstance(request.user, User) else None
     tenants = [person.tenant for person in identity.people_of(login)] if login else []
@@ -77,6 +77,8 @@ def _shell(request: HttpRequest) -> Shell | None:
         app_url=actor.tenant.app_url,
         person_name=actor.require_person().name or str(login or actor.person),
         doors=open_doors(actor, request.path),
-        tenants=[TenantChoice(t.pk, t.name, t == actor.tenant) for t in tenants if tenants[1:]],
+        tenants=[
+            TenantChoice(address_in(t), t.name, t == actor.tenant) for t in tenants if tenants[1:]
+        ],
         account_url=reverse("mfa_index") if login else "",
     )

@@ -21,6 +21,7 @@ from audit.vocabulary import Via
 from memoryadmin.addresses import public_url
 from memoryadmin.pages.doors import door
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.once import final
 from memoryadmin.portal import forms
 from memoryadmin.portal.rendering import show
 
@@ -35,7 +36,7 @@ def connect(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     address, bearer = public_url("/mcp", request), f"Bearer {issued.secret}"
     projects = scopes.shared(replace(actor, agent=agent)).filter(kind=ScopeKind.PROJECT)
     # Not a redirect, which would have to keep the secret somewhere on the way.
-    return show(
+    page = show(
         request,
         actor,
         "connected",
@@ -48,6 +49,7 @@ def connect(request: HttpRequest, actor: Actor) -> HttpResponseBase:
             for name in projects.order_by("name").values_list("name", flat=True)
         ],
     )
+    return final(page)
 
 
 @door(Via.PORTAL, "GET", "POST")

@@ -50,8 +50,8 @@ def _send(actor: Actor, stuck: list[Scope]) -> bool:
         "scopes": scopes,
         "total": sum(scope["count"] for scope in scopes),
         "stuck": stuck,
-        "queue_url": public_url(reverse("review:home")),
-        "console_url": public_url(reverse("console:home")),
+        "queue_url": public_url(reverse("review:home"), tenant=actor.tenant),
+        "console_url": public_url(reverse("console:home"), tenant=actor.tenant),
     }
     subject = " ".join(render_to_string("review/mail/subject.txt", context).split())
     body = render_to_string("review/mail/digest.txt", context).strip() + "\n"

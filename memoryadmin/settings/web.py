@@ -44,6 +44,8 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "memoryadmin.operations.limits.Limits",
     "csp.middleware.CSPMiddleware",
+    "memoryadmin.pages.tenant_prefix.middleware",
+    "memoryadmin.pages.once.middleware",  # Above all that sets cookies, which it replays.
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

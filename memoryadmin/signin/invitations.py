@@ -16,7 +16,7 @@ from accounts.access import identity, sign_on
 from accounts.actions import credentials, logins
 from accounts.errors import Conflict, Unauthenticated
 from accounts.models import CredentialKind, Provider, User
-from memoryadmin.pages import doors
+from memoryadmin.pages import doors, tenant_prefix
 from memoryadmin.signin import second_factor, single_sign_on
 from memoryadmin.signin.forms import NewLoginForm
 
@@ -77,8 +77,7 @@ def _as_current_login(request: HttpRequest, secret: str, login: User) -> HttpRes
     except Conflict as error:
         messages.error(request, str(error))
         return redirect(request.path)
-    request.session[doors.CHOSEN_TENANT] = str(person.tenant_id)
-    return redirect("start")
+    return redirect(tenant_prefix.address_in(person.tenant))
 
 
 def _password_login(request: HttpRequest) -> User | None:

@@ -63,6 +63,7 @@ FREE_OF_TEXT = {
     "oversight.Import": "columns",
     "oversight.ImportRow": "person_key reasons",
     "oversight.Webhook": "sealed_secret actions failure",
+    "pages.Submission": "key reply",  # Encrypted with a key that only the browser can supply.
     "auth.Permission": "name codename",
     "contenttypes.ContentType": "app_label model",
     "sessions.Session": "session_key",

@@ -9,6 +9,7 @@ from django.conf import settings
 from django.urls import reverse
 
 from accounts.actions import credentials, people
+from tests.pages.forms import button, buttons, notices
 
 
 def hidden_fields(page):
@@ -35,10 +36,10 @@ def in_both(acme, globex):
 def test_form_acts_on_its_own_tenant_after_a_switch_in_another_tab(
     acme, globex, in_both, page, typed, action
 ):
-    form = hidden_fields(in_both.get(reverse(page)))
+    form = buttons(in_both.get(reverse(page), follow=True))[-1]
     ours, theirs = acme.events(action).count(), globex.events(action).count()
-    in_both.post(reverse("switch-tenant"), {"tenant": globex.tenant.pk})
-    after = in_both.post(reverse(page), form | typed, follow=True)
+    assert in_both.get("/t/globex/", follow=True).context["shell"].tenant_name == "Globex"
+    after = form.press(in_both, **typed)
     assert (acme.events(action).count(), globex.events(action).count()) == (ours + 1, theirs)
     assert after.context["shell"].tenant_name == "Acme"
 
@@ -54,8 +55,9 @@ def test_form_acts_on_its_own_tenant_after_a_switch_in_another_tab(
 def test_download_is_of_its_own_tenant_after_a_switch_in_another_tab(
     acme, globex, in_both, page, download
 ):
-    link = re.search(f'href="({reverse(download)}[^"]*)"', in_both.get(reverse(page)).text)[1]
-    in_both.post(reverse("switch-tenant"), {"tenant": globex.tenant.pk})
+    shown = in_both.get(reverse(page), follow=True).text
+    link = re.search(f'href="(/t/acme{reverse(download)}[^"]*)"', shown)[1]
+    assert in_both.get("/t/globex/", follow=True).context["shell"].tenant_name == "Globex"
     response = in_both.get(html.unescape(link))
     assert "attachment" in response["Content-Disposition"]
     assert response.wsgi_request.actor.tenant == acme.tenant
@@ -96,3 +98,42 @@ def test_search_that_is_not_understood_lists_nothing_and_says_why(acme):
         response = client.get(path, {"q": "nul\0"})
         assert not len(response.context["page"]), path
         assert "There is a problem" in response.text, path
+
+
+@pytest.mark.parametrize("door", ["portal", "compliance", "console"])
+def test_every_link_on_a_staff_page_stays_in_its_tenant(in_both, door):
+    page = in_both.get(f"/t/globex/{door}/")
+    links = set(re.findall(r'(?:href|action)="(/[^"]*)"', page.text))
+    assert {link for link in links if not link.startswith(("/t/globex/", "/static/"))} == {
+        "/t/acme/"
+    }
+
+
+def test_address_without_a_tenant_leads_to_one_in_which_the_door_is_open(acme, in_both):
+    assert in_both.get("/console/keys?page=1").url == "/t/acme/console/keys?page=1"
+    people.set_staff_roles(acme.operator, acme.person("ada"), admin=False, compliance=False)
+    assert in_both.get("/console/").url == "/t/globex/console/"
+
+
+def test_address_of_another_tenant_opens_nothing(acme, globex):
+    for client in (acme.staff("ada", admin=True), acme.portal("ana")):
+        assert client.get("/t/globex/portal/").status_code == 404
+        assert client.get("/t/acme/portal/").status_code == 200
+    assert client.get("/t/acme/api/v1/facts").status_code == 404
+
+
+def test_links_for_others_carry_no_tenant(acme):
+    page = acme.staff("ada", admin=True).get("/t/acme/console/start")
+    assert "http://testserver/api/v1/tokens" in page.text
+
+
+def test_form_sent_after_the_session_ended_leads_through_sign_in_to_its_page(acme):
+    client = acme.staff("ada", admin=True)
+    path = "/t/acme" + reverse("console:agent", args=[acme.tenant.agents.get().pk])
+    stop = button(client.get(path), "Stop")
+    client.logout()
+    page = stop.press(client)
+    assert page.context["redirect_field_value"] == path
+    assert notices(page) == ["Your session had ended, so nothing was changed."]
+    assert acme.staff("ada", admin=True).get(stop.action).url == "/t/acme/console/"
+    assert acme.tenant.agents.get().stopped_at is None

@@ -1,4 +1,4 @@
-from tests.routes import AGENTS, APP, EVERYONE, PEOPLE, Route
+from tests.routes import AGENTS, APP, EVERYONE, Route
 from tests.world import ok
 
 OWNER = {"user_token"}
@@ -27,7 +27,6 @@ def receipt(scene):
 ROUTES = [
     Route("start", "GET", EVERYONE),
     Route("sign-out", "POST", EVERYONE),
-    Route("switch-tenant", "POST", PEOPLE),
     Route("link", "GET", EVERYONE, lambda scene: [scene.link().rpartition("/")[2]]),
     Route("api:schema", "GET", EVERYONE),
     Route("api:docs", "GET", EVERYONE),

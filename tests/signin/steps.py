@@ -57,15 +57,15 @@ def sign_on(client, provider, path, **fields):
     return client.get(provider.authorize(departure["Location"]))
 
 
-def console_of(client):
+def console_of(client, slug=None):
     """The slug of the tenant whose console opens to this browser, if any does."""
-    response = client.get(reverse("console:sign-on"))
+    response = client.get((f"/t/{slug}" if slug else "") + reverse("console:sign-on"))
     return response.wsgi_request.actor.tenant.slug if response.status_code == 200 else None
 
 
-def portal_of(client):
+def portal_of(client, slug=None):
     """The tenant and person whose portal opens to this browser, if any does."""
-    response = client.get(reverse("portal:home"))
+    response = client.get((f"/t/{slug}" if slug else "") + reverse("portal:home"))
     if response.status_code != 200:
         return None
     actor = response.wsgi_request.actor

@@ -90,7 +90,7 @@ def test_provider_cannot_reach_another_tenant_through_a_shared_login(acme, globe
     both, _ = join(acme)
     both.post(invitation(globex), {"with": "current"})
     client = signed_on(globex_provider, GLOBEX, sub="ada", email=EMAIL, email_verified=True)
-    client.post(reverse("switch-tenant"), {"tenant": acme.tenant.pk})
+    assert portal_of(client, "acme") is None
     assert (portal_of(client), console_of(client)) == (("globex", "ada"), None)
 
 
@@ -99,7 +99,7 @@ def test_accepting_by_provider_leaves_the_browsers_password_login_alone(
 ):
     client, _ = join(acme)
     sign_on(client, globex_provider, invitation(globex), **{"with": "provider"})
-    client.post(reverse("switch-tenant"), {"tenant": acme.tenant.pk})
+    assert portal_of(client, "acme") is None
     assert console_of(client) == "globex"
     assert globex.person("ada").login != acme.person("ada").login
 

@@ -163,20 +163,17 @@ def test_existing_login_joins_a_second_tenant_and_switches_between_them(client, 
     assert client.post(path, {"with": "existing"})["Location"].endswith(f"?next={path}")
     give_password(client, next=path)
     assert give_code(client, code(secret, 1))["Location"] == path
-    client.post(path, {"with": "current"})
-    assert console_of(client) == "globex"
-    client.post(reverse("switch-tenant"), {"tenant": acme.tenant.pk})
-    assert console_of(client) == "acme"
+    assert client.post(path, {"with": "current"}).url == "/t/globex/"
+    assert (console_of(client, "globex"), console_of(client, "acme")) == ("globex", "acme")
 
 
 def test_switching_reaches_only_the_logins_own_tenants_and_roles(acme, globex):
     client, _ = join(acme)
-    client.post(reverse("switch-tenant"), {"tenant": globex.tenant.pk})
-    assert console_of(client) == "acme"
+    assert (console_of(client, "globex"), console_of(client)) == (None, "acme")
 
     client.post(invitation(globex), {"with": "current"})
     globex.tenant.people.update(is_admin=False)
-    assert (console_of(client), portal_of(client)) == (None, ("globex", "ada"))
+    assert (console_of(client, "globex"), portal_of(client, "globex")) == (None, ("globex", "ada"))
 
 
 def test_one_login_cannot_be_two_people_in_a_tenant(acme):
