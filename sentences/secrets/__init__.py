@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from sentences.normalise import undisguise
-from sentences.secrets import numbers, prose, tokens
+from sentences.secrets import numbers, prose, seeds, tokens, usage
+from sentences.secrets.harmless import blank_chat_ids
 
 REDACTED = "[redacted]"
 
@@ -25,6 +26,7 @@ def redact(text: str) -> str:
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
     plain, origins = undisguise(text)
-    for find in (tokens.find, numbers.find, prose.find):
+    plain = blank_chat_ids(plain)
+    for find in (tokens.find, numbers.find, prose.find, usage.find, seeds.find):
         for start, end in find(plain):
             yield origins[start], origins[end - 1] + 1

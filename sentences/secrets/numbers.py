@@ -6,6 +6,8 @@ from importlib import import_module
 
 from stdnum import iban, luhn
 
+from sentences.secrets.harmless import LOYALTY, is_measured, is_named
+
 
 def _scheme(name: str, shape: str) -> tuple[re.Pattern[str], Callable[[str], bool]]:
     return re.compile(shape), import_module(f"stdnum.{name}").is_valid
@@ -26,7 +28,8 @@ _NATIONAL_IDS = [
     _scheme("es.nie", r"[XYZ]-?\d{7}-?[A-Z]"),
     _scheme("fi.hetu", r"\d{6}[-+A]\d{3}[\dA-Y]"),
     _scheme("fr.nir", r"[12] ?\d\d ?[01]\d ?\d[\dAB] ?\d{3} ?\d{3} ?\d\d"),
-    _scheme("ie.pps", r"\d{7}[A-W][ABHW]?"),
+    # Not those that are all hexadecimal: one short random reference in 1,600 passes the check.
+    _scheme("ie.pps", r"\d{7}(?:[G-W][ABHW]?|[A-F][HW])"),
     _scheme("in_.aadhaar", r"[2-9]\d{3} \d{4} \d{4}"),
     _scheme("in_.pan", r"[A-Z]{3}P[A-Z]\d{4}[A-Z]"),
     _scheme("it.codicefiscale", r"[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]"),
@@ -74,10 +77,24 @@ _LABELLED = re.compile(
             | codice\ fiscale | steuer-?(?:id|nummer|identifikationsnummer) | kontonummer
             | (?:personal)?ausweis(?:nummer)? | reisepass(?:nummer)? | sozialversicherungsnummer
             | pas+[ae]port[eo]? | securite\ sociale | seguridad\ social | seguro\ social
-            | tarjeta | carte\ bancaire | kreditkarte(?:nnummer)? | cartao
+            | tarjeta | carte\ (?:bancaire|bleue|vitale|d'identite) | cartao | my\ social(?=\ is)
+            | (?:kredit)?karte(?:nnummer) | kreditkarte | bankverbindung | bankkonto | bankleitzahl
+            | (?:renten|kranken)?versich\w{5,8}nummer | passnummer | bank\ details | tax\ file
+            | (?:numero|no?\.?)\ (?:d[aeiou]l?\ )?(?:\w{2,3}\ )?(?:cuenta|compte|cont[oa]|cart[ae]
+            |secu|fiscal)
+            | (?:cuenta|compte|cont[oa])\ (?:banca\w+|corr\w+|courant) | carta\ (?:di\ credito
+            |d'identita)
+            | passeport | permis\ de\ conduire | patente | tessera\ sanitaria | contribuinte
+            | (?-i:RIB|CNH|CBU|NSS|NIK|KTP|NPWP|BPJS|SIM(?=\ (?:saya|aku)))
+            | (?:no)?rek(?:ening)? | paspor
+            | (?:nomor|no\.?)\ kartu | kartu\ (?:kredit|debit)
         )(?![a-z])
         | паспорт | снилс |身份[证證] | 护照 | 護照 | 卡号 | マイナンバー | パスポート | 口座番号
-        | 주민(?:등록)?번호 | 여권
+        | 银行[卡账帐] | 信用卡 | [账帐]户号 | 社保号 | 驾[驶]?[证照] | 個人番号 | カード番号
+        | 免許証 | 旅券
+        | 口座 | 年金番号 | 保険証 | クレジットカード | 주민\ ?(?:등록)?\ ?번호 | 여권 | 계좌
+        | 카드\ ?번호
+        | 면허\ ?번호 | 외국인\ ?등록
     )
     (?P<gap>(?:[^\d\n.;]|(?<=\bno)\.){0,32}?)
     (?<![a-z0-9$€£])
@@ -86,8 +103,10 @@ _LABELLED = re.compile(
 )
 _OTHER_NUMBER = re.compile(
     r"(?i)\b(?:phone|call|line|ticket|order|invoice|case|limit|balance|over|under|of|on|at|version"
-    r"|expires?|until|port|form|iso|rfc)\W*$"
+    r"|expires?|until|port|form|iso|rfc|saldo|solde)\W*$"
 )
+_LOYALTY = re.compile(rf"(?<![a-z]){LOYALTY}(?![a-z]{{3}})", re.VERBOSE | re.IGNORECASE)
+_PAYMENT = re.compile(r"(?i)credit|debit|visa|master|amex|bank|pay\b|pays|passport|ssn")
 _DATE_OR_ROUND = re.compile(r"\d{4}-\d\d(?:-\d\d)?|\d\d?[./]\d\d?[./]\d{4}|\d{1,3}(?:[ .]?000)+")
 _DIGITS = re.compile(r"\d\d")
 
@@ -95,16 +114,31 @@ _DIGITS = re.compile(r"\d\d")
 def find(text: str) -> Iterator[tuple[int, int]]:
     if not _DIGITS.search(text):
         return
-    yield from _cards(text)
     yield from _ibans(text)
+    yield from (span for span in _cards(text) if not _is_loyalty(text, span[0]))
+    yield from (span for span in _national_ids(text) if not is_named(text, span[0]))
+    for match in _LABELLED.finditer(text):
+        start, end = match.span("number")
+        other = _OTHER_NUMBER.search(match["gap"]) or _DATE_OR_ROUND.fullmatch(match["number"])
+        # "Ticket SIN-925740" has a label in it only by chance.
+        glued = match["gap"] in {"", "-"} and is_named(text, match.start())
+        named = glued or is_named(match[0], start - match.start())
+        if not (other or named or _is_loyalty(text, start) or is_measured(text, end)):
+            yield start, end
+
+
+def _is_loyalty(text: str, start: int) -> bool:
+    """Shops and airlines number their cards as banks do, check digit and all."""
+    clause = re.split(r"[.,;] |\d{4}", text[max(start - 45, 0) : start])[-1]
+    return bool(_LOYALTY.search(clause)) and not _PAYMENT.search(clause)
+
+
+def _national_ids(text: str) -> Iterator[tuple[int, int]]:
     for match in _ID_SHAPED.finditer(text):
         if any(shape.fullmatch(match[0]) and valid(match[0]) for shape, valid in _NATIONAL_IDS):
             yield match.span()
     for match in _UNCHECKED_ID.finditer(text):
         yield match.span()
-    for match in _LABELLED.finditer(text):
-        if not _OTHER_NUMBER.search(match["gap"]) and not _DATE_OR_ROUND.fullmatch(match["number"]):
-            yield match.span("number")
 
 
 def _cards(text: str) -> Iterator[tuple[int, int]]:

@@ -19,6 +19,8 @@ from detect_secrets.plugins import (
     twilio,
 )
 
+from sentences.secrets.harmless import is_named
+
 _VENDOR_FORMATS = [
     *discord.DiscordBotTokenDetector.denylist,
     *github_token.GitHubTokenDetector.denylist,
@@ -69,6 +71,8 @@ _CARRIERS = [
         r"\b(?:mysql\w{0,6}\b[^\n]{0,100}? -p|sshpass -p ?)[\"']?([^\s\"']{4,})",
     )
 ]
+# Most text has none of these, and is spared the search for carriers.
+_CARRIER_SIGN = re.compile(r"[:=/]|earer | -p")
 _PLACEHOLDER = re.compile(
     r"""[<{\[].* | [$%](?:[{(].*|[A-Z_]+%?|[a-z_]+) | (\D)\1* | [A-Z]+(?:_[A-Z]+)+
     | (?i:pass(?:word)?|pwd|secret|token|your[\w-]*)""",
@@ -80,6 +84,7 @@ _COMPLEX_WORD = re.compile(
     (?=\S*[A-Z]) (?=\S*[a-z]) (?=\S*\d) (?=\S*\w(?:[!$%&*#]|@\D)) [\w!@#$%&*-]+""",
     re.VERBOSE | re.ASCII,
 )
+_SYMBOL = re.compile(r"[!$%&*#@]")
 _OPAQUE = re.compile(r"[\w+/-]{24,}={0,2}", re.ASCII)
 _PUBLIC_LEAD = re.compile(r"(?:base64,|ssh-\w+ |nistp\d+ |(?i:sha\d+)[:=]|://[^\s]*)$")
 _PUBLIC_PREFIX = re.compile(
@@ -91,12 +96,12 @@ _WORD_LIKE = re.compile(r"[A-Z]?[a-z]{3,}")
 def find(text: str) -> Iterator[tuple[int, int]]:
     for match in _FORMATS.finditer(text):
         yield match.span()
-    for carrier in _CARRIERS:
+    for carrier in _CARRIERS if _CARRIER_SIGN.search(text) else ():
         for match in carrier.finditer(text):
             if not is_placeholder(match[1]):
                 yield match.span(1)
-    for match in _COMPLEX_WORD.finditer(text):
-        yield match.span()
+    if _SYMBOL.search(text):
+        yield from (match.span() for match in _COMPLEX_WORD.finditer(text))
     for word in _LONG_WORD.finditer(text):
         yield from _vendor_tokens(word)
     for match in _OPAQUE.finditer(text):
@@ -128,4 +133,5 @@ def _looks_random(value: str) -> bool:
 def _is_public(match: re.Match[str]) -> bool:
     """Digests, public keys, inline images, object ids and links are random, and no secret."""
     lead = match.string[max(match.start() - 80, 0) : match.start()]
-    return bool(_PUBLIC_PREFIX.match(match[0]) or _PUBLIC_LEAD.search(lead))
+    public = _PUBLIC_PREFIX.match(match[0]) or _PUBLIC_LEAD.search(lead)
+    return bool(public) or is_named(match.string, match.start())
