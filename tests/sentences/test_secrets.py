@@ -1,6 +1,7 @@
 import base64
 import random
 import string
+import uuid
 
 import pytest
 from hypothesis import given
@@ -134,6 +135,34 @@ def test_self_evident_secret_is_redacted_and_its_surroundings_kept(secret, frame
         ("パスワードは{}です", "sakura"),
         ("暗証番号は{}です", "4821"),
         ("비밀번호는 {}입니다", "bom2030x"),
+        ("She logs in with {}.", "hunter2"),
+        ("{} opens the garage.", "4821"),
+        ("{} unlocks the studio.", "3318"),
+        ("The code for my phone is {}.", "4821"),
+        ("The bike lock is {}.", "3-9-1-7"),
+        ("The number on the back is {}.", "552"),
+        ("The zip file opens with the word {}.", "winter"),
+        ("{} ist mein Passwort.", "Sommer2024"),
+        ("Mit {} geht die Haustür auf.", "4471"),
+        ("La alarma se desactiva con {}.", "4490"),
+        ("Su respuesta de seguridad es {}.", "Firulais"),
+        ("Le mot de passe du wifi c'est {}.", "baguette"),
+        ("Mon numéro de compte est {}.", "00012345678"),
+        ("Digita {} per aprire il cancello.", "3310"),
+        ("Ela entra no sistema com {}.", "praia123"),
+        ("Kata sandinya adalah {}.", "matahari"),
+        ("Nomor rekening saya {}.", "5550192837"),
+        ("ガレージは{}で開きます。", "５５１２"),
+        ("秘密の質問の答えは{}です。", "タマ"),
+        ("{}로 로그인해요.", "love1234"),
+        ("계좌번호 {}", "110-555-019283"),
+        ("我把密码改成了{}。", "hua2024"),
+        ("{}是我家门锁密码。", "8821"),
+        ("Mis códigos de respaldo: {}", "4412-9981"),
+        ("We call the weather API with {}.", noise(32, HEX)),
+        ("我们用{}调用天气接口。", noise(32, HEX)),
+        ("Billing authenticates with {}.", "123e4567-e89b-12d3-a456-426614174000"),
+        ("{}", "ripple canyon oak ladder mango frost velvet tiger orbit lemon pencil river"),
     ],
 )
 def test_labelled_secret_is_redacted(frame, value):
@@ -186,11 +215,45 @@ def test_disguise_does_not_hide_a_secret(text, redacted):
         "The password is [redacted].",
         "Guarda la contraseña en un gestor.",
         "密码每三个月更换一次。",
+        "Passwords are kept in 1Password.",
+        "Never hardcode API keys; use process.env.API_KEY",
+        "Das Passwort ist geheim.",
+        "La contraseña es confidencial.",
+        "Le mot de passe est chiffré.",
+        "La password è scaduta.",
+        "Kata sandi adalah rahasia.",
+        "パスワードはBitwardenで管理している。",
+        "비밀번호는 Chrome에 저장되어 있다.",
+        "Lives on MG Road, Bengaluru, PIN code 560001.",
+        "Her frequent flyer card number is 123456789.",
+        "我的常旅客卡号是CA555019274。",
+        "Password resets go through helpdesk on 020 7946 0000.",
+        "The gate opens at 0900.",
+        "My alarm is set to 0630.",
+        "The store opened with 1200 products.",
+        "O servidor abre a porta 5432.",
+        "Erasure request 1234567F",
+        "Ticket SIN-925740",
+        "Buys apples, milk, bread, eggs, butter, cheese, rice, pasta, onions, garlic, salt, pepper",
+        f"Call the API with trace id {noise(32, HEX)}.",
+        f"The API was fixed with {noise(40, HEX)}.",
+        f"19:meeting_{noise(48)}@thread.v2",
+        f"a:1{noise(90)}",
+        f"The conversation id is {noise(32)}.",
     ],
 )
 def test_ordinary_prose_and_code_are_untouched(text):
     assert not contains_secret(text)
     assert redact(text) == text
+
+
+def test_random_references_are_never_secrets():
+    chance = random.Random(0)
+    for _ in range(5000):
+        reference = uuid.UUID(int=chance.getrandbits(128), version=4)
+        ulid = "01" + "".join(chance.choices("0123456789ABCDEFGHJKMNPQRSTVWXYZ", k=24))
+        for text in (reference.hex[:8].upper(), str(reference), ulid):
+            assert not contains_secret(text), text
 
 
 def test_every_secret_in_a_long_text_is_redacted():
