@@ -23,11 +23,11 @@ _SOURCE_CODE = re.compile(
 )
 NUMBER = re.compile(r"[#*]?\d(?:(?:, |[ -])?\d){2,19}[#*]?(?![A-Za-z0-9%]|[.,:/]\d)")
 _DIGIT = "zero|oh|one|two|three|four|five|six|seven|eight|nine"
-# Not case-blind, and with no leading \b: either makes the search several times slower.
 SPELT_NUMBER = re.compile(
-    rf"(?:{_DIGIT}|{_DIGIT.title()})(?:(?:, |[ -])(?i:{_DIGIT})\b){{3,11}}"
-    "|[〇零一二三四五六七八九]{4,12}"
+    rf"(?i)\b(?:{_DIGIT})(?:(?:, |[ -])(?:{_DIGIT})\b){{3,11}}|[〇零一二三四五六七八九]{{4,12}}"
 )
+# The second and later digits, which are far quicker to search for.
+SPELT_SIGN = re.compile(rf"[ -](?:{_DIGIT})[ ,-]")
 
 
 def is_a_name(value: str) -> bool:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from sentences.secrets import cues
 from sentences.secrets.harmless import is_measured, is_named
 from sentences.secrets.labels import LABEL
-from sentences.secrets.shapes import NUMBER, SPELT_NUMBER, is_a_name, is_strong
+from sentences.secrets.shapes import NUMBER, SPELT_NUMBER, SPELT_SIGN, is_a_name, is_strong
 from sentences.secrets.vocabulary import BEFORE_QUANTITY, ORDINARY, describes
 
 _REACH = 70
@@ -53,7 +53,8 @@ def _values(text: str) -> Iterator[re.Match[str]]:
         yield from _VALUE.finditer(text)
     if "word" in text or '"' in text:
         yield from cues.WITH_WORD.finditer(text)
-    yield from SPELT_NUMBER.finditer(text)
+    if not text.isascii() or SPELT_SIGN.search(text):
+        yield from SPELT_NUMBER.finditer(text)
 
 
 def _is_code_of(before: str) -> bool:
