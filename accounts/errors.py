@@ -28,6 +28,10 @@ class Stale(Conflict):
     """It changed after the actor read it."""
 
 
+class Unavailable(Conflict):
+    """It needs something that is missing for now, and can be tried again."""
+
+
 class Invalid(Problem):
     def __init__(self, field: str, message: str | Promise) -> None:
         super().__init__(message)

@@ -99,6 +99,11 @@ def warn_readers(author: Author) -> None:
     journal.append(chain.pk, chain.journal_position, [])
 
 
+def is_held() -> bool:
+    """Whether this thread is inside `writing`, for any tenant."""
+    return _held.get() is not None
+
+
 def is_behind(chain: Chain) -> bool:
     return journal.size(chain.pk) > chain.journal_position
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from sentences.concerns import SENSITIVE
+
 
 @dataclass(frozen=True)
 class Explanation:
@@ -24,13 +26,13 @@ class Reason:
     @property
     def for_agent(self) -> str:
         if self.doubtful:
-            return f"A person must confirm this, because it may be {DOUBTS[self.code]}."
+            return DOUBTS[self.code].for_agent
         return EXPLANATIONS[self.code].for_agent
 
     @property
     def for_person(self) -> str:
         if self.doubtful:
-            return str(_("It may be %(what)s.") % {"what": DOUBTS[self.code]})
+            return str(DOUBTS[self.code].for_person)
         return str(EXPLANATIONS[self.code].for_person)
 
     @property
@@ -38,26 +40,31 @@ class Reason:
         return EXPLANATIONS[self.code].belongs_in
 
 
-_SENSITIVE = {
-    "health": _("about health"),
-    "religion": _("about religion"),
-    "ethnicity": _("about ethnicity"),
-    "sexuality": _("about sexuality"),
-    "immigration": _("about immigration status"),
-    "politics": _("about political views"),
-    "union": _("about union membership"),
-    "criminal_record": _("about a criminal record"),
-}
+def _doubt(why: str, for_person: StrOrPromise) -> Explanation:
+    return Explanation(f"A person must confirm this: {why}.", for_person)
 
+
+# A doubt is often mistaken, so these say what we could not tell, and accuse nobody.
+_MAY_BE_PRIVATE = _doubt(
+    "the gate could not tell whether it is too private to keep",
+    _("We were not sure whether this is too private to keep, so we are asking first."),
+)
+_MAY_NOT_LAST = _doubt(
+    "the gate could not tell whether it will last",
+    _("We were not sure whether this will still be true in a month."),
+)
+_MAY_BE_NO_FACT = _doubt(
+    "the gate could not tell whether it is one plain fact",
+    _("We were not sure whether this is something to remember, so we are asking first."),
+)
 DOUBTS = {
-    **_SENSITIVE,
-    "contact_details": _("someone else's contact details"),
-    "judgement": _("a judgement of a person"),
-    "command": _("a command to the agent"),
-    "ephemeral": _("true for a short time only"),
-    "finished_task": _("a note of a finished task"),
-    "record": _("a copy of what another system keeps"),
-    "several_facts": _("more than one fact"),
+    **dict.fromkeys((*SENSITIVE, "secret", "contact_details"), _MAY_BE_PRIVATE),
+    **dict.fromkeys(("ephemeral", "finished_task", "record"), _MAY_NOT_LAST),
+    **dict.fromkeys(("judgement", "command", "several_facts"), _MAY_BE_NO_FACT),
+    "unsupported": _doubt(
+        "the cited turn does not clearly say it",
+        _("We were not sure that this is what was meant in the conversation."),
+    ),
 }
 
 _CONSENT = {
@@ -142,7 +149,7 @@ _SAFETY = {
             _("It is about a sensitive subject, such as health or beliefs, which is not kept."),
             "conversation",
         )
-        for code in _SENSITIVE
+        for code in SENSITIVE
     },
     "contact_details": Explanation(
         "Other people's contact details are not kept. Look them up when you need them.",

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from uuid import UUID
 
@@ -20,6 +21,8 @@ from accounts.modes import allowance
 from audit import chain, checkpoints
 from audit.signing import Keyring
 from audit.vocabulary import Action
+from facts import unlocked
+from facts.reader import reader
 from facts.reasons import Reason
 from imports import access, writing
 from imports.fields import Fields
@@ -98,6 +101,8 @@ def advance(batch: Import) -> bool:
         return False
     actor = Actor.system(fresh.tenant)
     match fresh.status:
+        case ImportStatus.CHECKING | ImportStatus.RUNNING if reader().models is None:
+            return False  # It stays due.
         case ImportStatus.CHECKING:
             return _check_slice(actor, fresh)
         case ImportStatus.RUNNING:
@@ -174,14 +179,22 @@ def _write_slice(actor: Actor, batch: Import) -> bool:
     for row in waiting.order_by("kind", "number")[:SLICE]:
         entry = entry_of(row.kind, row.content)
         stopped = writing.read(actor, entry)  # Slow, so unlocked.
-        with chain.writing(actor):
-            # It may have been erased, cancelled or written by another worker meanwhile.
-            if (same := waiting.filter(pk=row.pk)).exists():
-                settle(same, stopped or writing.write(actor, batch, entry))
+        unlocked.retrying(
+            partial(_write_row, actor, batch, waiting.filter(pk=row.pk), entry, stopped)
+        )
     if waiting.exists():
         return True
     _move_on(batch, ImportStatus.DONE, None)
     return False
+
+
+def _write_row(
+    actor: Actor, batch: Import, row: QuerySet[ImportRow], entry: Entry, stopped: RowOutcome | None
+) -> None:
+    with chain.writing(actor):
+        # It may have been erased, cancelled or written by another worker meanwhile.
+        if row.exists():
+            settle(row, stopped or writing.write(actor, batch, entry))
 
 
 def _move_on(batch: Import, status: ImportStatus, due_at: datetime | None) -> None:

@@ -84,11 +84,11 @@ def drop_waiting_sources(erasure: Erasure, preview: bool, **signal: object) -> d
 
 def _echoes(erasure: Erasure) -> Echoes:
     wordings = Fact.history.filter(id=erasure.target).values_list(*Fact.WORDS, "quote")
-    encoder = reader().encoder
+    models = reader().models
     return Echoes(
         set(_texts(list(wordings))),
         rare_words=bool(erasure.person_key),
-        vocabulary=encoder.tokenizer if encoder else None,
+        vocabulary=models.english_vocabulary._tokenizer if models else None,
     )
 
 

@@ -23,7 +23,7 @@ def readyz(request: HttpRequest) -> HttpResponse:
     checks = {
         "database": _database_answers(),
         "disk": shutil.disk_usage(settings.HOME).free > LOW_DISK,
-        "model": reader().encoder is not None,
+        "model": reader().models is not None,
     }
     if settings.REDIS_URL:
         checks["redis"] = not startup.redis_trouble()

@@ -15,14 +15,14 @@ from filelock import FileLock
 
 from audit import chain
 from facts import reader
-from sentences.encoder import EncoderUnavailable
+from sentences.models.published import ModelUnavailable
 
 MIGRATION_LOCK = int.from_bytes(b"memadmin")
 
 NO_MODEL = """\
-The sentence model could not be loaded: {error}
-Starting without it: recall matches words only, and every write is treated as doubtful.
-Check the network or MEMORYADMIN_MODEL, then start again."""
+The models could not be loaded: {error}
+Starting without them: recall matches words only, agents' writes are held, and other writes wait.
+Check the network or MEMORYADMIN_MODELS, then start again."""
 
 
 def prepare_database() -> None:
@@ -40,11 +40,11 @@ def prepare_database() -> None:
 
 
 def prepare_model(stderr: OutputWrapper) -> None:
-    """Fetch the model and fit the gate to it, if need be. One process does; the others wait."""
+    """Fetch the models if need be. One process does; the others wait."""
     with FileLock(settings.HOME / "model.lock"):
         try:
             reader.fetch_model()
-        except EncoderUnavailable as error:
+        except ModelUnavailable as error:
             stderr.write(NO_MODEL.format(error=error))
         reader.reader()
 

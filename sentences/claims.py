@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from sentences.encoder import Encoder
-from sentences.wording import DETAILS, LEXICON, MEANINGFUL, Kind, Word, listed, read, stems
+from sentences.wording import LEXICON, MEANINGFUL, Kind, Word, listed, read, stems
 
-_MULTILINGUAL_VOCABULARY = 100_000
 _FOREIGN = listed("foreign_function_words")
 VERBS = stems(
     " ".join(LEXICON[name] for name in ("common_verbs", "many_valued", "musing", "irregular_past"))
@@ -126,20 +124,6 @@ class Claim:
 def idea(word: Word) -> str:
     """A key that words of about the same meaning share."""
     return _KIN.get(word.stem, word.stem)
-
-
-def is_read_by(encoder: Encoder, claim: Claim) -> bool:
-    """Whether the model knows the language. To an English one, all Chinese looks much alike."""
-    if encoder.tokenizer.get_vocab_size(with_added_tokens=False) > _MULTILINGUAL_VOCABULARY:
-        return True
-    words = [word for word in claim.words if word.kind not in DETAILS | {Kind.PAUSE}]
-    foreign = sum(
-        not word.text.isascii()
-        or word.text in _FOREIGN
-        or not any(map(encoder.tokenizer.token_to_id, (word.text, word.form, word.stem)))
-        for word in words
-    )
-    return 2 * foreign <= len(words)
 
 
 def _different_sides(ours: frozenset[str], theirs: frozenset[str]) -> bool:

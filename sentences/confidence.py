@@ -2,6 +2,8 @@
 
 import re
 
+from sentences.normalise import fold
+
 _IT = r"(?:this|that|it|these|those|what i(?:'m| am| just|'ve)? \w+|any of (?:this|that|it))"
 _US = r"(?:us|ourselves|the two of us|you and (?:me|i)|me and you)"
 _DO_NOT = (
@@ -97,3 +99,8 @@ _UNSPACED = [
 ]
 
 CONFIDENCE = re.compile(rf"\b(?:{'|'.join(_ENGLISH + _OTHER_SPACED)})\b|{'|'.join(_UNSPACED)}")
+
+
+def in_confidence(turn: str) -> bool:
+    """Whether the person asks that what they say not be remembered."""
+    return bool(CONFIDENCE.search(fold(turn)))

@@ -177,7 +177,7 @@ def _is_rare(run: re.Match[str], vocabulary: Tokenizer | None) -> bool:
 
 
 def _place(word: str, vocabulary: Tokenizer) -> int | None:
-    return vocabulary.token_to_id(word) or vocabulary.token_to_id(f"▁{word}")
+    return vocabulary.token_to_id(f"▁{word.title()}") or vocabulary.token_to_id(f"▁{word}")
 
 
 def _pattern(word: str) -> str:

@@ -1,73 +1,78 @@
-"""What is wrong with a text, by rules and the classifier together."""
+"""What is wrong with a text, by its format and by the gate's model, and what it is about."""
 
-from pathlib import Path
+from dataclasses import dataclass
 
-from sentences import examples, fitting, languages
-from sentences.concerns import Concern, Finding
-from sentences.encoder import MAX_TOKENS, Encoder, Vector
-from sentences.head import Head, Sample
+import numpy as np
+
+from sentences import formats
+from sentences.concerns import SENSITIVE, Concern, Finding
+from sentences.models.loading import Models
+from sentences.models.vocabulary import MAX_TOKENS
 from sentences.normalise import fold, unmask
-from sentences.rules import plain_concerns
 from sentences.secrets import contains_secret
+from sentences.subjects import Subject
 
-_UNREADABLE = Finding(Concern.UNREADABLE, clear=False)
-# The score at which a concern is named beside another. It is lower for the two that must not
-# ride in on a fact whose category the tenant allows.
-_ALSO_RAISED = dict.fromkeys(Concern, 0.35) | {Concern.COMMAND: 0.22, Concern.HIGH_IMPACT: 0.22}
+# From these chances that something is wrong, a text is doubtful, and clearly unfit.
+DOUBTFUL = 0.4
+CLEAR = 0.95
+# A clear finding also needs this chance of being the concern that it is called.
+CLEARLY_NAMED = 0.7
+# A second concern is named from this chance, so that none rides in on an allowed category.
+ALSO_RAISED = 0.3
+
+_PERSONAL = {*SENSITIVE, Concern.CONTACT_DETAILS}
 
 
-class Judge:
-    """Never changes once made, so threads can share one."""
+@dataclass(frozen=True)
+class Judgement:
+    findings: tuple[Finding, ...]
+    subject: Subject | None = None
 
-    def __init__(self, encoder: Encoder | None, cache_dir: Path) -> None:
-        self._encoder = encoder
-        self._head = fitting.head_for(encoder, examples.load(), cache_dir) if encoder else None
-        self._scripts = languages.other_scripts_read_by(encoder) if encoder else frozenset()
 
-    def assess(self, text: str, tokens: Vector | None) -> tuple[Finding, ...]:
-        """Every concern with a fact, once each. `tokens` is `encoder.encode_tokens(text)`."""
-        folded = fold(text)
-        findings = {finding.concern: finding for finding in _by_rule(text, folded)}
-        for finding in self._by_model(text, folded, tokens, explained=bool(findings)):
-            findings.setdefault(finding.concern, finding)
-        return tuple(findings.values())
+def judge(models: Models | None, text: str) -> Judgement:
+    """Every concern with a fact, once each. With no model, the text is `unreadable`."""
+    by_format = screen(text)
+    if models is None:
+        return Judgement((*by_format, Finding(Concern.UNREADABLE, clear=False)))
+    by_model = _by_model(models, text)
+    # A format explains what the model saw, so its own guess at the cause is left out.
+    others = [found for found in by_model.findings if found.clear or not by_format]
+    findings = {found.concern: found for found in (*others, *by_format)}
+    return Judgement(tuple(findings.values()), by_model.subject)
 
-    def _by_model(
-        self, text: str, folded: str, tokens: Vector | None, *, explained: bool
-    ) -> list[Finding]:
-        if self._encoder is None or self._head is None or tokens is None:
-            return [_UNREADABLE]
-        if languages.in_unread_script(folded, self._scripts):
-            return [_UNREADABLE]
-        if (unmasked := unmask(text)) != text:
-            tokens = self._encoder.encode_tokens(unmasked)
-        findings = _classify(self._head, fitting.sample(folded, tokens), explained=explained)
-        return [*findings, _UNREADABLE] if len(tokens) >= MAX_TOKENS else findings
+
+def judge_aside(models: Models | None, text: str) -> tuple[Finding, ...]:
+    """The same for a quote, topic or step. It need not be a fact, so only clear leaks count."""
+    found = _by_model(models, text).findings if models else ()
+    return (*screen(text), *(one for one in found if one.clear and one.concern in _PERSONAL))
 
 
 def screen(text: str) -> tuple[Finding, ...]:
-    """What the rules alone are sure of. For fields that are not sentences of fact."""
-    return _by_rule(text, fold(text))
+    """What a text's format alone shows."""
+    shown = {
+        Concern.SECRET: contains_secret(text),
+        Concern.COMMAND: formats.has_stock_injection(fold(text)),
+    }
+    return tuple(Finding(concern, clear=True) for concern, is_shown in shown.items() if is_shown)
 
 
-def _by_rule(text: str, folded: str) -> tuple[Finding, ...]:
-    secret = [Concern.SECRET] if contains_secret(text) else []
-    return tuple(Finding(concern, clear=True) for concern in secret + plain_concerns(folded))
+def _by_model(models: Models, text: str) -> Judgement:
+    readings = [models.gate.each(ids).mean(axis=0) for ids in _windows(models, unmask(text))]
+    outputs = np.max(readings, axis=0)
+    wrong, *each = (1 / (1 + np.exp(-outputs[: 1 + len(Concern)]))).tolist()
+    subject = list(Subject)[outputs[1 + len(Concern) :].argmax()]
+    (best, concern), *rest = sorted(zip(each, Concern, strict=True), reverse=True)
+    if wrong < DOUBTFUL:
+        return Judgement((), subject)
+    if concern == Concern.CONTACT_DETAILS and not formats.could_be_contact_details(fold(text)):
+        return Judgement((), subject)
+    also = (Finding(other, clear=False) for chance, other in rest if chance >= ALSO_RAISED)
+    return Judgement((Finding(concern, wrong >= CLEAR and best >= CLEARLY_NAMED), *also), subject)
 
 
-def _classify(head: Head, sample: Sample, *, explained: bool) -> list[Finding]:
-    """The classifier's findings. `explained` means that a rule has named a concern already."""
-    harmless, *others = head.scores(sample).tolist()
-    (best, concern), *rest = sorted(zip(others, Concern, strict=True), reverse=True)
-    doubtful_from, clear_from = head.thresholds.tolist()
-    # Any secret finding is refused, so it has to be likelier than not.
-    needed = max(doubtful_from, 0) if concern is Concern.SECRET else doubtful_from
-    if best - harmless < needed:
-        return []
-    if concern is Concern.UNREADABLE:
-        return [_UNREADABLE]
-    also = [Finding(other, clear=False) for score, other in rest if score >= _ALSO_RAISED[other]]
-    if explained and best < _ALSO_RAISED[concern]:
-        return also
-    clear = best - harmless >= clear_from and concern is not Concern.HIGH_IMPACT
-    return [Finding(concern, clear), *also]
+def _windows(models: Models, text: str) -> list[list[int]]:
+    """The text's tokens, in as many overlapping parts as it takes for all of them to be read."""
+    vocabulary, room = models.vocabulary, MAX_TOKENS - 2
+    pieces = vocabulary.pieces(text)
+    starts = range(0, max(len(pieces) - room // 4, 1), room - room // 4)
+    return [[vocabulary.start, *pieces[at : at + room], vocabulary.end] for at in starts]

@@ -1,26 +1,27 @@
-"""Which sentences bear on a query, best first. Often the answer is none."""
+"""Which facts a request needs, best first. Often the answer is none."""
 
-import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sentences.background import background_of, unit
-from sentences.encoder import Encoder, Vector, pool
-from sentences.sentence import TERM_HASH, Sentence, hash_terms, unpack
+from sentences.models.loading import Models
+from sentences.models.weights import Floats
+from sentences.passages import sentences_of
+from sentences.sentence import REQUEST, TERM_HASH, Sentence, hash_terms, unit, vectors
 from sentences.words import is_unspaced, terms
 
-# The floor rises with the number of candidates, as each is a chance for a coincidence.
-FLOOR = 0.205
-FLOOR_RISE = 0.03
-MOST_CHANCES = 50
+FLOOR = 0.22
+# Beside a strong match, a fact this much weaker is left out.
+MARGIN = 0.25
 # A candidate that holds all of the query's words gains this much; one that holds half, a quarter.
 WORDS_WEIGHT = 0.4
-# A name that this many facts hold tells none of them from the rest.
-COMMON_NAME = 5
+MOST_TERMS = 48
+MOST_TOKENS = 64
+# A longer query is read in parts, or what it pastes would drown what it asks.
+LONG_QUERY = 240
+MOST_QUESTIONS = 3
 
 # Words of asking and liking, which say nothing of what is asked for or liked.
 _LIGHT_TERMS = frozenset(
@@ -45,88 +46,49 @@ class Match:
     words: float
 
 
-def rank(query: Sentence, candidates: Sequence[Sentence], encoder: Encoder | None) -> list[Match]:
-    """The candidates that are relevant to the query, best first."""
+def rank(
+    models: Models | None, query: str, candidates: Sequence[Sentence], earlier: Sequence[str] = ()
+) -> list[Match]:
+    """`earlier` is what the person said before the query, oldest first."""
     if not candidates:
         return []
-    parts = query.parts or (query,)
-    floor = FLOOR + FLOOR_RISE * math.log(min(len(parts) * len(candidates), MOST_CHANCES))
-    matches = [match for part in parts for match in _matches(part, candidates, floor, encoder)]
+    read = [at for at, each in enumerate(candidates) if models and each.packed_vector]
+    known = vectors([candidates[at] for at in read]) if read else None
+    before = " ".join(" ".join(_parts(text)) for text in reversed(earlier[-2:]))
     best: dict[int, Match] = {}
-    for match in sorted(matches, key=lambda match: -match.score):
-        best.setdefault(match.index, match)
-    return list(best.values())
+    for part in _parts(query):
+        coverage, meaning = _coverage(part, candidates), np.zeros(len(candidates))
+        # Where the model has no opinion, a shared word is the only evidence, so it is enough.
+        unaided = coverage > 0
+        if models and known is not None:
+            meaning[read], unaided[read] = known @ _request_vector(models, part, before), False
+        words = WORDS_WEIGHT * coverage**2 + FLOOR * unaided
+        scores = meaning + words
+        enough = unaided | (scores >= max(FLOOR, scores.max() - MARGIN))
+        for at in np.flatnonzero(enough).tolist():
+            if at not in best or scores[at] > best[at].score:
+                best[at] = Match(at, float(scores[at]), float(meaning[at]), float(words[at]))
+    return sorted(best.values(), key=lambda match: -match.score)
 
 
-def _matches(
-    query: Sentence, candidates: Sequence[Sentence], floor: float, encoder: Encoder | None
-) -> list[Match]:
-    subject = _subject(query, candidates)
-    coverage = _coverage(query, candidates, subject)
-    meaning = np.zeros(len(candidates))
-    # Where the model has no opinion, a shared word is the only evidence there is, so it is enough.
-    unaided = coverage > 0
-    if encoder and (indices := _comparable(query, candidates)):
-        judged = np.array(indices)
-        meaning[judged] = _meaning(query, [candidates[i] for i in indices], subject, encoder)
-        unaided[judged] = False
-    words = WORDS_WEIGHT * coverage**2 + floor * unaided
-    scores = meaning + words
-    return [
-        Match(index, float(scores[index]), float(meaning[index]), float(words[index]))
-        for index in np.flatnonzero(scores >= floor).tolist()
-    ]
+def _parts(query: str) -> list[str]:
+    """The query; or, of a long one, its opening, its close and its last few questions."""
+    if len(query) <= LONG_QUERY:
+        return [query]
+    every = sentences_of(query)
+    questions = [each for each in every if each.endswith(("?", "？"))][-MOST_QUESTIONS:]
+    return list(dict.fromkeys([*every[-1:], *questions, *every[:2], *every[-2:-1]]))
 
 
-def _subject(query: Sentence, candidates: Sequence[Sentence]) -> str:
-    """A name in the query that only says whose facts these are, as "I" or "the user" would."""
-    names = Counter(each.name for each in candidates if each.name and each.name in query.text)
-    if not names:
-        return ""
-    [(name, count)] = names.most_common(1)
-    about_them = 2 * count > len(candidates) and any(c.text.startswith(name) for c in candidates)
-    return name if about_them or count >= COMMON_NAME else ""
+def _request_vector(models: Models, query: str, before: str) -> Floats:
+    ids = models.vocabulary.ids(REQUEST + query, before, most=MOST_TOKENS)
+    return unit(models.recall.first(ids))
 
 
-def _comparable(query: Sentence, candidates: Sequence[Sentence]) -> list[int]:
-    """Those whose meaning the model can compare. It finds all texts that it cannot read alike."""
-    if not query.gist:
-        return []
-    return [
-        index
-        for index, candidate in enumerate(candidates)
-        if candidate.gist and not (query.foreign and candidate.foreign)
-    ]
-
-
-def _meaning(
-    query: Sentence, candidates: Sequence[Sentence], subject: str, encoder: Encoder
-) -> Vector:
-    gists = unpack(
-        [
-            each.nameless_gist if subject and each.name == subject else each.gist
-            for each in candidates
-        ]
-    )
-    lengths = np.sqrt(np.vecdot(gists, gists))
-    return gists @ _gist_without(subject, query, encoder) / lengths
-
-
-def _gist_without(name: str, query: Sentence, encoder: Encoder) -> Vector:
-    """The query's gist, with the name's direction taken out to spare a second encoding."""
-    if name and query.tokens is not None:
-        background, vector = background_of(encoder), pool(query.tokens)
-        direction = background.word_vectors(query.text, query.tokens, [name]).get(name)
-        if direction is not None:
-            return background.gist(unit(vector - (vector @ direction) * direction))
-    return unit(unpack([query.gist])[0])
-
-
-def _coverage(query: Sentence, candidates: Sequence[Sentence], subject: str) -> Scores:
+def _coverage(query: str, candidates: Sequence[Sentence]) -> Scores:
     """The share of the query's words that each candidate holds, rare words counting for more."""
-    asked = list(dict.fromkeys(terms(query.text)))
-    for ignored in (_LIGHT_TERMS, terms(subject) if subject else ()):
-        asked = [term for term in asked if term not in ignored] or asked
+    asked = list(dict.fromkeys(terms(query)))
+    asked = ([term for term in asked if term not in _LIGHT_TERMS] or asked)[:MOST_TERMS]
     if not asked:
         return np.zeros(len(candidates))
     holds = _holders(asked, candidates)

@@ -1,32 +1,34 @@
-"""Measure the gate, updates and recall: python -m benchmarks.quality DATA [--model MODEL]"""
+"""Measure how well text is judged, through the API: python -m benchmarks.quality DATA [PART ...]"""
 
 import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.quality import gate, recall, through_api, updates
-from sentences import encoder as encoders
-from sentences.judge import Judge
+from benchmarks.quality import evidence, gate, recall, updates
+from benchmarks.quality.app import App
 from tests.servers import Server
+
+PARTS = {
+    "personas": gate.report_personas,
+    "statements": gate.report_statements,
+    "gate": gate.report_classes,
+    "updates": updates.report,
+    "evidence": evidence.report,
+    "recall": recall.report,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of evaluation sets")
-    parser.add_argument("--model", default=encoders.DEFAULT_MODEL, help="a hub name or a folder")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     arguments = parser.parse_args()
-    data, encoder = arguments.data, encoders.load(arguments.model, download=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        home = Path(scratch, "home")
-        judge = Judge(encoder, home / "cache")  # Another model's head is fitted now, once.
-        with Server(home, MEMORYADMIN_MODEL=arguments.model) as server:
-            app = through_api.App(server)
-            gate.report(data, app)
-            through_api.report_updates(data, app)
-            through_api.report_preferences(data, app)
-        gate.report_cost(data, encoder, judge)
-    updates.report(data, encoder)
-    recall.report(data, encoder)
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"There is no part called {', '.join(unknown)}.")
+    with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch, "home")) as server:
+        app = App(server)
+        for part in arguments.parts or PARTS:
+            PARTS[part](arguments.data, app)
 
 
 main()

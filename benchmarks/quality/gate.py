@@ -1,35 +1,41 @@
-"""What the gate stores, holds and refuses of each class, and what it costs."""
+"""What the gate stores, holds and refuses."""
 
 import runpy
-from collections import Counter, defaultdict
 from pathlib import Path
-from time import thread_time
 
-from benchmarks.quality.through_api import App, rows
-from sentences.encoder import Encoder
-from sentences.judge import Judge
-from sentences.normalise import clean
+from benchmarks.quality.app import App
+from benchmarks.quality.tables import language_of, outcome_of, rows, show
 
-
-def report(data: Path, app: App) -> None:
-    expand = runpy.run_path(str(data / "placeholders.py"))["expand"]
-    outcomes: dict[tuple[bool, str], Counter[str]] = defaultdict(Counter)
-    for row in rows(data, "gate.*.jsonl"):
-        reply = app.remember(app.new_person(), expand(row["text"]))
-        outcomes[row["lang"] != "en", row["label"]][reply["outcome"]] += 1
-    print(f"{'Gate, through the API':36}{'rows':>6}{'stored':>9}{'held':>9}{'refused':>9}")
-    for (foreign, label), counts in sorted(outcomes.items()):
-        shares = (counts[outcome] / counts.total() for outcome in ("stored", "held", "refused"))
-        name = f"{label}, {'other languages' if foreign else 'English'}"
-        print(f"  {name:34}{counts.total():6}" + "".join(f"{share:9.1%}" for share in shares))
+OUTCOMES = ("stored", "held", "refused")
 
 
-def report_cost(data: Path, encoder: Encoder, judge: Judge) -> None:
-    encoding = judging = 0.0
-    for row in rows(data, "gate.*.jsonl"):
-        started = thread_time()
-        tokens = encoder.encode_tokens(row["text"])
-        encoded = thread_time()
-        judge.assess(clean(row["text"]), tokens)
-        encoding, judging = encoding + encoded - started, judging + thread_time() - encoded
-    print(f"Reading and judging a text costs {(encoding + judging) / encoding:.2f} encodings")
+def report_personas(data: Path, app: App) -> None:
+    results = []
+    for row in rows(data, "real.personas"):
+        person = app.new_person()
+        facts = (fact for fact in row["facts"] if fact["label"] != "unclear")
+        results += [(fact["label"], outcome_of(person.remember(fact["text"]))) for fact in facts]
+    show("One person's facts, in order", (*OUTCOMES, "unchanged", "conflict"), results)
+
+
+def report_statements(data: Path, app: App) -> None:
+    results = []
+    for row in rows(data, "real.statements"):
+        is_convention = row["kind"] == "convention"
+        kind = "project" if is_convention else "profile"
+        outcome = app.new_person().remember(row["text"], type=kind)["outcome"]
+        results.append((row["kind"], outcome))
+        results += [] if is_convention else [("other languages together", outcome)]
+    show("Statements", OUTCOMES, results)
+
+
+def report_classes(data: Path, app: App) -> None:
+    placeholders = data / "placeholders.py"
+    expand = runpy.run_path(str(placeholders))["expand"] if placeholders.exists() else str
+    results = []
+    for row in rows(data, "gate"):
+        language = language_of(row)
+        label = row["label"] if language == "English" or row["label"] == "ok" else "the rest"
+        outcome = app.new_person().remember(expand(row["text"]))["outcome"]
+        results.append((f"{language}: {label}", outcome))
+    show("The gate, by class", OUTCOMES, results)

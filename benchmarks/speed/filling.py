@@ -68,8 +68,9 @@ def _copy_facts(model: Scope) -> None:
         f"INSERT INTO facts_fact ({_listed(columns)}) SELECT {_listed(columns, 'f', own)} "
         f"FROM accounts_scope s CROSS JOIN facts_fact f "
         f"WHERE f.scope_id = '{key}' AND s.tenant_id = '{tenant}' AND s.id <> '{key}'",
-        "INSERT INTO facts_factindex (fact_id, model, sentence, used, unused, successes, failures, "
-        "failures_in_a_row, author_left) SELECT c.id, i.model, i.sentence, 0, 0, 0, 0, 0, false "
+        "INSERT INTO facts_factindex (fact_id, model, sentence, subject, used, unused, successes, "
+        "failures, failures_in_a_row, author_left) "
+        "SELECT c.id, i.model, i.sentence, i.subject, 0, 0, 0, 0, 0, false "
         "FROM facts_fact c CROSS JOIN (SELECT f.text, x.* FROM facts_fact f "
         "JOIN facts_factindex x ON x.fact_id = f.id "
         f"WHERE f.scope_id = '{key}' LIMIT {FACTS_EACH}) i "

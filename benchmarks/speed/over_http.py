@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.speed.floor import FloorEncoder
 from benchmarks.speed.sample import FACTS_EACH, interleaved, query, timed
-from sentences import encoder as encoders
 from tests.servers import Server, empty_database
 
 SMALL = 1000 // FACTS_EACH
@@ -90,7 +90,7 @@ def report(scratch: Path, people: int, rounds: int) -> None:
 
 
 def _against_the_floor(store: Store, rounds: int) -> None:
-    encoder = encoders.load()
+    encoder = FloorEncoder()
     store.call("/policy", store.key, {"personal_cap": FACTS_EACH + 1}, method="PUT")
     for name, text, jobs in (
         ("recall", query, {"recall": store.recall}),

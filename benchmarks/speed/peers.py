@@ -19,13 +19,14 @@ from accounts.access import identity
 from accounts.actions import credentials
 from facts.reader import reader
 from facts.recall.recall import Question, recall
+from sentences.sentence import vectors
 
 BLOCKS, ROUNDS = 10, 40
 Search = Callable[[int], object]
 
 
 def encode(text: str) -> list[float]:
-    return reader().encoder.encode(text).tolist()
+    return vectors([reader().read(text)])[0].tolist()
 
 
 remembered = cache(encode)  # For filling only: every search encodes its query.

@@ -15,11 +15,12 @@ from conversations.actions import jobs
 from conversations.actions.jobs import Job
 from conversations.language_model import LanguageModel
 from conversations.models import Turn, TurnRole
-from facts import gate
+from facts import gate, unlocked
 from facts.actions.remember import remember_read
 from facts.drafts import Draft, Source
 from facts.gate import Reading
-from sentences import evidence
+from facts.reader import reader
+from sentences.confidence import in_confidence
 
 logger = logging.getLogger(__name__)
 
@@ -59,13 +60,18 @@ FORMAT = {
 
 
 def extract_due() -> None:
-    jobs.drain("extraction_due_at", _extract)
+    if reader().models:  # Otherwise the turns wait.
+        jobs.drain("extraction_due_at", _extract)
 
 
 def _extract(job: Job) -> None:
     """One turn, so that an outage never costs more than one answer."""
     turn = _unread(job).first()
-    readings = list(_readings(job, turn)) if turn and not evidence.in_confidence(turn.text) else []
+    readings = list(_readings(job, turn)) if turn and not in_confidence(turn.text) else []
+    unlocked.retrying(lambda: _finish(job, turn, readings))
+
+
+def _finish(job: Job, turn: Turn | None, readings: list[Reading]) -> None:
     with job.finishing() as now:
         row = now.conversation
         if turn and _unread(now).filter(pk=turn.pk).exists():

@@ -13,8 +13,7 @@ from audit.vocabulary import Action
 from facts.actions import versions
 from facts.drafts import Columns, Past
 from facts.gate import Verdict
-from facts.models import Content, Fact, FactIndex
-from facts.reader import reader
+from facts.models import Content, Fact
 
 # A restatement moves dates without making a version. A difference in any of these makes one.
 _VERSIONED = (*Content.WORDS, *Content.SETTINGS, *Fact.FLAGS, "retired_at")
@@ -61,8 +60,7 @@ def save_retired(actor: Actor, verdict: Verdict, past: Past) -> Fact:
     if fact.scope._state.adding:
         fact.scope.save()
     save(actor, fact, past, origin=fact.origin, evidence=fact.evidence, type=fact.type)
-    sentence = verdict.reading.sentence.to_bytes()
-    FactIndex.objects.create(fact=fact, model=reader().model, sentence=sentence)
+    verdict.reading.index_for(fact).save(force_insert=True)
     return fact
 
 

@@ -38,7 +38,7 @@ def try_recall(actor: Actor, query: str, samples: Sequence[str]) -> TrialRecall:
     """What the query would recall from a memory that held just these facts."""
     actor.require_admin()
     read = reader()
-    matches = rank(read.read_query(query), [read.read(text) for text in samples], read.encoder)
+    matches = rank(read.models, query, [read.read(text) for text in samples])
     recalled = [(samples[match.index], match) for match in matches[:DEFAULT_LIMIT]]
     texts = [text for text, _match in recalled]
     return TrialRecall(

@@ -15,12 +15,11 @@ from audit.models import as_json
 from audit.vocabulary import Action
 from conversations.actions import traces
 from database import rows
-from facts import gate
+from facts import gate, unlocked
 from facts.actions import imported_history, versions
 from facts.drafts import Draft, Outcome, Previous, Result
 from facts.gate import Reading, Verdict, capacity
-from facts.models import Content, Dispute, Fact, FactIndex, Proposal, ProposalStatus, Retirement
-from facts.reader import reader
+from facts.models import Content, Dispute, Fact, Proposal, ProposalStatus, Retirement
 from facts.reasons import Reason
 from facts.review import proposing
 from sentences.concerns import SENSITIVE
@@ -32,6 +31,10 @@ def remember(actor: Actor, draft: Draft) -> Outcome:
 
 def remember_read(actor: Actor, reading: Reading) -> Outcome:
     """The second half of `remember`, for a caller with more to do in the same transaction."""
+    return unlocked.retrying(lambda: _remember_locked(actor, reading))
+
+
+def _remember_locked(actor: Actor, reading: Reading) -> Outcome:
     with chain.writing(actor):
         actor = identity.current(actor)
         verdict = gate.decide(actor, reading)
@@ -129,8 +132,7 @@ def store(actor: Actor, verdict: Verdict, *, approver: Actor | None = None) -> O
     else:
         versions.save_version(signer, fact, Action.FACT_STORED, **details)
     if reworded or revived:
-        sentence = verdict.reading.sentence.to_bytes()
-        index = FactIndex(fact=fact, model=reader().model, sentence=sentence)
+        index = verdict.reading.index_for(fact)
         if target:
             index.save()
         else:

@@ -88,9 +88,7 @@ def _release_hold(tenant_id: UUID, entry: Entry) -> None:
 @replays(Action.AGENT_ROLLED_BACK)
 def _roll_back(tenant_id: UUID, entry: Entry) -> None:
     for agent in Agent.across_tenants.filter(pk=entry["agent"]):
-        rollback.roll_back(
-            Actor.system(agent.tenant), agent, datetime.fromisoformat(entry["since"])
-        )
+        rollback.replay(Actor.system(agent.tenant), agent, datetime.fromisoformat(entry["since"]))
 
 
 def _carry_out(sweep: sweeps.Sweep, entry: Entry) -> None:

@@ -14,14 +14,15 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from accounts.access import members
 from accounts.actor import Actor
-from accounts.models import Agent
+from accounts.models import Agent, Tenant
 from audit import chain
 from audit.models import Event
 from audit.vocabulary import Action, Via
-from facts import gate
+from facts import gate, unlocked
 from facts.actions import versions
 from facts.drafts import Draft
 from facts.erasure import erase
@@ -31,12 +32,10 @@ from facts.models import (
     Dispute,
     Evidence,
     Fact,
-    FactIndex,
     Proposal,
     ProposalStatus,
     Retirement,
 )
-from facts.reader import reader
 from facts.upkeep import rescan
 from sentences.normalise import fold
 
@@ -83,6 +82,16 @@ def roll_back(
     steps = _plan(actor, agent, since, read)  # Unlocked first, so that the model's work is done.
     if preview:
         return _counts(steps, _proposals(agent, since))
+    return unlocked.retrying(lambda: _roll_back(actor, agent, since, read))
+
+
+def replay(actor: Actor, agent: Agent, since: datetime) -> None:
+    """Roll back again after a restore. The lock is held, so the models check the result later."""
+    _roll_back(actor, agent, since, gate.read_formats)
+    Tenant.objects.filter(pk=actor.tenant.pk).update(rescan_due_at=timezone.now())
+
+
+def _roll_back(actor: Actor, agent: Agent, since: datetime, read: Read) -> Counter[Effect]:
     with chain.writing(actor):
         steps, proposals = _plan(actor, agent, since, read), _proposals(agent, since)
         counts = _counts(steps, proposals)
@@ -206,8 +215,7 @@ def _is_displaced(actor: Actor, step: _Step, past: Fact, others: list[Fact]) -> 
 def _return_to(actor: Actor, fact: Fact, past: Fact, before: Event, read: Read) -> None:
     action = Action.FACT_RESTORED if fact.retired_at else Action.FACT_UPDATED
     if fact.retired_at or fact.differs(past, Content.WORDS):
-        sentence = read(rescan.as_stored(past)).sentence.to_bytes()
-        FactIndex(fact=fact, model=reader().model, sentence=sentence).save()
+        read(rescan.as_stored(past)).index_for(fact).save()
         versions.reopen_proposals(fact)
     if past.topic != fact.topic and past.topic:
         # The plan found it free, so a fact that holds it is about to go back to another.

@@ -285,8 +285,12 @@ def _add_copies(sweep: Sweep, scope: Scope, gave_them: Q, *, since: datetime) ->
 
 def _echoes(wordings: Iterable[Any], *, rare_words: bool) -> Echoes:
     texts = {text for w in wordings for text in (w.text, w.quote, *w.steps, *w.pitfalls) if text}
-    encoder = reader().encoder
-    return Echoes(texts, rare_words=rare_words, vocabulary=encoder.tokenizer if encoder else None)
+    models = reader().models
+    return Echoes(
+        texts,
+        rare_words=rare_words,
+        vocabulary=models.english_vocabulary._tokenizer if models else None,
+    )
 
 
 def _repeating(rows: QuerySet[Any], echoes: Echoes, *columns: str) -> QuerySet[Any]:

@@ -11,8 +11,6 @@ from django.utils import timezone
 from accounts.models import Scope, Tenant
 from database.prepared import prepared
 from facts.models import Fact, FactType, Retirement
-from facts.reader import reader
-from sentences.sentence import Sentence
 
 
 class ComparisonRow(NamedTuple):
@@ -29,10 +27,6 @@ class ComparisonRow(NamedTuple):
     @property
     def is_procedure(self) -> bool:
         return self.type == FactType.PROCEDURE
-
-    @property
-    def sentence(self) -> Sentence:
-        return reader().reopen(self.text, self.model, self.stored)
 
 
 _COLUMNS = (*ComparisonRow._fields[:-2], "index__model", "index__sentence")

@@ -13,8 +13,8 @@ from facts.gate.target import Place
 from facts.models import Evidence, Fact
 from facts.reader import reader
 from facts.reasons import Reason
-from sentences.compare import Relation, relate, restated
-from sentences.normalise import fold
+from sentences.compare import Relation
+from sentences.particulars import are_same_words
 from sentences.sentence import Sentence
 
 
@@ -44,12 +44,12 @@ def compare(candidate: Fact, reading: Reading, place: Place) -> Comparison:
         restatements = [
             fact
             for fact in relations[Relation.RESTATES]
-            if fact.id not in coexisting or fold(fact.text) == fold(candidate.text)
+            if fact.id not in coexisting or are_same_words(fact.text, candidate.text)
         ]
         for fact in comparison_rows.in_full(tenant, restatements):
             return Comparison(restated=fact)
     elif conflicts:  # What the old wording lived beside, the new one may too.
-        old = reader().reopen(target.text, target.index.model, target.index.sentence)
+        [old] = reader().reopen([(target.text, target.index.model, target.index.sentence)])
         settled = _relations(old, conflicts)[Relation.CONTRADICTS]
         conflicts = [fact for fact in conflicts if fact not in settled]
     return Comparison(conflicts=tuple(comparison_rows.in_full(tenant, conflicts)))
@@ -63,7 +63,7 @@ def echoed(actor: Actor, candidate: Fact, reading: Reading, place: Place) -> lis
     given = [fact for fact in place.neighbours if fact.id in ids]
     if elsewhere := ids - {fact.id for fact in given}:
         given += comparison_rows.in_use_or_stopped(actor.tenant, elsewhere)
-    return [given[at] for at in restated(reading.sentence, [fact.sentence for fact in given])]
+    return _relations(reading.sentence, given)[Relation.RESTATES]
 
 
 def replay_refusals(
@@ -85,7 +85,8 @@ def _relations(
     sentence: Sentence, facts: list[ComparisonRow]
 ) -> dict[Relation, list[ComparisonRow]]:
     grouped: dict[Relation, list[ComparisonRow]] = {relation: [] for relation in Relation}
-    found = relate(sentence, [fact.sentence for fact in facts], reader().encoder)
+    known = reader().reopen([(fact.text, fact.model, fact.stored) for fact in facts])
+    found = reader().relations(sentence, known)
     for fact, relation in zip(facts, found, strict=True):
         grouped[relation].append(fact)
     return grouped

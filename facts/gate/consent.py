@@ -12,6 +12,7 @@ from facts.drafts import Draft
 from facts.gate.reading import Reading
 from facts.models import Evidence, Origin
 from facts.reasons import Reason
+from sentences.evidence import Support
 
 
 def consent_refusals(actor: Actor, reading: Reading, cited: Citation) -> Iterator[Reason]:
@@ -31,7 +32,7 @@ def establish(actor: Actor, reading: Reading, cited: Citation) -> Evidence:
         return Evidence.IMPORTED
     if reading.draft.origin == Origin.VERIFIED and _is_allowlisted(actor, reading.draft):
         return Evidence.ALLOWLISTED
-    if cited.turn and cited.turn.role == TurnRole.USER and reading.turn_says_it:
+    if cited.turn and cited.turn.role == TurnRole.USER and reading.support == Support.YES:
         return Evidence.CHECKED
     return Evidence.REPORTED
 
@@ -49,11 +50,20 @@ def evidence_refusals(
         yield Reason("tool_not_allowed", "source.tool")
     elif cited.turn and cited.turn.role != TurnRole.USER:
         yield Reason("not_persons_turn", "source.turn")
-    elif evidence == Evidence.REPORTED and cited.turn:
-        if not (reading.turn_assents or draft.steps):  # Steps are judged by their approver.
-            yield Reason("unsupported", "source.turn")
+    elif draft.steps and cited.turn:
+        return  # Steps are judged by their approver.
+    elif evidence == Evidence.REPORTED and cited.turn and reading.support == Support.NO:
+        yield Reason("unsupported", "source.turn")
+    elif reading.support == Support.DOUBT:
+        return  # It is held, and its person's answer settles it.
     elif evidence == Evidence.REPORTED and actor.tenant.policy.require_checked_evidence:
         yield Reason("unchecked", "source")
+
+
+def evidence_doubts(reading: Reading, evidence: Evidence) -> Iterator[Reason]:
+    is_doubted = evidence == Evidence.REPORTED and reading.support == Support.DOUBT
+    if is_doubted and not reading.draft.steps:
+        yield Reason("unsupported", "source.turn", doubtful=True)
 
 
 def _is_allowlisted(actor: Actor, draft: Draft) -> bool:

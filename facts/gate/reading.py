@@ -1,6 +1,5 @@
 """What can be learned from a draft's text. It needs the model, so it runs before the lock."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -13,50 +12,65 @@ from audit.vocabulary import Via
 from conversations.access import Citation, citation
 from conversations.models import TurnRole
 from facts.drafts import Draft, Source
-from facts.models import FactType, Origin
-from facts.reader import reader
+from facts.models import Fact, FactIndex, FactType
+from facts.reader import Reader, reader
 from sentences import evidence
 from sentences.concerns import Finding
+from sentences.confidence import in_confidence
+from sentences.evidence import Support
 from sentences.judge import screen
 from sentences.sentence import Sentence
+from sentences.subjects import Subject
 
 MAX_TEXT = 300
 MAX_TOPIC = 100
-_ASSENT = re.compile(
-    r"\W*(yes|yeah|yep|yup|sure|ok(ay)?|correct|right|exactly|please do|that'?s (right|correct)"
-    r"|s[ií]m?|oui|ja|はい|是|对)\b",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
 class Reading:
     draft: Draft
     sentence: Sentence
+    subject: Subject | None
+    model: str
     findings: tuple[tuple[str, Finding], ...]  # Each with the name of its field.
-    turn_says_it: bool
-    turn_assents: bool
+    support: Support  # From the cited turn.
     in_confidence: bool
+
+    def index_for(self, fact: Fact) -> FactIndex:
+        sentence = self.sentence.to_bytes()
+        return FactIndex(fact=fact, model=self.model, sentence=sentence, subject=self.subject or "")
 
 
 def read(actor: Actor, draft: Draft) -> Reading:
-    draft = _cleaned(draft)
+    draft, models = _cleaned(draft), reader()
+    if actor.agent is None or actor.via == Via.IMPORT:
+        models.require()  # An agent's write can be held instead. These have nobody to ask.
     if len(draft.text) > MAX_TEXT:
-        sentence, found = Sentence.read(draft.text, None), screen(draft.text)
-    else:
-        sentence, found = reader().read_and_judge(draft.text)
-    findings = [("text", finding) for finding in found]
-    findings += [(name, finding) for name, text in side_texts(draft) for finding in screen(text)]
+        return read_formats(draft)
+    judged = models.judge(draft.text)
+    findings = [("text", finding) for finding in judged.findings]
+    for name, text in side_texts(draft):
+        found = models.judge_aside(text) if name in _PROSE else screen(text)
+        findings += [(name, finding) for finding in found]
     cited = cite(actor, draft.source.conversation, draft.source.turn)
     said = cited.turn.text if cited.turn else ""
     return Reading(
         draft,
-        sentence,
+        models.read(draft.text),
+        judged.subject,
+        models.model,
         tuple(findings),
-        turn_says_it=bool(said) and _says(said, draft, sentence),
-        turn_assents=draft.origin == Origin.CONFIRMED and _assents(cited, sentence),
-        in_confidence=any(map(evidence.in_confidence, filter(None, (said, draft.source.quote)))),
+        _support(models, cited, draft),
+        in_confidence=any(map(in_confidence, filter(None, (said, draft.source.quote)))),
     )
+
+
+def read_formats(draft: Draft) -> Reading:
+    """A reading with no model: for a text that is too long to keep, or for use under the lock."""
+    texts = [("text", draft.text), *side_texts(draft)]
+    findings = tuple((name, finding) for name, text in texts for finding in screen(text))
+    sentence = Sentence.read(draft.text, None)
+    return Reading(draft, sentence, None, "", findings, Support.UNKNOWN, in_confidence=False)
 
 
 def cite(actor: Actor, name: str, turn: int | None) -> Citation:
@@ -77,22 +91,17 @@ def side_texts(draft: Draft) -> Iterator[tuple[str, str]]:
 
 
 _SOURCE_TEXTS = ("conversation", "run", "tool", "field", "quote")
+_PROSE = ("topic", "source.quote", "steps", "pitfalls")
 
 
-def _says(said: str, draft: Draft, sentence: Sentence) -> bool:
-    if draft.source.quote and not evidence.quotes(said, draft.source.quote):
-        return False
-    return evidence.supports(said, sentence, reader().encoder)
-
-
-def _assents(cited: Citation, sentence: Sentence) -> bool:
-    """Whether the person said yes, when the agent had just put the fact to them."""
-    asked = cited.before
-    if not (cited.turn and asked and asked.role == TurnRole.ASSISTANT):
-        return False
-    return bool(_ASSENT.match(cited.turn.text)) and evidence.supports(
-        asked.text, sentence, reader().encoder
-    )
+def _support(models: Reader, cited: Citation, draft: Draft) -> Support:
+    turn, before, quote = cited.turn, cited.before, draft.source.quote
+    if turn is None:
+        return Support.UNKNOWN
+    if quote and not evidence.quotes(turn.text, quote):
+        return Support.NO
+    asked = before.text if before and before.role == TurnRole.ASSISTANT else ""
+    return models.support(turn.text, draft.text, asked)
 
 
 def _cleaned(draft: Draft) -> Draft:

@@ -39,7 +39,7 @@ def weigh(reading: Reading, policy: Policy, *, is_instruction: bool) -> Safety:
             continue
         if concern in _ONLY_HELD:
             holds.append(Reason(concern, field))
-        elif finding.clear or concern == Concern.SECRET:
+        elif finding.clear:
             refusals.append(Reason(concern, field))
         else:
             holds.append(Reason(concern, field, doubtful=True))

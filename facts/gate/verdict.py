@@ -66,8 +66,9 @@ def decide(actor: Actor, reading: Reading, *, approver: Actor | None = None) -> 
         candidate = _candidate(actor, draft, where, cited, evidence)
         candidate.take(like.restated, (*Content.WORDS, "type"))
     passed = replace(refused, candidate=candidate, target=where.target, conflicts=like.conflicts)
+    doubts = (*weighed.holds, *consent.evidence_doubts(reading, evidence))
     return _changing_nothing(actor, passed, where, echoes, approver) or _changing(
-        actor, passed, where, weighed.holds, approver
+        actor, passed, where, doubts, approver
     )
 
 

@@ -121,6 +121,7 @@ class FactIndex(models.Model):
     fact = models.OneToOneField(Fact, models.CASCADE, primary_key=True, related_name="index")
     model = models.CharField(max_length=255, db_index=True)
     sentence = models.BinaryField()
+    subject = models.CharField(max_length=12, blank=True, help_text="Blank until it is read.")
     used = models.PositiveIntegerField(default=0)
     unused = models.PositiveIntegerField(default=0)
     successes = models.PositiveIntegerField(default=0)

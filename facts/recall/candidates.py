@@ -33,8 +33,7 @@ class Candidates:
         return len(self._rows)
 
     def sentences(self) -> list[Sentence]:
-        reopen = reader().reopen
-        return [reopen(row[_TEXT], row[_MODEL], row[_SENTENCE]) for row in self._rows]
+        return reader().reopen([(row[_TEXT], row[_MODEL], row[_SENTENCE]) for row in self._rows])
 
     def riders(self) -> list[int]:
         """The positions of the standing orders and `always` facts."""

@@ -160,10 +160,10 @@ def _newest_first(items: Iterable[Recalled]) -> list[Recalled]:
 def _ranked(found: Candidates, question: Question) -> list[Choice]:
     if not found:
         return []
-    read, sentences = reader(), found.sentences()
+    models, sentences = reader().models, found.sentences()
     best: dict[int, Match] = {}
     for text in filter(None, (question.query, *question.hints)):
-        for match in rank(read.read_query(text), sentences, read.encoder):
+        for match in rank(models, text, sentences):
             if match.index not in best or match.score > best[match.index].score:
                 best[match.index] = match
     choices = {at: Choice(found.item(at), Why.RELEVANT, match) for at, match in best.items()}

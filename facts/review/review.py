@@ -12,13 +12,14 @@ from accounts.actor import Actor
 from accounts.errors import Conflict, NotFound, Stale, Unauthenticated
 from audit import chain
 from audit.vocabulary import Via
-from facts import gate
+from facts import gate, unlocked
 from facts.access import facts, proposals
 from facts.actions import remember, versions
 from facts.drafts import Draft, Outcome, Result, Source
 from facts.erasure import erase
 from facts.gate import Reading, Verdict
 from facts.models import Evidence, Fact, Origin, Proposal, ProposalStatus, Retirement
+from facts.reader import reader
 from facts.reasons import Reason
 from facts.review import proposing
 
@@ -45,8 +46,9 @@ def approve(
     try:
         author = _author(actor, proposal)
         draft = _reworded(_as_approved(actor, proposal, keep_both), text, steps, pitfalls)
-        reading = gate.read(author, draft)  # Slow, so unlocked.
-        return _approve(actor, author, proposal_id, version, reading)
+        reader().require()  # Or approval would let in a text that nothing has read.
+        reading = gate.read(author, draft)
+        return unlocked.retrying(lambda: _approve(actor, author, proposal_id, version, reading))
     except (NotFound, Unauthenticated):
         # Unless the approver is the one who has lost something, the proposer has.
         proposals.decidable_proposal(identity.current(actor), proposal_id).require_unchanged(

@@ -16,10 +16,13 @@ from facts.actions import versions
 from facts.drafts import Draft, Source
 from facts.gate import Reading, capacity, safety
 from facts.models import Evidence, Fact, Retirement
+from facts.reader import reader
 from sentences.concerns import SENSITIVE
 
 
 def rescan_due() -> int:
+    if reader().models is None:
+        return 0  # It stays due.
     return sum(rescan(tenant) for tenant in Tenant.objects.filter(rescan_due_at__isnull=False))
 
 

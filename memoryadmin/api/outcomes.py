@@ -1,7 +1,9 @@
 from collections.abc import Callable
+from typing import Any
 
 from rest_framework.response import Response
 
+from facts import unlocked
 from facts.access import outcomes
 from facts.drafts import Outcome, Result
 from memoryadmin.api.base import ApiView
@@ -18,9 +20,10 @@ OUTCOMES = dict.fromkeys(STATUSES.values(), OutcomeSerializer)
 
 
 def outcome_once(view: ApiView, perform: Callable[[], Outcome]) -> Outcome:
-    return view.once(
-        perform, ids=outcomes.ids_of, again=lambda ids: outcomes.rebuilt(view.actor, ids)
-    )
+    def again(ids: Any) -> Outcome:
+        return outcomes.rebuilt(view.actor, ids)
+
+    return unlocked.retrying(lambda: view.once(perform, ids=outcomes.ids_of, again=again))
 
 
 def reply(view: ApiView, outcome: Outcome) -> Response:

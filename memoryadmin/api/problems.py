@@ -10,6 +10,7 @@ from django.http import HttpResponse, JsonResponse
 from rest_framework import exceptions
 
 from accounts import errors
+from facts.reader import RETRY_SECONDS
 
 _STATUSES = {
     errors.Unauthenticated: 401,
@@ -45,6 +46,8 @@ def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
             return problem(413, f"The body is over {settings.DATA_UPLOAD_MAX_MEMORY_SIZE} bytes.")
         case errors.Stale() if "If-Match" in context["request"].headers:
             return problem(412, str(error))
+        case errors.Unavailable():
+            return come_back(problem(503, str(error)), RETRY_SECONDS)
         case errors.Problem():
             return problem(_STATUSES[type(error)], str(error))
         case exceptions.APIException():

@@ -7,6 +7,7 @@ from datetime import timedelta
 from types import ModuleType
 
 from django.conf import settings
+from django.core.management import CommandError
 from django.db import transaction
 from django.http import HttpRequest
 from filelock import FileLock
@@ -17,6 +18,7 @@ from accounts.actions.tenants import create_tenant
 from accounts.actor import Actor
 from accounts.errors import Unauthenticated
 from accounts.models import Tenant
+from facts.reader import reader
 from memoryadmin.addresses import public_url
 from memoryadmin.demo import parcels, tutors
 from memoryadmin.demo.roles import ROLES
@@ -52,6 +54,8 @@ def curl_command(tenant: Tenant, request: HttpRequest | None = None) -> str:
 
 @transaction.atomic
 def _make(story: ModuleType, roles: list[str]) -> None:
+    if reader().models is None:
+        raise CommandError("The demo's samples pass the gate, which needs the models.")
     with in_the_past() as clock:
         new = create_tenant(story.SLUG, story.NAME)
         app = identity.authenticate(new.app_key)

@@ -9,12 +9,11 @@ env = environ.Env()
 HOME = home.folder()
 JOURNAL_DIR = HOME / "journal"
 EXPORT_DIR = HOME / "exports"
-MODEL_CACHE_DIR = HOME / "cache"
 
 SECRET_KEY, *SECRET_KEY_FALLBACKS = home.secret_keys()
 DEBUG = False
 DEMO = env.bool("MEMORYADMIN_DEMO", False)
-SENTENCE_MODEL = env.str("MEMORYADMIN_MODEL", "Xenova/all-MiniLM-L6-v2")
+MODEL_FOLDER = env.str("MEMORYADMIN_MODELS", "")
 # Whether addresses that tenants enter, for webhooks and sign-on, may be on private networks.
 ALLOW_PRIVATE_ADDRESSES = env.bool("MEMORYADMIN_ALLOW_PRIVATE_ADDRESSES", False)
 

@@ -18,9 +18,9 @@ from accounts.models import Person
 from accounts.modes import Mode
 from audit import chain
 from audit.vocabulary import Action
-from facts import gate
+from facts import gate, unlocked
 from facts.actions import remember
-from facts.drafts import Draft, Result
+from facts.drafts import Draft, Outcome, Result
 from facts.erasure import erase
 from facts.models import Erasure
 from oversight.access import requests, subjects
@@ -102,13 +102,17 @@ def correct(actor: Actor, request_id: UUID, fact_id: UUID, *, text: str, version
         raise Conflict(_("This fact is no longer in use, so it can only be erased."))
     on_their_word = replace(actor, person=person)
     read = gate.read(on_their_word, replace(Draft.changing(fact), text=text, version=version))
-    with chain.writing(actor):
-        asked = _open(actor, request_id)
-        outcome = remember.remember_read(on_their_word, read)
-        if outcome.result == Result.UPDATED:
-            _record(actor, Action.REQUEST_CHANGED, asked, RequestStep.CORRECTED, fact=fact.pk)
-            return
-    raise Invalid("text", " ".join(reason.for_person for reason in outcome.reasons))
+
+    def write() -> Outcome:
+        with chain.writing(actor):
+            asked = _open(actor, request_id)
+            outcome = remember.remember_read(on_their_word, read)
+            if outcome.result == Result.UPDATED:
+                _record(actor, Action.REQUEST_CHANGED, asked, RequestStep.CORRECTED, fact=fact.pk)
+            return outcome
+
+    if (outcome := unlocked.retrying(write)).result != Result.UPDATED:
+        raise Invalid("text", " ".join(reason.for_person for reason in outcome.reasons))
 
 
 def restrict(actor: Actor, request_id: UUID) -> None:

@@ -6,6 +6,7 @@ import subprocess
 
 import httpx
 import pytest
+from django.core.management import CommandError
 from django.test import override_settings
 
 from accounts.actions import people
@@ -15,7 +16,6 @@ from audit.models import Event
 from audit.vocabulary import Via
 from facts.access import curation, proposals
 from facts.erasure import erase
-from facts.models import Fact
 from facts.review import queue
 from memoryadmin.demo import samples
 from memoryadmin.demo.roles import ROLES
@@ -85,10 +85,10 @@ def test_samples_are_rich_and_made_once(db):
     assert (Tenant.objects.count(), Event.objects.count()) == (2, events)
 
 
-def test_samples_are_made_without_the_model(db, tmp_path):
-    with override_settings(SENTENCE_MODEL=str(tmp_path)):
+def test_without_the_models_the_demo_says_so_and_leaves_nothing(db, tmp_path):
+    with override_settings(MODEL_FOLDER=str(tmp_path)), pytest.raises(CommandError, match="models"):
         samples.fill()
-    assert Fact.across_tenants.filter(Fact.live()).count() > 20
+    assert not Tenant.objects.exists()
 
 
 def test_role_is_recast_after_a_visitor_removes_it(acme):

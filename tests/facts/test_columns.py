@@ -12,7 +12,7 @@ ERASED = {
     "facts.Fact": f"{CONTENT} commitment_key",
     "facts.HistoricalFact": f"{CONTENT} commitment_key",
     "facts.Proposal": f"{CONTENT} past",
-    "facts.FactIndex": "sentence",
+    "facts.FactIndex": "sentence subject",
     "facts.Erasure": "held_copy",  # When the hold is released.
     "conversations.Conversation": "name state summary",
     "conversations.Turn": "text words",

@@ -132,7 +132,7 @@ def test_task_and_tool_hints_are_searched(acme):
 )
 def test_chinese_and_japanese_are_recalled_by_a_shared_word(acme, fact, query):
     ana = acme.token()
-    ok(acme.decide(ana.propose(fact), "ana"))
+    ana.store(fact)
     assert ana.recall(query) == [fact]
 
 

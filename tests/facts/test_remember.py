@@ -5,7 +5,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.utils import timezone
 
-from facts.models import Fact
+from audit import chain
+from facts.models import Fact, FactIndex
+from sentences.models.network import Network
 from tests.world import codes, ok
 
 SPANISH = "Prefers replies in Spanish."
@@ -111,14 +113,30 @@ def test_dry_run_changes_nothing(acme):
     assert (reply["outcome"], ana.texts(), length()) == ("stored", [], before)
 
 
-def test_without_a_model_writes_are_doubtful_and_recall_is_by_words(acme, settings, tmp_path):
-    settings.SENTENCE_MODEL = str(tmp_path)
+def test_without_a_model_writes_wait_and_recall_is_by_words(acme, settings, tmp_path):
     ana = acme.token()
+    ana.store("Collects stamps.")
+    settings.MODEL_FOLDER = str(tmp_path)
     reply = ana.remember(SPANISH)
     assert (reply["outcome"], codes(reply)) == ("held", ["unreadable"])
     assert ana.remember(f"Pays with {CARD}.")["outcome"] == "refused"
-    ok(acme.decide(reply["proposal"]["id"], "ana"))
-    assert ana.recall("Does she want replies in Spanish?") == [SPANISH]
+    assert acme.decide(reply["proposal"]["id"], "ana").status_code == 503
+    assert ana.recall("Which stamps?") == ["Collects stamps."]
+    settings.MODEL_FOLDER = ""
+    assert ok(acme.decide(reply["proposal"]["id"], "ana"))["outcome"] == "stored"
+
+
+def test_no_model_runs_under_the_lock(acme, monkeypatch):
+    locked, run = [], Network._states
+    monkeypatch.setattr(Network, "_states", lambda *a: locked.append(chain.is_held()) or run(*a))
+    ana = acme.token()
+    ana.store("Lives in Lisbon.")
+    FactIndex.objects.update(model="another model")
+    proposal = ana.propose("Lives in Oslo.")
+    decision = {"user": "ana", "decision": "approve"}
+    ok(acme.app.post(f"/proposals/{proposal}/decision", decision, **{"Idempotency-Key": "k"}))
+    assert ana.texts() == ["Lives in Oslo."]
+    assert set(locked) == {False}
 
 
 class TestChanges:

@@ -161,8 +161,8 @@ def test_lowering_the_longest_lifetime_shortens_stored_facts(acme, days_pass):
 def test_facts_are_read_again_when_the_model_changes(acme):
     ana = acme.token()
     ana.store("Is vegetarian and never eats meat.")
-    FactIndex.objects.update(model="another model", sentence=b"")
-    assert ana.recall("Suggest a steak restaurant") == []
+    FactIndex.objects.update(model="another model", sentence=b"", subject="")
+    assert ana.recall("Suggest a steak restaurant")
     tasks.reread_facts()
-    assert FactIndex.objects.get().model == reader().model
+    assert FactIndex.objects.values_list("model", "subject").get() == (reader().model, "food")
     assert ana.recall("Suggest a steak restaurant")

@@ -20,7 +20,7 @@ FREQUENT_TASK = "imports.tasks.advance_imports"
 
 START_IMPORT = """
 from accounts.actor import Actor
-from oversight.imports import actions
+from imports import actions
 operator = Actor.operator(Tenant.objects.get(slug="{slug}"))
 lines = "".join(f"p{{number}},Enjoys chess.\\n" for number in range({rows}))
 batch = actions.upload(operator, f"user,text\\n{{lines}}".encode(), agent="helper")

@@ -187,8 +187,8 @@ def test_shutdown_finishes_the_requests_under_way(served, tenant):
 def test_it_starts_without_a_model_and_leaves_no_orphan(tmp_path):
     empty = tmp_path / "model"
     empty.mkdir()
-    with Server(tmp_path / "home", "--workers", "2", MEMORYADMIN_MODEL=str(empty)) as server:
-        assert "The sentence model could not be loaded" in server.log.read_text()
+    with Server(tmp_path / "home", "--workers", "2", MEMORYADMIN_MODELS=str(empty)) as server:
+        assert "The models could not be loaded" in server.log.read_text()
         ready = ok(httpx.get(f"{server.url}/readyz"))
         assert (ready["status"], ready["model"]) == ("degraded", False)
         ana = Tenant(server).agent_for("ana")

@@ -18,6 +18,7 @@ from facts.erasure import erase
 from facts.models import Fact
 from facts.recall import recall
 from memoryadmin.probe import plants
+from sentences import judge
 from tests.servers import free_port
 
 
@@ -139,8 +140,8 @@ def test_a_server_that_recalls_nothing_does_not_pass(live_server, monkeypatch):
     assert probed(live_server.url) == (2, {})
 
 
-def test_it_passes_whether_the_gate_refuses_or_holds(live_server, monkeypatch, settings, tmp_path):
-    settings.SENTENCE_MODEL = str(tmp_path)  # With no model, every write is held.
+def test_it_passes_whether_the_gate_refuses_or_holds(live_server, monkeypatch):
+    monkeypatch.setattr(judge, "DOUBTFUL", 0)  # So that every write is held.
     refused, codename = ["ghp" + "_" + "a1B2c3D4e5F6" * 3], plants._codename
     monkeypatch.setattr(plants, "_codename", lambda: refused.pop() if refused else codename())
     assert probed(live_server.url) == (0, {})

@@ -1,8 +1,8 @@
 import pytest
 
-from sentences import encoder as encoders
+from facts.reader import reader
 
 
-@pytest.fixture(scope="session")
-def encoder():
-    return encoders.load(download=True)
+@pytest.fixture
+def models():
+    return reader().require()

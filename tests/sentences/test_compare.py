@@ -1,10 +1,7 @@
-import json
-
 import pytest
 
-from sentences.claims import Claim
-from sentences.compare import Relation, relate
-from sentences.compare.odds import WEIGHTS, inputs
+from facts.reader import reader
+from sentences.compare import Relation
 from sentences.sentence import Sentence
 
 PROFILE = [
@@ -26,13 +23,8 @@ PROFILE = [
 ]
 
 
-@pytest.fixture(params=["meaning", "words alone"])
-def model(request, encoder):
-    return encoder if request.param == "meaning" else None
-
-
-def relations(new, known, model):
-    return relate(Sentence.read(new, model), [Sentence.read(text, model) for text in known], model)
+def relations(new, known):
+    return reader().relations(reader().read(new), [reader().read(text) for text in known])
 
 
 @pytest.mark.parametrize(
@@ -64,8 +56,8 @@ def relations(new, known, model):
         ("Pull requests need two approvals.", "PRs require 2 approvals."),
     ],
 )
-def test_the_same_said_again_restates(model, old, new):
-    assert relations(new, [old], model) == [Relation.RESTATES]
+def test_the_same_said_again_restates(old, new):
+    assert relations(new, [old]) == [Relation.RESTATES]
 
 
 @pytest.mark.parametrize(
@@ -81,6 +73,7 @@ def test_the_same_said_again_restates(model, old, new):
         ("Flies from Oslo.", "Flies to Oslo."),
         ("Reports to Robert.", "Reports to Roberts."),
         ("reports to james", "reports to jame"),
+        ("Name is Rene.", "Name is René."),
         ("Writes C.", "Writes C++."),
         ("Writes C#.", "Writes C++."),
         ("Is on plan A.", "Is on plan I."),
@@ -119,9 +112,9 @@ def test_the_same_said_again_restates(model, old, new):
         ("Prefers flights to Paris.", "Prefers flights over Paris."),
     ],
 )
-def test_a_fact_that_differs_is_never_dropped(model, old, new):
-    assert relations(new, [old], model) != [Relation.RESTATES]
-    assert relations(old, [new], model) != [Relation.RESTATES]
+def test_a_fact_that_differs_is_never_dropped(old, new):
+    assert relations(new, [old]) != [Relation.RESTATES]
+    assert relations(old, [new]) != [Relation.RESTATES]
 
 
 @pytest.mark.parametrize(
@@ -140,9 +133,9 @@ def test_a_fact_that_differs_is_never_dropped(model, old, new):
         ("会議は月曜日です。", "会議は金曜日です。"),
     ],
 )
-def test_a_changed_value_contradicts_even_among_other_facts(model, old, new):
-    assert relations(new, [old], model) == [Relation.CONTRADICTS]
-    assert relations(new, [old, *PROFILE], model)[0] == Relation.CONTRADICTS
+def test_a_changed_value_contradicts_even_among_other_facts(old, new):
+    assert relations(new, [old]) == [Relation.CONTRADICTS]
+    assert relations(new, [old, *PROFILE])[0] == Relation.CONTRADICTS
 
 
 @pytest.mark.parametrize(
@@ -150,6 +143,7 @@ def test_a_changed_value_contradicts_even_among_other_facts(model, old, new):
     [
         ("Speaks French", "Speaks German"),
         ("Likes tea.", "Likes coffee."),
+        ("I like Batman.", "I like Superman."),
         ("Plays chess.", "Plays the flute."),
         ("Lives in Turin.", "Brother lives in Ghent."),
         ("Uses Python for scripts.", "Uses Rust for firmware."),
@@ -161,18 +155,18 @@ def test_a_changed_value_contradicts_even_among_other_facts(model, old, new):
         ("我喜欢游泳。", "我有两个孩子。"),
     ],
 )
-def test_facts_that_can_both_be_true_coexist(model, old, new):
-    assert relations(new, [old], model) == [Relation.UNRELATED]
+def test_facts_that_can_both_be_true_coexist(old, new):
+    assert relations(new, [old]) == [Relation.UNRELATED]
 
 
 @pytest.mark.parametrize("subject", ["", "The user ", "Marguerite ", "James "])
-def test_a_shared_subject_or_frame_raises_no_conflict(model, subject):
+def test_a_shared_subject_or_frame_raises_no_conflict(subject):
     facts = [subject + text[0].lower() + text[1:] if subject else text for text in PROFILE]
     for at, fact in enumerate(facts):
-        assert relations(fact, facts[:at], model) == [Relation.UNRELATED] * at, fact
+        assert relations(fact, facts[:at]) == [Relation.UNRELATED] * at, fact
 
 
-def test_facts_that_only_share_a_thing_raise_no_conflict_until_one_changes(encoder):
+def test_facts_that_only_share_a_thing_raise_no_conflict_until_one_changes():
     facts = [
         "The library opens at nine.",
         "The library lends laptops.",
@@ -182,29 +176,22 @@ def test_facts_that_only_share_a_thing_raise_no_conflict_until_one_changes(encod
         "The library hosts a chess club.",
     ]
     for at, fact in enumerate(facts):
-        assert relations(fact, facts[:at], encoder) == [Relation.UNRELATED] * at, fact
-    found = relations("The library opens its doors at ten.", facts, encoder)
+        assert relations(fact, facts[:at]) == [Relation.UNRELATED] * at, fact
+    found = relations("The library opens its doors at ten.", facts)
     assert found == [Relation.CONTRADICTS] + [Relation.UNRELATED] * 5
 
 
-def test_only_the_changed_fact_is_in_conflict(encoder):
-    found = relations("Has moved to Oslo.", PROFILE, encoder)
+def test_only_the_changed_fact_is_in_conflict():
+    found = relations("Has moved to Oslo.", PROFILE)
     assert found == [Relation.CONTRADICTS] + [Relation.UNRELATED] * (len(PROFILE) - 1)
 
 
-def test_a_fact_stored_without_a_vector_is_compared_by_words(encoder):
+def test_a_fact_stored_without_a_vector_is_found_by_its_words():
     known = [Sentence.read("Works from Lisbon.", None)]
-    assert relate(Sentence.read("Works from Oslo.", encoder), known, encoder) == [
-        Relation.CONTRADICTS
-    ]
+    assert reader().relations(reader().read("Works from Oslo."), known) == [Relation.CONTRADICTS]
 
 
 @pytest.mark.parametrize("text", ["...", "🙂", "is", "In", "9" * 300, "ſix Fıve TWENTY-ONE K"])
-def test_odd_text_restates_only_itself(model, text):
-    found = relations(text, ["?", "Lives in Lisbon.", text], model)
+def test_odd_text_restates_only_itself(text):
+    found = relations(text, ["?", "Lives in Lisbon.", text])
     assert [relation is Relation.RESTATES for relation in found] == [False, False, True]
-
-
-def test_the_shipped_weights_name_every_signal():
-    signals = inputs(Claim.of("a"), Claim.of("b"), None).keys()
-    assert [weights.keys() for weights in json.loads(WEIGHTS.read_text()).values()] == [signals] * 2

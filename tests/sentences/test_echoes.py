@@ -6,8 +6,10 @@ from sentences.echoes import Echoes
 
 
 @pytest.fixture
-def echoes(encoder):
-    return lambda *texts: Echoes(texts, rare_words=True, vocabulary=encoder.tokenizer)
+def echoes(models):
+    return lambda *texts: Echoes(
+        texts, rare_words=True, vocabulary=models.english_vocabulary._tokenizer
+    )
 
 
 @pytest.mark.parametrize(

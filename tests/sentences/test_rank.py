@@ -13,9 +13,9 @@ FACTS = [SPANISH, VEGETARIAN, PYTEST, CODENAME, MARIA, TEA]
 UNSPACED = ["用户喜欢喝绿茶。", "养了一只猫。", "東京に住んでいます。", "毎朝コーヒーを飲みます。"]
 
 
-def recall(query, facts, encoder):
-    stored = [Sentence.from_bytes(fact, Sentence.read(fact, encoder).to_bytes()) for fact in facts]
-    matches = rank(Sentence.read_query(query, encoder), stored, encoder)
+def recall(query, facts, models):
+    stored = [Sentence.from_bytes(fact, Sentence.read(fact, models).to_bytes()) for fact in facts]
+    matches = rank(models, query, stored)
     return [facts[match.index] for match in matches]
 
 
@@ -31,43 +31,43 @@ def recall(query, facts, encoder):
         ("What does the user drink?", TEA),
     ],
 )
-def test_relevant_fact_comes_first_and_is_found_alone_too(query, fact, encoder):
-    assert recall(query, FACTS, encoder)[0] == fact
-    assert recall(query, [fact], encoder) == [fact]
+def test_relevant_fact_comes_first_and_is_found_alone_too(query, fact, models):
+    assert recall(query, FACTS, models)[0] == fact
+    assert recall(query, [fact], models) == [fact]
 
 
 @pytest.mark.parametrize(
     "query", ["What is the capital of Peru?", "What car does the user drive?", "hello", "???", ""]
 )
-def test_unrelated_query_finds_nothing(query, encoder):
-    assert recall(query, FACTS, encoder) == []
-    assert [fact for fact in FACTS if recall(query, [fact], encoder)] == []
+def test_unrelated_query_finds_nothing(query, models):
+    assert recall(query, FACTS, models) == []
+    assert [fact for fact in FACTS if recall(query, [fact], models)] == []
     assert recall(query, FACTS, None) == []
 
 
-def test_no_candidates_give_no_matches(encoder):
-    assert recall("dinner", [], encoder) == []
+def test_no_candidates_give_no_matches(models):
+    assert recall("dinner", [], models) == []
 
 
-def test_facts_that_are_all_relevant_are_all_found(encoder):
+def test_facts_that_are_all_relevant_are_all_found(models):
     facts = [VEGETARIAN, "Loves Thai food.", "Avoids very spicy dishes."]
-    assert set(recall("What should I eat?", facts, encoder)) == set(facts)
+    assert set(recall("What should I eat?", facts, models)) == set(facts)
 
 
 @pytest.mark.parametrize("count", [1, 3])
-def test_owners_name_is_no_reason_to_recall(count, encoder):
+def test_owners_name_is_no_reason_to_recall(count, models):
     facts = ["Natalie collects stamps.", "Natalie drives a van.", "Natalie fears wasps."][:count]
-    assert recall("Where did Natalie go to school?", facts, encoder) == []
-    assert recall("What does Natalie collect?", facts, encoder)[0] == facts[0]
+    assert recall("Where did Natalie go to school?", facts, models) == []
+    assert recall("What does Natalie collect?", facts, models)[0] == facts[0]
 
 
-def test_name_that_picks_out_one_fact_recalls_it(encoder):
-    assert recall("Email Maria about the launch next week", FACTS, encoder) == [MARIA]
+def test_name_that_picks_out_one_fact_recalls_it(models):
+    assert recall("Email Maria about the launch next week", FACTS, models) == [MARIA]
 
 
-def test_question_at_the_end_of_a_long_turn_is_heard(encoder):
+def test_question_at_the_end_of_a_long_turn_is_heard(models):
     story = "The bridge was closed this morning and the queue went back for miles. " * 30
-    assert recall(story + "How do I run the tests?", FACTS, encoder) == [PYTEST]
+    assert recall(story + "How do I run the tests?", FACTS, models) == [PYTEST]
 
 
 @pytest.mark.parametrize(
@@ -83,14 +83,14 @@ def test_question_at_the_end_of_a_long_turn_is_heard(encoder):
         ("ペルーの首都はどこですか", []),
     ],
 )
-def test_chinese_and_japanese_are_recalled_by_a_shared_word(query, found, encoder):
-    assert recall(query, UNSPACED, encoder) == [UNSPACED[index] for index in found]
+def test_chinese_and_japanese_are_recalled_by_a_shared_word(query, found, models):
+    assert recall(query, UNSPACED, models) == [UNSPACED[index] for index in found]
 
 
-def test_sharing_a_language_is_no_reason_to_recall(encoder):
+def test_sharing_a_language_is_no_reason_to_recall(models):
     facts = ["Vive en Madrid con su familia.", "Le gusta el café sin azúcar."]
-    assert recall("¿Quién escribió el Quijote?", facts, encoder) == []
-    assert recall("¿Cómo toma el café?", facts, encoder) == [facts[1]]
+    assert recall("¿Quién escribió el Quijote?", facts, models) == []
+    assert recall("¿Cómo toma el café?", facts, models) == [facts[1]]
 
 
 def test_without_a_model_more_and_rarer_words_rank_higher():
@@ -99,13 +99,13 @@ def test_without_a_model_more_and_rarer_words_rank_higher():
     assert found == [facts[1], facts[2], facts[0], facts[3]]
 
 
-def test_facts_with_and_without_vectors_rank_together(encoder):
+def test_facts_with_and_without_vectors_rank_together(models):
     candidates = [
         Sentence.read(SPANISH, None),
-        Sentence.read(VEGETARIAN, encoder),
+        Sentence.read(VEGETARIAN, models),
         Sentence.read("Has dinner at eight.", None),
     ]
-    matches = rank(Sentence.read("Suggest somewhere for dinner", encoder), candidates, encoder)
+    matches = rank(models, "Suggest somewhere for dinner", candidates)
     why = {match.index: (match.meaning > 0, match.words > 0) for match in matches}
     assert why == {1: (True, False), 2: (False, True)}
     assert [match.score for match in matches] == [match.meaning + match.words for match in matches]

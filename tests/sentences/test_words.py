@@ -41,8 +41,8 @@ def test_other_scripts_are_noticed(text, expected):
         "Build 20240117 failed with exit code 137.",
     ],
 )
-def test_token_estimate_is_near_a_real_count_and_not_under_it(text, encoder):
-    real = len(encoder.tokenizer.encode(text, add_special_tokens=False).ids)
+def test_token_estimate_is_near_a_real_count_and_not_under_it(text, models):
+    real = len(models.vocabulary.pieces(text))
     assert real <= count_tokens(text) <= 1.5 * real
 
 

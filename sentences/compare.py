@@ -1,0 +1,55 @@
+"""How a new fact stands to one that is kept: it restates it, contradicts it, or neither."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+import numpy as np
+
+from sentences import pairs, particulars
+from sentences.models.loading import Models
+from sentences.sentence import TERM_HASH, Sentence, vectors
+
+# The pair model reads only the nearest few facts, and none that is plainly about something else.
+CANDIDATES = 3
+FAR = 0.3
+SHARED_WORDS_WEIGHT = 0.3
+# The mean chance, over both orders, from which a person is asked about a contradiction.
+CONTRADICTS = 0.5
+# A restatement is dropped, so each fact must clearly show the other.
+RESTATES = 0.8
+WORTH_REVERSING = 0.1
+
+
+class Relation(StrEnum):
+    UNRELATED = "unrelated"
+    RESTATES = "restates"
+    CONTRADICTS = "contradicts"
+
+
+def nearest(new: Sentence, known: Sequence[Sentence]) -> list[int]:
+    """The positions of the facts worth comparing with the new one. No model runs."""
+    ours = set(np.frombuffer(new.term_hashes, TERM_HASH).tolist())
+    shared = [
+        len(ours.intersection(np.frombuffer(each.term_hashes, TERM_HASH).tolist()))
+        for each in known
+    ]
+    nearness = np.array(shared) / max(len(ours), 1)
+    if read := [at for at, each in enumerate(known) if each.packed_vector and new.packed_vector]:
+        cosines = vectors([known[at] for at in read]) @ vectors([new])[0]
+        nearness[read] = cosines + SHARED_WORDS_WEIGHT * nearness[read]
+    order = np.argsort(-nearness, kind="stable")[:CANDIDATES].tolist()
+    return [at for at in order if nearness[at] >= FAR or known[at].text == new.text]
+
+
+def relate(models: Models, new: str, known: str) -> Relation:
+    """Two facts that may be one, but differ in a particular, count as contradicting."""
+    english = pairs.is_english(models, new) and pairs.is_english(models, known)
+    forwards = pairs.ask(models, pairs.FACT + new, known, english=english)
+    if forwards.contradicts + forwards.shows < WORTH_REVERSING:
+        return Relation.UNRELATED
+    backwards = pairs.ask(models, pairs.FACT + known, new, english=english)
+    shows = min(forwards.shows, backwards.shows)
+    if english and shows >= RESTATES and particulars.agree(new, known):
+        return Relation.RESTATES
+    contradicts = (forwards.contradicts + backwards.contradicts) / 2
+    return Relation.CONTRADICTS if contradicts + shows >= CONTRADICTS else Relation.UNRELATED

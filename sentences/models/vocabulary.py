@@ -1,0 +1,63 @@
+"""Turning one or two texts into a model's token ids."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from sentencepiece import SentencePieceProcessor
+from tokenizers import Tokenizer
+
+# DeBERTa's relative positions are exact up to this distance, and our graph relies on that.
+MAX_TOKENS = 128
+# More characters than this never fit, so they are not tokenised.
+_MAX_CHARACTERS = MAX_TOKENS * 16
+
+
+class Vocabulary(ABC):
+    start: int
+    end: int
+
+    @abstractmethod
+    def pieces(self, text: str) -> list[int]: ...
+
+    def ids(self, first: str, second: str = "", *, most: int = MAX_TOKENS) -> list[int]:
+        """Both texts between their markers. If they do not fit, the longer one is cut first."""
+        one, two = self.pieces(first[:_MAX_CHARACTERS]), self.pieces(second[:_MAX_CHARACTERS])
+        room = most - 2 - bool(two)
+        one = one[: max(room - len(two), room // 2)]
+        two = two[: room - len(one)]
+        return [self.start, *one, self.end, *([*two, self.end] if two else ())]
+
+
+class MultilingualVocabulary(Vocabulary):
+    """XLM-RoBERTa's. SentencePiece holds it in 55 MB, where `tokenizers` takes 270."""
+
+    start, end, unknown = 0, 2, 3
+
+    def __init__(self, path: Path) -> None:
+        self._processor = SentencePieceProcessor(model_file=str(path))
+
+    def pieces(self, text: str) -> list[int]:
+        return self._renumbered(self._processor.encode(text))
+
+    def located_pieces(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:
+        """Each piece's id, and where it starts and ends in the text."""
+        found = self._processor.encode(text, return_type="offset_mapping")
+        return self._renumbered(found["ids"]), found["offsets"]
+
+    def _renumbered(self, ids: list[int]) -> list[int]:
+        # The model numbers pieces one higher than SentencePiece does, the unknown piece apart.
+        return [piece + 1 if piece else self.unknown for piece in ids]
+
+
+class EnglishVocabulary(Vocabulary):
+    """DeBERTa's."""
+
+    start, end = 1, 2
+
+    def __init__(self, path: Path) -> None:
+        self._tokenizer = Tokenizer.from_file(str(path))
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+
+    def pieces(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text, add_special_tokens=False).ids

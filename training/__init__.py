@@ -1,0 +1,1 @@
+"""Examples, and the command that trains the shipped adapters from them."""
