@@ -143,7 +143,7 @@ _SAFETY = {
         "secret_store",
     ),
     **{
-        code: Explanation(
+        str(code): Explanation(
             f"Facts about a person's {code.replace('_', ' ')} are not kept. "
             "Use it in this conversation only.",
             _("It is about a sensitive subject, such as health or beliefs, which is not kept."),

@@ -1,6 +1,7 @@
 """Reading stored facts again after the models have changed."""
 
 import time
+from uuid import UUID
 
 from django.db import transaction
 
@@ -31,7 +32,7 @@ def reread_facts() -> int:
     return done
 
 
-def _stale(model: str) -> list[tuple[object, str]]:
+def _stale(model: str) -> list[tuple[UUID, str]]:
     indexes = FactIndex.objects.values_list("fact", "fact__text")
     # Two ranges, which the index on the column can answer where "not equal" cannot.
     return [*indexes.filter(model__lt=model)[:BATCH], *indexes.filter(model__gt=model)[:BATCH]]
