@@ -1,14 +1,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PYTEST := $(BIN)/pytest --numprocesses=auto --dist=loadfile
 
-.PHONY: demo test lint pins
+.PHONY: demo test test-slow test-all test-postgres lint pins
 
 demo: .venv/.server
 	$(BIN)/memoryadmin serve --demo $(ARGS)
 
 test: .venv/.development
-	$(BIN)/pytest --numprocesses=auto --dist=loadfile $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-slow: .venv/.development
+	$(PYTEST) -m slow $(ARGS)
+
+test-all: test test-slow
+
+# What depends on the database, again on the server that TEST_DATABASE_URL names.
+test-postgres: .venv/.development
+	@test -n "$(TEST_DATABASE_URL)" || { echo "Set TEST_DATABASE_URL."; exit 2; }
+	$(PYTEST) -m "not (browser or install)" \
+		$(addprefix --ignore=tests/,demo docs probe sentences training) $(ARGS)
 
 lint: .venv/.development
 	$(BIN)/ruff check
@@ -20,7 +32,8 @@ lint: .venv/.development
 # Pin the newest versions that pyproject.toml allows.
 pins: .venv/.development
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --upgrade --no-header \
-		--no-annotate --all-extras pyproject.toml client/pyproject.toml -o constraints.txt
+		--no-annotate --extra test --extra lint --extra langgraph --extra openai-agents \
+		pyproject.toml client/pyproject.toml -o constraints.txt
 
 .venv/.server: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

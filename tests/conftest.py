@@ -11,9 +11,31 @@ from facts.reader import fetch_model
 from tests.servers import Server, needs
 from tests.world import World
 
+SLOW = (  # They start many servers, or try many generated inputs.
+    "tests/api/test_schema.py",
+    "tests/docs/test_install.py",
+    "tests/facts/test_promises.py",
+    "tests/faults/",
+    "tests/operations/test_serve.py",
+    "tests/oversight/test_backup.py",
+    "tests/test_journey.py",
+)
 
+
+def _is_slow(item):
+    return item.nodeid.startswith(SLOW) or item.get_closest_marker("install")
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """Leave out the tests that are about the other database."""
+    """Mark tests by what they use, and leave out those that are about the other database."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker("browser")
+        if "server" in item.fixturenames and not item.get_closest_marker("postgres"):
+            item.add_marker("sqlite")
+        if {"browser", "live_server"} & set(item.fixturenames) or _is_slow(item):
+            item.add_marker("slow")
     other = "sqlite" if os.environ.get("TEST_DATABASE_URL") else "postgres"
     config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(other)])
     items[:] = [item for item in items if not item.get_closest_marker(other)]
