@@ -54,6 +54,7 @@ class Draft:
     pitfalls: tuple[str, ...] = ()
     said_at: datetime | None = None  # For imports, whose facts were said long ago.
     past: Past | None = None
+    credit: Columns | None = None  # Provenance, where the words are not the writer's own.
 
     @classmethod
     def changing(cls, fact: Fact) -> "Draft":
@@ -105,6 +106,7 @@ class Previous:
     id: UUID
     text: str
     version: int
+    was_live: bool = True
 
 
 @dataclass(frozen=True)
@@ -116,3 +118,4 @@ class Outcome:
     proposal: Proposal | None = None
     conflicts: tuple[Fact, ...] = ()
     evicted: tuple[Fact, ...] = ()
+    is_shortened: bool = False  # The expiry that was asked for lay past the policy's longest.

@@ -1,3 +1,5 @@
+from collections.abc import Collection
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 from guardian.models import UserObjectPermissionBase
@@ -23,6 +25,11 @@ class Role(models.TextChoices):
     REVIEWER = "reviewer", _("Reviewer")
     MANAGER = "manager", _("Manager")
 
+    @classmethod
+    def granted_by(cls, codenames: Collection[str]) -> "Role":
+        """The highest role whose own permission is among these."""
+        return next(role for role in reversed(cls) if role.permission in codenames)
+
     @property
     def permission(self) -> str:
         return PERMISSIONS[list(Role).index(self)]
@@ -33,6 +40,11 @@ class Role(models.TextChoices):
 
 
 PERMISSIONS = ("read_scope", "write_scope", "review_scope", "manage_scope")
+_WIDE_KINDS = (ScopeKind.GROUP, ScopeKind.TENANT)
+_SECOND_PERSON: dict[str, tuple[object, ...]] = {
+    "kind": _WIDE_KINDS,
+    "allows_self_approval": (False,),
+}
 
 
 class Scope(TenantOwned):
@@ -68,12 +80,17 @@ class Scope(TenantOwned):
 
     @property
     def reaches_many(self) -> bool:
-        return self.kind in (ScopeKind.GROUP, ScopeKind.TENANT)
+        return self.kind in _WIDE_KINDS
 
     @property
     def needs_second_person(self) -> bool:
         """Whether a write must be approved by someone other than its author."""
-        return self.reaches_many and not self.allows_self_approval
+        return all(getattr(self, name) in values for name, values in _SECOND_PERSON.items())
+
+    @staticmethod
+    def needing_second_person() -> models.Q:
+        """`needs_second_person`, as a filter on rows that have a `scope`."""
+        return models.Q(**{f"scope__{name}__in": values for name, values in _SECOND_PERSON.items()})
 
 
 class Grant(UserObjectPermissionBase):

@@ -12,7 +12,7 @@ from accounts.access.members import one
 from accounts.actor import Actor
 from accounts.models import Role, Scope
 from audit.vocabulary import Action
-from facts.access import facts, proposals
+from facts.access import facts, own, proposals
 from facts.models import Erasure, Fact, FactType, Retirement
 
 
@@ -46,7 +46,7 @@ def reviewed_scope(actor: Actor, scope_id: UUID) -> Scope:
 
 
 def shelved(actor: Actor, scope: Scope, shelf: Shelf, search: str = "") -> QuerySet[Fact]:
-    found = _reviewed_facts(actor).filter(shelf.holds, scope=scope, text__icontains=search)
+    found = own.containing(_reviewed_facts(actor).filter(shelf.holds, scope=scope), search)
     return found.order_by("-retired_at" if shelf == Shelf.RETIRED else "-confirmed_at", "pk")
 
 

@@ -13,7 +13,7 @@ from accounts.models import ScopeKind
 from audit.models import Event
 from audit.vocabulary import Action, Via
 from facts.access import facts, proposals, recalls
-from facts.models import Dispute, Fact, Proposal, Recall
+from facts.models import Dispute, Fact, FactType, Proposal, Recall
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,17 @@ def shared(actor: Actor) -> QuerySet[Fact]:
 
 
 def containing(found: QuerySet[Fact], words: str) -> QuerySet[Fact]:
+    """Those that hold every word, in their text or in a procedure's steps and pitfalls."""
+    procedures = found.filter(type=FactType.PROCEDURE).values_list("pk", "steps", "pitfalls")
     for word in words.split():
+        # In Python, since SQLite keeps JSON with other alphabets escaped.
+        in_steps = [
+            pk
+            for pk, steps, pitfalls in procedures
+            if word.casefold() in " ".join([*steps, *pitfalls]).casefold()
+        ]
         # SQLite's LIKE ignores the case of ASCII letters only.
-        found = found.filter(text__iregex=re.escape(word))
+        found = found.filter(Q(text__iregex=re.escape(word)) | Q(pk__in=in_steps))
     return found
 
 

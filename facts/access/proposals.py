@@ -3,6 +3,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
+from django.db.models.expressions import Combinable
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -10,7 +11,7 @@ from accounts.access import scopes
 from accounts.access.members import one
 from accounts.actor import Actor
 from accounts.errors import Forbidden
-from accounts.models import Agent, Person, Role, ScopeKind, Tenant
+from accounts.models import Agent, Person, Role, Scope, ScopeKind, Tenant
 from accounts.modes import allowance
 from database.prepared import prepared
 from facts.models import Proposal
@@ -23,21 +24,21 @@ def addressed_to(actor: Actor) -> QuerySet[Proposal]:
     return actor.tenant.proposals.filter(scope__in=scope_ids).select_related("scope", "agent")
 
 
+def barred_to(reviewer: Person | Combinable | None) -> Q:
+    """The proposals that a reviewer may not decide: their own, where that takes a second person."""
+    return Q(author=reviewer) & Scope.needing_second_person()
+
+
 def decidable(actor: Actor) -> QuerySet[Proposal]:
     """What the person can decide now, oldest first."""
-    own_in_wide_scope = Q(
-        author=actor.person,
-        scope__kind__in=(ScopeKind.GROUP, ScopeKind.TENANT),
-        scope__allows_self_approval=False,
-    )
     waiting = addressed_to(actor).filter(Proposal.waiting())
-    return waiting.exclude(own_in_wide_scope).order_by("created_at")
+    return waiting.exclude(barred_to(actor.person)).order_by("created_at")
 
 
 def decidable_proposal(actor: Actor, proposal_id: UUID) -> Proposal:
     """A proposal that is this person's to decide, even if it has been settled meanwhile."""
     proposal = one(addressed_to(actor), pk=proposal_id)
-    if proposal.scope.needs_second_person and proposal.author_id == actor.author_ids.person:
+    if actor.tenant.proposals.filter(barred_to(actor.person), pk=proposal_id).exists():
         raise Forbidden(_("Someone else must decide what came from you."))
     return proposal
 

@@ -1,6 +1,6 @@
 """What a person does in one go, so that it happens whole or not at all."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from uuid import UUID
 
 from accounts.actor import Actor
@@ -9,19 +9,20 @@ from conversations.actions import modes
 from facts.access import facts
 from facts.actions import lifetime
 from facts.erasure import erase, sweeps
-from facts.models import Erasure
+from facts.models import Erasure, Fact
 
 
-def stop_using_facts(actor: Actor, fact_ids: Sequence[UUID]) -> None:
+def stop_using_facts(actor: Actor, seen: Mapping[UUID, int | None]) -> list[Fact]:
+    """`seen` holds each fact's id, and the version that the person saw."""
     with chain.writing(actor):
-        for fact_id in fact_ids:
-            lifetime.stop_using(actor, fact_id)
+        return [lifetime.stop_using(actor, pk, version=version) for pk, version in seen.items()]
 
 
-def pin_facts(actor: Actor, fact_ids: Sequence[UUID]) -> None:
+def pin_facts(actor: Actor, seen: Mapping[UUID, int | None]) -> list[Fact]:
     with chain.writing(actor):
-        for fact_id in fact_ids:
-            lifetime.adjust(actor, fact_id, pinned=True)
+        return [
+            lifetime.adjust(actor, pk, pinned=True, version=version) for pk, version in seen.items()
+        ]
 
 
 def erase_facts(actor: Actor, fact_ids: Sequence[UUID]) -> list[Erasure]:

@@ -18,47 +18,59 @@ from audit.vocabulary import Action
 from facts.access import facts
 from facts.actions import remember, versions
 from facts.drafts import Draft, Outcome, Result
-from facts.gate import capacity, target
+from facts.gate import capacity
 from facts.models import Content, Evidence, Fact, FactIndex, Origin, Proposal, Retirement
 from facts.reasons import Reason
 from facts.review import proposing
 
 
-def stop_using(actor: Actor, fact_id: UUID) -> Fact:
+def stop_using(actor: Actor, fact_id: UUID, *, version: int | None = None) -> Fact:
     """A person retires a fact. It can be brought back for 30 days."""
     with chain.writing(actor):
         fact = facts.managed_fact(actor, fact_id)
+        fact.require_version(version)
         if fact.retired_at is None:
             versions.retire(actor, fact, Retirement.BY_PERSON)
         return fact
 
 
 def forget(actor: Actor, fact_id: UUID, *, version: int | None = None) -> Outcome:
-    """An agent retires a fact. What a reviewer let into a shared scope, a reviewer lets out."""
+    """An agent retires a fact. A pinned one, or an approved shared one, needs approval."""
     with chain.writing(actor):
         actor = identity.current(actor)
         fact = facts.fact(actor, fact_id)
-        target.require_version(fact, version)
+        fact.require_version(version)
         if not (allowed := allowance(actor)).learns:
             return Outcome(Result.REFUSED, (Reason(allowed.limit),))
         if not scopes.has_role(actor, fact.scope, Role.WRITER):
             return Outcome(Result.REFUSED, (Reason("scope_not_writable", "scope"),))
-        if fact.is_protected and not fact.scope.is_personal:
+        if fact.pinned or (fact.vouched and not fact.scope.is_personal):
             return _propose_retirement(actor, fact)
         versions.retire(actor, fact, Retirement.BY_AGENT)
         return Outcome(Result.UPDATED)
 
 
-def bring_back(actor: Actor, fact_id: UUID, *, version: int | None = None) -> Outcome:
-    """Bring back a retired or expired fact, or an earlier version's words, through the gate."""
+def bring_back(
+    actor: Actor, fact_id: UUID, *, version: int | None = None, words_of: int | None = None
+) -> Outcome:
+    """Bring back a retired or expired fact, through the gate.
+
+    With `words_of`, bring back that version's words, credited to whoever they came from.
+    """
     fact = facts.managed_fact(actor, fact_id)
+    fact.require_version(version)
     if fact.retired_at and fact.retired_at + Fact.GRACE < timezone.now():
         raise Conflict(_("This was stopped more than 30 days ago, and cannot be brought back."))
     draft = Draft.changing(fact)
-    if version is not None:
-        past = one(fact.history.all(), version=version)
+    if words_of is not None:
+        past = one(fact.history.all(), version=words_of)
+        credit = {name: getattr(past, name) for name in Content.PROVENANCE if name != "author"}
         draft = replace(
-            draft, text=past.text, steps=tuple(past.steps), pitfalls=tuple(past.pitfalls)
+            draft,
+            text=past.text,
+            steps=tuple(past.steps),
+            pitfalls=tuple(past.pitfalls),
+            credit=credit | {"author": actor.tenant.people.filter(pk=past.author_id).first()},
         )
     return remember.remember(actor, draft)
 
@@ -67,7 +79,7 @@ def confirm(actor: Actor, fact_id: UUID, *, version: int | None = None) -> Fact:
     """Answer “Still true?” with yes."""
     with chain.writing(actor):
         fact = _live(facts.managed_fact(actor, fact_id))
-        target.require_version(fact, version)
+        fact.require_version(version)
         fact.expires_at = max(fact.expires_at, capacity.expiry(fact))
         fact.confirmed_at, fact.vouched = timezone.now(), True
         versions.save_version(actor, fact, Action.FACT_RENEWED, reason="confirmed")
@@ -88,7 +100,7 @@ def adjust(
     """A person changes how a fact is kept, and none of its words."""
     with chain.writing(actor):
         fact = _live(facts.managed_fact(actor, fact_id))
-        target.require_version(fact, version)
+        fact.require_version(version)
         changed = []
         if pinned not in (None, fact.pinned):
             fact.pinned = bool(pinned)

@@ -93,7 +93,7 @@ def store(actor: Actor, verdict: Verdict, *, approver: Actor | None = None) -> O
     """Write what the gate has passed: a new fact, or a new version of its target."""
     candidate, target, draft = _candidate(verdict), verdict.target, verdict.reading.draft
     signer = approver or actor
-    previous = Previous(target.pk, target.text, target.version) if target else None
+    previous = Previous(target.pk, target.text, target.version, target.is_live) if target else None
     fact = target or candidate
     revived = target is not None and not target.is_live
     reworded = target is None or candidate.differs(target, Content.WORDS)
@@ -108,6 +108,8 @@ def store(actor: Actor, verdict: Verdict, *, approver: Actor | None = None) -> O
     fact.take(candidate, Content.SETTINGS)
     if reworded:
         fact.take(candidate, (*Content.WORDS, *Content.PROVENANCE))
+        for name, value in (draft.credit or {}).items():
+            setattr(fact, name, value)
         fact.approver, fact.vouched = None, False
     has_time_left = target is not None and target.expires_at > timezone.now()
     if draft.expires_at or not has_time_left or (reworded and not fact.expiry_is_persons):
@@ -133,12 +135,17 @@ def store(actor: Actor, verdict: Verdict, *, approver: Actor | None = None) -> O
         versions.save_version(signer, fact, Action.FACT_STORED, **details)
     if reworded or revived:
         index = verdict.reading.index_for(fact)
-        if target:
+        if not reworded:  # It keeps its record, less the streaks that would retire it again.
+            index.save(update_fields=["model", "sentence", "unused", "failures_in_a_row"])
+        elif target:
             index.save()
         else:
             rows.insert(index)
     for settled in proposing.same_proposals(actor, candidate):
         versions.close_proposal(actor, settled, ProposalStatus.SUPERSEDED)
+    if revived:  # The server's question, whether to put a failing procedure back, is answered.
+        asked = fact.proposals.filter(status=ProposalStatus.PENDING, author=None, agent=None)
+        versions.close_proposals(signer, asked, ProposalStatus.SUPERSEDED)
     if draft.coexists_with and not approver:
         lapsed = Dispute.objects.filter(proposal__author=actor.person, proposal__agent=actor.agent)
         lapsed.filter(
@@ -154,6 +161,7 @@ def store(actor: Actor, verdict: Verdict, *, approver: Actor | None = None) -> O
         previous=previous,
         conflicts=verdict.conflicts,
         evicted=verdict.evictions,
+        is_shortened=bool(draft.expires_at and fact.expires_at < draft.expires_at),
     )
 
 

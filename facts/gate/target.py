@@ -42,7 +42,10 @@ def place(actor: Actor, draft: Draft, role: Role) -> Place:
         if slot and target and slot != target:
             raise Invalid("topic", _("Another fact now holds this topic. Change that one."))
         target = target or slot
-    require_version(target, draft.version)
+    if target:
+        target.require_version(draft.version)
+    elif draft.version is not None:
+        raise Stale(_("The fact whose version you named is no longer in use."))
     if target and target.is_procedure != (draft.type == FactType.PROCEDURE):
         raise Invalid("type", _("A fact and a procedure cannot replace each other."))
     if draft.coexists_with:
@@ -50,12 +53,6 @@ def place(actor: Actor, draft: Draft, role: Role) -> Place:
         if known < len(set(draft.coexists_with)):
             raise Invalid("coexists_with", _("One of these is not a fact that you can see."))
     return Place(scope, scopes.has_role(actor, scope, role), target)
-
-
-def require_version(fact: Fact | None, seen: int | None) -> None:
-    """A writer that names the version it saw changes no other."""
-    if seen not in (None, fact and fact.version):
-        raise Stale(_("This fact changed after you read it. Read it again first."))
 
 
 def _replaced(actor: Actor, draft: Draft) -> Fact | None:

@@ -2,8 +2,10 @@ from collections.abc import Iterable
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from accounts.errors import Stale
 from accounts.models import Agent, Person, Scope, TenantOwned
 
 
@@ -82,6 +84,16 @@ class Content(TenantOwned):
     @property
     def words(self) -> list[object]:
         return [getattr(self, name) for name in self.WORDS]
+
+    def require_version(self, seen: int | None) -> None:
+        """Raise `Stale`, saying what changed, unless this is the version that the caller saw."""
+        if seen is not None and seen != self.version:  # type: ignore[attr-defined]
+            refusal = gettext("This changed after you saw it, so nothing was done.")
+            raise Stale(f"{refusal} {self.change_since(seen)}")
+
+    def change_since(self, seen: int) -> str:
+        """A sentence that holds none of its words."""
+        raise NotImplementedError
 
     def take(self, other: "Content", names: Iterable[str]) -> None:
         for name in names:

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from simple_history.manager import HistoryManager
 from simple_history.models import HistoricalRecords
@@ -99,6 +100,16 @@ class Fact(Content):
     def is_protected(self) -> bool:
         """Whether it is beyond eviction, and beyond an agent's change without approval."""
         return self.vouched or self.pinned
+
+    def change_since(self, seen: int) -> str:
+        then = self.history.filter(version=seen).first()
+        if then is None or self.differs(then, self.WORDS):
+            return gettext("Its words are different now.")
+        if not self.is_live:
+            return gettext("It is no longer in use.")
+        if then.retired_at:
+            return gettext("It is in use again.")
+        return gettext("Its words are the same, but not how it is kept.")
 
     def attestation(self) -> dict[str, Any]:
         """What the chain says of this fact, as arguments of `chain.record`."""

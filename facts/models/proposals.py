@@ -5,7 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from accounts.errors import Conflict, Stale
+from accounts.errors import Conflict
 from accounts.models import Person
 from facts.models.content import Content
 from facts.models.facts import Fact
@@ -79,5 +79,7 @@ class Proposal(Content):
 
     def require_unchanged(self, version: int) -> None:
         self.require_waiting()
-        if version != self.version:
-            raise Stale(gettext("This changed after you saw it. Look at it again before deciding."))
+        self.require_version(version)
+
+    def change_since(self, seen: int) -> str:
+        return gettext("A fact that it touches is different now.")

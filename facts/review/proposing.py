@@ -57,4 +57,11 @@ def same_proposals(actor: Actor, content: Content) -> list[Proposal]:
         if scope == content.scope.pk
         and (fold(text) == fold(content.text) or (topic and topic == content.topic))
     ]
-    return list(actor.tenant.proposals.filter(pk__in=same).select_related("scope")) if same else []
+    found = actor.tenant.proposals.filter(pk__in=same).select_related("scope") if same else ()
+    return [proposal for proposal in found if not _are_other_steps(proposal, content)]
+
+
+def _are_other_steps(proposal: Proposal, content: Content) -> bool:
+    """Two procedures can be for the same occasion."""
+    is_same_slot = proposal.topic and proposal.topic == content.topic
+    return not is_same_slot and proposal.differs(content, ("steps", "pitfalls"))

@@ -89,8 +89,8 @@ def decided(actor: Actor, only: Narrowing) -> QuerySet[Proposal]:
 
 
 def authors(actor: Actor) -> QuerySet[Person]:
-    """The people that the waiting proposals came from."""
-    behind = proposals.decidable(actor).filter(scope__person=None).values("author")
+    """The people that proposals came from, so that a filter outlasts their last one."""
+    behind = proposals.addressed_to(actor).filter(scope__person=None).values("author")
     return actor.tenant.people.filter(pk__in=behind).order_by("name", "external_id")
 
 

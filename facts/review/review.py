@@ -1,9 +1,11 @@
 """Deciding proposals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from uuid import UUID
 
+from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.access import identity
@@ -15,13 +17,21 @@ from audit.vocabulary import Via
 from facts import gate, unlocked
 from facts.access import facts, proposals
 from facts.actions import remember, versions
-from facts.drafts import Draft, Outcome, Result, Source
+from facts.drafts import Columns, Draft, Outcome, Result, Source
 from facts.erasure import erase
 from facts.gate import Reading, Verdict
 from facts.models import Evidence, Fact, Origin, Proposal, ProposalStatus, Retirement
 from facts.reader import reader
 from facts.reasons import Reason
 from facts.review import proposing
+
+
+class EditContradicts(Conflict):
+    """The approver's own wording contradicts facts that the proposal does not."""
+
+    def __init__(self, contradicted: Sequence[Fact]) -> None:
+        super().__init__(_("Your wording seems to contradict a fact that is kept. Choose below."))
+        self.contradicted = contradicted
 
 
 def approve(
@@ -33,11 +43,15 @@ def approve(
     steps: Sequence[str] | None = None,
     pitfalls: Sequence[str] | None = None,
     keep_both: bool = False,
+    contradicted: Mapping[UUID, int | None] | None = None,
 ) -> Outcome:
     """Approve the version that the person saw, as it is or reworded.
 
     It replaces the facts that it contradicts, unless both are to be kept. The gate and the
     proposer's rights are checked again: a refusal leaves the proposal waiting.
+
+    New wording is credited to the approver. If it contradicts other facts, `EditContradicts` is
+    raised and nothing changes: call again with their ids and versions as `contradicted`.
     """
     proposal = proposals.decidable_proposal(actor, proposal_id)
     proposal.require_unchanged(version)
@@ -45,10 +59,14 @@ def approve(
         return _approve_retirement(actor, proposal_id, version)
     try:
         author = _author(actor, proposal)
-        draft = _reworded(_as_approved(actor, proposal, keep_both), text, steps, pitfalls)
+        draft = _reworded(actor, proposal, text, steps, pitfalls)
+        seen = dict(contradicted or {}) if draft.credit else {}
+        draft = _as_approved(actor, proposal, draft, seen, keep_both)
         reader().require()  # Or approval would let in a text that nothing has read.
         reading = gate.read(author, draft)
-        return unlocked.retrying(lambda: _approve(actor, author, proposal_id, version, reading))
+        return unlocked.retrying(
+            lambda: _approve(actor, author, proposal_id, version, reading, seen)
+        )
     except (NotFound, Unauthenticated):
         # Unless the approver is the one who has lost something, the proposer has.
         proposals.decidable_proposal(identity.current(actor), proposal_id).require_unchanged(
@@ -66,7 +84,12 @@ def reject(actor: Actor, proposal_id: UUID, *, version: int | None = None, note:
 
 
 def _approve(
-    actor: Actor, author: Actor, proposal_id: UUID, version: int, reading: Reading
+    actor: Actor,
+    author: Actor,
+    proposal_id: UUID,
+    version: int,
+    reading: Reading,
+    seen: Mapping[UUID, int | None],
 ) -> Outcome:
     with chain.writing(actor):
         proposal = proposals.decidable_proposal(identity.current(actor), proposal_id)
@@ -77,29 +100,38 @@ def _approve(
             return replace(
                 remember.refuse(actor, replace(verdict, conflicts=())), proposal=proposal
             )
-        if not _has_unseen_effect(proposal, verdict):
-            return _settle(actor, author, proposal, verdict)
+        shown = list(_live_beside(actor, proposal).filter(pk__in=seen))
+        unseen = _unseen(proposal, verdict, [f for f in shown if f.version == seen[f.pk]])
+        if not unseen and all(fact.version == seen[fact.pk] for fact in shown):
+            return _settle(actor, author, proposal, verdict, shown)
+        is_edited = reading.draft.credit is not None
+        if is_edited and (verdict.target in shown or verdict.target not in unseen):
+            # The proposal itself touches nothing new, so it stays as it is.
+            raise EditContradicts(list(dict.fromkeys([*shown, *unseen])))
         proposal.fact = verdict.target if verdict.target != _first_conflict(proposal) else None
         proposal.version += 1
         proposal.save()
-        proposing.dispute(proposal, verdict.conflicts)
+        proposing.dispute(proposal, () if is_edited else verdict.conflicts)
     raise Stale(_("Approving this would now change another fact. Look at it again."))
 
 
-def _has_unseen_effect(proposal: Proposal, verdict: Verdict) -> bool:
-    """Whether it contradicts or overwrites a fact that came after the approver's copy."""
-    seen = {proposal.fact_id, *proposal.disputes.values_list("fact", flat=True)}
+def _unseen(proposal: Proposal, verdict: Verdict, shown: list[Fact]) -> list[Fact]:
+    """The facts that it contradicts or overwrites, and that the approver was not shown."""
+    disputed = proposal.disputes.values_list("fact", flat=True)
+    seen = {proposal.fact_id, *disputed, *(fact.pk for fact in shown)}
     touched = list(verdict.conflicts)
     target, candidate = verdict.target, verdict.candidate
     if target and candidate and target.is_live and candidate.words != target.words:
         touched.append(target)
-    return any(fact.pk not in seen for fact in touched)
+    return [fact for fact in touched if fact.pk not in seen]
 
 
-def _settle(actor: Actor, author: Actor, proposal: Proposal, verdict: Verdict) -> Outcome:
-    kept = verdict.reading.draft.coexists_with
-    superseded = facts.facts(actor).filter(disputes__proposal=proposal).exclude(pk__in=kept)
-    replaced = [fact for fact in superseded if fact != verdict.target]
+def _settle(
+    actor: Actor, author: Actor, proposal: Proposal, verdict: Verdict, shown: list[Fact]
+) -> Outcome:
+    draft = verdict.reading.draft
+    superseded = dict.fromkeys([*facts.facts(actor).filter(disputes__proposal=proposal), *shown])
+    replaced = [f for f in superseded if f != verdict.target and f.pk not in draft.coexists_with]
     # Closed first, so that storing it does not take it for an earlier proposal of the same.
     proposal.fact = verdict.target
     versions.close_proposal(actor, proposal, ProposalStatus.APPROVED)
@@ -110,6 +142,9 @@ def _settle(actor: Actor, author: Actor, proposal: Proposal, verdict: Verdict) -
     outcome = remember.store(author, replace(verdict, conflicts=()), approver=actor)
     proposal.fact = outcome.fact
     proposal.save(update_fields=["fact"])
+    if draft.credit and outcome.fact and outcome.fact.text != draft.text:
+        # The edit restates a kept fact, whose own words stay.
+        outcome = replace(outcome, result=Result.UNCHANGED, reasons=(Reason("already_known"),))
     return replace(outcome, proposal=proposal)
 
 
@@ -136,12 +171,24 @@ def _first_conflict(proposal: Proposal) -> Fact | None:
     return dispute.fact if dispute else None
 
 
-def _as_approved(actor: Actor, proposal: Proposal, keep_both: bool) -> Draft:
-    draft = Draft.proposed(proposal)
+def _live_beside(actor: Actor, proposal: Proposal) -> QuerySet[Fact]:
+    """The facts that an edit of it could contradict: those of its scope, or of its person."""
+    live, scope = facts.facts(actor).filter(Fact.live()), proposal.scope
+    return (
+        live.filter(scope__person=scope.person_id)
+        if scope.is_personal
+        else live.filter(scope=scope)
+    )
+
+
+def _as_approved(
+    actor: Actor, proposal: Proposal, draft: Draft, seen: Iterable[UUID], keep_both: bool
+) -> Draft:
     visible = facts.facts(actor).filter(Fact.live())
     kept = tuple(visible.filter(pk__in=draft.coexists_with).values_list("pk", flat=True))
     disputed = visible.filter(disputes__proposal=proposal).order_by("disputes__pk")
-    conflicts = tuple(disputed.values_list("pk", flat=True))
+    by_edit = _live_beside(actor, proposal).filter(pk__in=list(seen))
+    conflicts = tuple(fact.pk for fact in (*disputed, *by_edit))
     if keep_both:
         return replace(draft, coexists_with=(*kept, *conflicts))
     # The contradicted fact becomes the new one, so that the change is one entry with a history.
@@ -151,8 +198,13 @@ def _as_approved(actor: Actor, proposal: Proposal, keep_both: bool) -> Draft:
 
 
 def _reworded(
-    draft: Draft, text: str | None, steps: Sequence[str] | None, pitfalls: Sequence[str] | None
+    actor: Actor,
+    proposal: Proposal,
+    text: str | None,
+    steps: Sequence[str] | None,
+    pitfalls: Sequence[str] | None,
 ) -> Draft:
+    draft = Draft.proposed(proposal)
     reworded = replace(
         draft,
         text=draft.text if text is None else text,
@@ -164,5 +216,16 @@ def _reworded(
     if draft.past:  # Its versions hold the words that the approver has just turned down.
         reworded = replace(reworded, past=replace(draft.past, versions=()))
     if draft.origin == Origin.VERIFIED:  # These are not the tool's words.
-        return replace(reworded, origin=Origin.CONFIRMED, source=Source())
-    return reworded
+        reworded = replace(reworded, origin=Origin.CONFIRMED, source=Source())
+    credit: Columns = {
+        "author": actor.person,
+        "agent": None,
+        "origin": Origin.STATED,
+        "evidence": Evidence.WRITTEN,
+        "said_at": timezone.now(),
+        "quote": "",
+    }
+    # A person's own fact still cites their turn, for erasure to find. A colleague's is private.
+    if proposal.author != actor.person:
+        credit |= Proposal.NO_SOURCE | {"turn": None}
+    return replace(reworded, credit=credit)

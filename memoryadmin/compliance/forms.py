@@ -13,7 +13,8 @@ from accounts.errors import Invalid, NotFound
 from accounts.models import Agent, Scope
 from audit.vocabulary import Action
 from memoryadmin.pages.doors import SHOWN_TO
-from memoryadmin.pages.forms import DayInput, Versioned, offer
+from memoryadmin.pages.forms import DayInput, offer
+from memoryadmin.pages.shown import Versioned
 from oversight.access import subjects
 from oversight.access.history import Filters
 from oversight.models import ExportFormat, RequestKind, RequestOutcome

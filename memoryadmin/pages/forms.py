@@ -1,40 +1,20 @@
 """What the forms of several doors share."""
 
+from datetime import date, datetime, time, timedelta
 from typing import Any, cast
 
 from django import forms
 from django.db.models import QuerySet
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest, QueryDict
-from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
-
-from accounts.errors import Invalid
-from facts.drafts import Outcome, Result
-from facts.gate.reading import MAX_TEXT
-
-MOST_STEPS = 20
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
 
 
 class Renderer(TemplatesSetting):
     form_template_name = "forms/form.html"
     field_template_name = "forms/field.html"
-
-
-class StepsField(forms.CharField):
-    """A procedure's steps or pitfalls, typed one to a line."""
-
-    widget = forms.Textarea({"rows": 5, "dir": "auto"})
-
-    def prepare_value(self, value: Any) -> Any:
-        return "\n".join(value) if isinstance(value, list) else value
-
-    def clean(self, value: Any) -> tuple[str, ...]:
-        lines = tuple(filter(None, map(str.strip, super().clean(value).splitlines())))
-        if len(lines) > MOST_STEPS or any(len(line) > MAX_TEXT for line in lines):
-            message = _("Use at most %(lines)d lines of %(length)d characters each.")
-            raise forms.ValidationError(message % {"lines": MOST_STEPS, "length": MAX_TEXT})
-        return lines
 
 
 class DayInput(forms.DateInput):
@@ -44,28 +24,29 @@ class DayInput(forms.DateInput):
         super().__init__(format="%Y-%m-%d")
 
 
-class Versioned(forms.Form):
-    """An answer to the version of a fact or proposal that its page showed."""
+class DayField(forms.DateField):
+    """A coming day, as its first or its last moment where the person is."""
 
-    version = forms.IntegerField(
-        label=_("Version"), min_value=0, max_value=2**31 - 1, widget=forms.HiddenInput
-    )
+    widget = DayInput
 
-    def catch_up(self, version: int) -> None:
-        """Keep what was typed, as an answer to the version that the page now shows."""
-        self.data = dict(self.data.items()) | {"version": version}
+    def __init__(self, *, inclusive: bool, **options: Any) -> None:
+        super().__init__(**options)
+        self.inclusive = inclusive
 
+    def allow(self, days: int) -> None:
+        """Offer the days that lie within this many from now."""
+        today, shift = timezone.localdate(), 1 if self.inclusive else 0
+        self.first, self.last = today + timedelta(1 - shift), today + timedelta(days - shift)
+        self.widget.attrs |= {"min": self.first.isoformat(), "max": self.last.isoformat()}
 
-class Gated(forms.Form):
-    """A form whose words go to the gate."""
-
-    def accepts(self, outcome: Outcome) -> bool:
-        """Whether the gate let it through. If not, its reasons become the form's errors."""
-        if outcome.result != Result.REFUSED:
-            return True
-        for field, why in dict.fromkeys((r.field, r.for_person) for r in outcome.reasons):
-            self.add_error(field if field in self.fields else None, why)
-        return False
+    def clean(self, value: Any) -> datetime | None:
+        day: date | None = super().clean(value)
+        if day is None:
+            return None
+        if not self.first <= day <= self.last:
+            days = {name: date_format(getattr(self, name), "j M Y") for name in ("first", "last")}
+            raise forms.ValidationError(_("Choose a day from %(first)s to %(last)s.") % days)
+        return timezone.make_aware(datetime.combine(day, time.max if self.inclusive else time.min))
 
 
 def offer(field: forms.Field, rows: QuerySet[Any]) -> None:
@@ -76,12 +57,3 @@ def offer(field: forms.Field, rows: QuerySet[Any]) -> None:
 def posted(request: HttpRequest) -> QueryDict | None:
     """A form's data. A POST binds the form even if it is empty, as one of checkboxes may be."""
     return request.POST if request.method == "POST" else None
-
-
-def version_shown(request: HttpRequest) -> int | None:
-    """From forms/version.html, for an answer that vouches for a fact's words."""
-    if "version" not in request.POST:
-        return None
-    if not (form := Versioned(request.POST)).is_valid():
-        raise Invalid("version", gettext("That form is damaged. Load the page again."))
-    return form.cleaned_data["version"]

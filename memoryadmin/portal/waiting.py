@@ -11,13 +11,12 @@ from accounts.actor import Actor
 from accounts.errors import Invalid
 from audit.vocabulary import Via
 from facts.access import own
-from facts.actions import lifetime
 from facts.review import review
-from memoryadmin.pages.doors import back, door, errors_on
-from memoryadmin.pages.forms import Versioned, posted, version_shown
+from memoryadmin.pages import editing, fact_forms
+from memoryadmin.pages.doors import back, door
+from memoryadmin.pages.forms import posted
 from memoryadmin.pages.paging import PAGE_SIZE
-from memoryadmin.portal import forms
-from memoryadmin.portal.changes import announce
+from memoryadmin.pages.shown import Versioned
 from memoryadmin.portal.rendering import show
 
 
@@ -48,7 +47,10 @@ def decide(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpRespons
     else:
         keep_both = decision == "keep_both"
         outcome = review.approve(actor, proposal.pk, version=version, keep_both=keep_both)
-        announce(request, outcome, _("Both are kept.") if keep_both else _("Remembered."))
+        done = _("Both are kept.") if keep_both else _("Remembered.")
+        editing.report(
+            request, actor, outcome, _("It is no longer used.") if proposal.retires else done
+        )
     return redirect("portal:waiting")
 
 
@@ -56,20 +58,17 @@ def decide(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpRespons
 def reword(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpResponseBase:
     proposal = own.own_proposal(actor, proposal_id)
     proposal.require_waiting()
-    form = forms.Rewording.of(proposal, posted(request))
-    if form.is_valid():
-        with errors_on(form):
-            version = form.cleaned_data["version"]
-            outcome = review.approve(actor, proposal.pk, version=version, **form.words)
-            if form.accepts(outcome):
-                announce(request, outcome, _("Remembered, in your words."))
-                return redirect("portal:waiting")
-        form.catch_up(proposal.version)
-    return show(request, actor, "reword", form=form, proposal=proposal)
+    if proposal.retires:  # It has no words of its own to edit.
+        return redirect("portal:waiting")
+    form = fact_forms.ProposalRewording(posted(request), proposal)
+    outcome, contradicted = editing.approve_reworded(request, actor, form, proposal)
+    if outcome:
+        return redirect("portal:waiting")
+    disputed = [dispute.fact for dispute in proposal.disputes.select_related("fact")]
+    return show(request, actor, "reword", form=form, contradicted=[*disputed, *contradicted])
 
 
 @door(Via.PORTAL, "POST")
 def confirm(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBase:
-    lifetime.confirm(actor, own.kept_fact(actor, fact_id).pk, version=version_shown(request))
-    messages.success(request, _("Thank you. It stays in use."))
+    editing.confirm(request, actor, own.kept_fact(actor, fact_id))
     return back(request, "portal:waiting")

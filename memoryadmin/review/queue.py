@@ -1,5 +1,7 @@
 """Deciding proposals."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -13,7 +15,8 @@ from django.utils.translation import gettext as _
 from accounts.actor import Actor
 from audit.vocabulary import Via
 from facts.models import Fact, Proposal
-from facts.review import decisions, digests, queue, review, reviewers
+from facts.review import decisions, digests, queue, reviewers
+from memoryadmin.pages import editing, fact_forms, shown
 from memoryadmin.pages.doors import back, door, errors_on
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.paging import paged
@@ -35,10 +38,6 @@ class Card:
     @property
     def kind(self) -> queue.Kind:
         return queue.Kind(self.proposal.kind)  # type: ignore[attr-defined]
-
-    @property
-    def ticket(self) -> str:
-        return forms.tickets([self.proposal])
 
     @property
     def replaced(self) -> list[Fact]:
@@ -74,7 +73,8 @@ def approve(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     seen, keep_both = form.cleaned_data["proposals"], form.cleaned_data["keep_both"]
     tally = decisions.approve_each(actor, seen, keep_both=keep_both)
     tallies.report(request, tally, tallies.APPROVED)
-    return _onwards(request, tally)
+    editing.remark(request, actor, tally.outcomes)
+    return _onwards(request, is_settled=tally.is_clean)
 
 
 @door(Via.REVIEW, "GET", "POST")
@@ -90,8 +90,12 @@ def reject(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         with errors_on(form):
             tally = decisions.reject_each(actor, seen, note=form.cleaned_data["reason"])
             tallies.report(request, tally, tallies.REJECTED)
-            return _onwards(request, tally)
-    return _confirm_rejection(request, actor, form, list(queue.waiting(actor).filter(pk__in=seen)))
+            return _onwards(request, is_settled=tally.is_clean)
+    waiting = list(queue.waiting(actor).filter(pk__in=seen))
+    if settled := seen.keys() - {proposal.pk for proposal in waiting}:
+        fates = Counter(decisions.fate_of_settled(actor, pk) for pk in settled)
+        tallies.report(request, decisions.Tally(fates), tallies.REJECTED)
+    return _confirm_rejection(request, actor, form, waiting) if waiting else _to_queue(request)
 
 
 @door(Via.REVIEW)
@@ -99,23 +103,18 @@ def clear(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     """Offer to reject all that match the filters now. What arrives later is left waiting."""
     matching = _matching(actor, forms.QueueFilters(actor, request.GET))
     proposals = list(matching[: forms.MOST_AT_ONCE])
-    form = forms.RejectionForm(initial={"proposals": [forms.tickets(proposals)]})
+    form = forms.RejectionForm(initial={"proposals": [shown.tickets(proposals)]})
     return _confirm_rejection(request, actor, form, proposals)
 
 
 @door(Via.REVIEW, "GET", "POST")
 def edit(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpResponseBase:
     proposal = queue.proposal(actor, proposal_id)
-    form = forms.RewordingForm(posted(request), proposal, proposal.version)
-    if form.is_valid():
-        keep_both = request.POST.get("keep_both") == "true"
-        with errors_on(form):
-            outcome = review.approve(actor, proposal_id, keep_both=keep_both, **form.cleaned_data)
-            if form.accepts(outcome):
-                messages.success(request, tallies.APPROVED % 1)
-                return _to_queue(request)
-        proposal = queue.proposal(actor, proposal_id)
-        form.catch_up(proposal.version)
+    form = fact_forms.ProposalRewording(posted(request), proposal)
+    outcome, contradicted = editing.approve_reworded(request, actor, form, proposal)
+    if outcome:
+        return _onwards(request, is_settled=True)
+    proposal = queue.proposal(actor, proposal_id)
     if not proposal.is_waiting:
         messages.warning(
             request, tallies.SETBACKS[decisions.fate_of_settled(actor, proposal_id)] % 1
@@ -124,7 +123,8 @@ def edit(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpResponseB
     if proposal.retires:  # It has no words of its own to edit.
         return _to_queue(request)
     [card] = _cards(actor, [proposal])
-    return show(request, actor, "edit", form=form, card=card, **_way_back(request))
+    context = {"form": form, "card": card, "contradicted": contradicted}
+    return show(request, actor, "edit", **context, **_way_back(request))
 
 
 @door(Via.REVIEW)
@@ -175,7 +175,9 @@ def _nothing_chosen(request: HttpRequest, form: forms.Selection) -> HttpResponse
 
 def _way_back(request: HttpRequest) -> dict[str, str]:
     """The queue as the reviewer left it: its filters and page, and their place on it."""
-    data = request.POST or request.GET
+    data: Mapping[str, Any] = request.POST or request.GET
+    if request.resolver_match and request.resolver_match.url_name == "clear":
+        data = {"queue": request.GET.urlencode()}  # Its own query is the queue's.
     home = reverse("review:home")
     query = "".join(data.get("queue", "")[:500].split())
     return {"queue_query": query, "queue_url": f"{home}?{query}" if query else home}
@@ -185,9 +187,9 @@ def _to_queue(request: HttpRequest) -> HttpResponseBase:
     return redirect(_way_back(request)["queue_url"])
 
 
-def _onwards(request: HttpRequest, tally: decisions.Tally) -> HttpResponseBase:
+def _onwards(request: HttpRequest, *, is_settled: bool) -> HttpResponseBase:
     """Focus the proposal that moves up into this one's place, unless there is a message to read."""
     place = request.POST.get("place", "")[:3]
-    if place.isdecimal() and set(tally.fates) == {decisions.Fate.DECIDED}:
+    if place.isdecimal() and is_settled:
         request.session[FOCUS] = int(place)
     return _to_queue(request)

@@ -19,9 +19,10 @@ urlpatterns = [
     path("facts/<uuid:fact_id>", facts.detail, name="fact"),
     path("facts/<uuid:fact_id>/correct", facts.correct, name="correct"),
     path("facts/<uuid:fact_id>/keep", facts.keep, name="keep"),
-    path("facts/<uuid:fact_id>/confirm/<int:seen>", facts.confirm, name="confirm"),
-    path("facts/<uuid:fact_id>/retire/<int:seen>", facts.retire, name="retire"),
-    path("facts/<uuid:fact_id>/bring-back/<int:seen>", facts.bring_back, name="bring-back"),
+    path("facts/<uuid:fact_id>/confirm", facts.confirm, name="confirm"),
+    path("facts/retire", facts.retire, name="retire"),
+    path("facts/bring-back", facts.bring_back, name="bring-back"),
+    path("facts/<uuid:fact_id>/versions/<int:version>/restore", facts.restore, name="restore"),
     path("facts/<uuid:fact_id>/erase", erasing.erase, name="erase"),
     path("receipts/<uuid:receipt_id>", erasing.receipt, name="receipt"),
 ]

@@ -87,7 +87,7 @@ def test_a_whole_life_verifies_with_its_erasures(acme, fact):
     assert ana.remember(FRENCH)["outcome"] == "unchanged"
     lifetime.adjust(acme.actor(), fact.pk, all_agents=True, pinned=True)
     lifetime.stop_using(acme.actor(), fact.pk)
-    lifetime.bring_back(acme.actor(), fact.pk, version=1)
+    lifetime.bring_back(acme.actor(), fact.pk, words_of=1)
     acme.token("cy").store(METRIC)
     checkpoints.sign(acme.tenant.pk)
     assert "facts: 4" in verify()

@@ -1,4 +1,4 @@
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 
 import pytest
 from django.utils import timezone
@@ -54,7 +54,7 @@ def test_a_correction_does_not_overwrite_a_change_that_the_person_has_not_seen(a
     agent.remember("Prefers replies in Italian.", replaces=fact)
     page = ana.post(at("correct", fact), {"text": FRENCH, "version": 1})
     assert agent.texts() == ["Prefers replies in Italian."]
-    assert all(text in words(page) for text in ("changed meanwhile", "Italian", FRENCH))
+    assert all(text in words(page) for text in ("Its words are different now", "Italian", FRENCH))
     ana.post(
         at("correct", fact), {"text": FRENCH, "version": page.context["form"]["version"].value()}
     )
@@ -94,12 +94,12 @@ def test_pinned_facts_come_first(agent, ana):
     assert page.index(f"{SPANISH} Pinned") < page.index(METRIC)
 
 
-def test_an_expiry_is_a_day_where_the_person_is(acme, agent, ana):
+def test_an_expiry_is_the_end_of_a_day_where_the_person_is(acme, agent, ana):
     fact, day = agent.store(SPANISH), timezone.localdate() + timedelta(days=50)
     ana.cookies["tz"] = "Asia/Tokyo"
     ana.post(at("expiry", fact), {"expires_at": day})
-    midnight = datetime(day.year, day.month, day.day, tzinfo=UTC) - timedelta(hours=9)
-    assert acme.tenant.facts.get().expires_at == midnight
+    last_moment = datetime.combine(day, time.max, UTC) - timedelta(hours=9)
+    assert acme.tenant.facts.get().expires_at == last_moment
 
 
 @pytest.mark.parametrize("day", ["2001-01-01", "9999-12-31", "0001-01-01", "soon", ""])

@@ -51,7 +51,7 @@ def test_reviewer_works_by_keyboard(desk, page, visit):
     expect(page.locator("[data-item]", has_text=DOCS)).to_be_focused()
     with page.expect_navigation():
         page.keyboard.press("e")
-    page.get_by_label("Fact").fill("The docs are written in AsciiDoc.")
+    page.get_by_label("What should be remembered?").fill("The docs are written in AsciiDoc.")
     click(page, "Approve")
     expect(page.get_by_text("Nothing is waiting")).to_be_visible()
     assert set(desk.ana.texts()) == {TESTS, "The docs are written in AsciiDoc."}
@@ -82,10 +82,10 @@ def test_manager_adds_corrects_retires_undoes_and_erases(desk, page, visit):
     visit(page, desk.rita, "scopes")
     click(page, "repo", "link")
     click(page, "Add a fact", "link")
-    page.get_by_label("Fact", exact=True).fill(DOCS)
+    page.get_by_label("What should be remembered?").fill(DOCS)
     click(page, "Add")
     click(page, "Correct", "link")
-    page.get_by_label("Fact").fill(TESTS)
+    page.get_by_label("What should be remembered?").fill(TESTS)
     click(page, "Save")
     expect(page.get_by_text("Corrected.")).to_be_visible()
     assert desk.ana.texts() == [TESTS]
@@ -128,7 +128,7 @@ def test_every_page_is_accessible(desk, acme, page, visit):
     ):
         visit(page, rita, view, *args)
         assert_accessible(page)
-    page.get_by_label("Fact").fill("")
+    page.get_by_label("What should be remembered?").fill("")
     click(page, "Keep both")
     expect(page.get_by_text("There is a problem")).to_be_visible()
     assert_accessible(page)

@@ -33,10 +33,10 @@ def test_refused_fact_says_why(desk):
 def test_reviewer_reads_but_does_not_manage(desk):
     fact = desk.keep(DOCS)
     assert "Correct" not in desk.see(desk.ravi, "fact", fact.pk)
-    for view in ("correct", "keep", "erase"):
+    for view in ("correct", "keep", "erase", "confirm"):
         assert desk.ravi.post(reverse(f"review:{view}", args=[fact.pk])).status_code == 403
-    for view in ("retire", "confirm", "bring-back"):
-        assert desk.ravi.post(reverse(f"review:{view}", args=[fact.pk, 1])).status_code == 403
+    for view in ("retire", "bring-back"):
+        assert desk.ravi.post(reverse(f"review:{view}"), {"fact": fact.pk}).status_code == 403
     assert desk.ravi.get(reverse("review:add-fact", args=[desk.repo.pk])).status_code == 403
 
 
@@ -56,7 +56,7 @@ def test_earlier_words_are_brought_back_from_the_history(desk):
     page = desk.send(desk.rita, "correct", fact.pk, text=RST, version=1)
     assert "removed: Markdown added: reStructuredText" in page
     assert "Added helper, for ana Approved by ravi" in page
-    desk.send(desk.rita, "bring-back", fact.pk, 2, version=1)
+    desk.send(desk.rita, "restore", fact.pk, 1, version=2)
     assert desk.ana.texts() == [DOCS]
 
 
@@ -65,7 +65,7 @@ def test_stale_correction_keeps_both_peoples_words(desk):
     desk.send(desk.rita, "correct", fact.pk, text=RST, version=1)
     typed = "The docs are written in AsciiDoc."
     reply = desk.rita.post(reverse("review:correct", args=[fact.pk]), {"text": typed, "version": 1})
-    assert all(words in reply.text for words in ("changed after you read it", RST, typed))
+    assert all(words in reply.text for words in ("changed after you saw it", RST, typed))
     assert reply.context["form"]["version"].value() == 2
     assert desk.ana.texts() == [RST]
 
@@ -74,7 +74,8 @@ def test_stale_correction_keeps_both_peoples_words(desk):
 def test_one_click_answers_apply_only_to_the_version_seen(desk, view):
     fact = desk.keep(DOCS)
     desk.send(desk.rita, "correct", fact.pk, text=RST, version=1)
-    assert "nothing was done" in desk.send(desk.rita, view, fact.pk, 1)
+    args = [fact.pk] if view == "confirm" else []
+    assert "nothing was done" in desk.send(desk.rita, view, *args, fact=f"{fact.pk}:1", version=1)
     assert fact.history.count() == 2
 
 
@@ -84,7 +85,7 @@ def test_expiring_fact_is_asked_about_and_confirmed(desk, acme, time_machine):
     rita = acme.portal("rita")
     assert DOCS in desk.see(rita, "recheck")
     assert DOCS not in desk.see(acme.portal("ravi"), "recheck")
-    assert "Nothing to check" in desk.send(rita, "confirm", fact.pk, 1)
+    assert "Nothing to check" in desk.send(rita, "confirm", fact.pk, version=1)
 
 
 def test_fact_retired_by_policy_is_listed_and_stays_out(desk, acme):
@@ -92,14 +93,14 @@ def test_fact_retired_by_policy_is_listed_and_stays_out(desk, acme):
     ok(acme.app.put("/policy", {"blocked_terms": ["markdown"]}))
     rescan.rescan_due()
     assert f"{DOCS} repo No longer allowed by policy" in desk.see(desk.rita, "recheck")
-    assert "not allowed here" in desk.send(desk.rita, "bring-back", fact.pk, 2)
+    assert "not allowed here" in desk.send(desk.rita, "bring-back", fact=f"{fact.pk}:2")
     desk.send(desk.rita, "correct", fact.pk, text=RST, version=2)
     assert desk.ana.texts() == [RST]
 
 
 def test_pin_and_expiry_are_changed(desk):
     fact, day = desk.keep(DOCS), timezone.localdate() + timedelta(days=40)
-    assert "in the future" in desk.send(desk.rita, "keep", fact.pk, expires_at="2001-01-01")
+    assert "Choose a day from" in desk.send(desk.rita, "keep", fact.pk, expires_at="2001-01-01")
     desk.send(desk.rita, "keep", fact.pk, expires_at=day, pinned="on")
     fact.refresh_from_db()
     assert (fact.pinned, fact.expires_at.date()) == (True, day)

@@ -20,7 +20,7 @@ def test_queue_is_oldest_first_and_says_what_approval_means(desk):
     assert "2 proposals are waiting" in page
     assert "Why it was held Many people&#x27;s assistants will use it." in page
     assert "Who will receive it 3 people, through helper" in page
-    assert ", in 1 week" in page
+    assert ", in 14 days" in page
 
 
 def test_queue_holds_only_what_the_reviewer_can_decide(desk, acme, time_machine):
@@ -225,4 +225,5 @@ def test_filter_that_is_not_understood_matches_nothing(desk, query):
 
 @pytest.mark.parametrize("given", ["", "x", "0" * 32 + ":" + "9" * 30, "a:1 " * 1001])
 def test_bad_selection_is_explained(desk, given):
-    assert "Choose at" in desk.send(desk.ravi, "approve", proposals=given)
+    page = desk.ravi.post(reverse("review:approve"), {"proposals": given}, follow=True)
+    assert 'role="alert"' in page.text

@@ -48,9 +48,11 @@ ROUTES = [
     Route("review:scope", "GET", REVIEWER, scope),
     Route("review:fact", "GET", REVIEWER, fact),
     Route("review:receipt", "GET", REVIEWER, receipt),
+    Route("review:confirm", "POST", REVIEWER, fact),
+    Route("review:restore", "POST", REVIEWER, seen_fact),
     *(
-        Route(f"review:{name}", "POST", REVIEWER, seen_fact)
-        for name in ("confirm", "retire", "bring-back")
+        Route(f"review:{name}", "POST", REVIEWER, body=lambda scene: {"fact": scene.shared_fact})
+        for name in ("retire", "bring-back")
     ),
     *(
         Route(f"review:{name}", method, REVIEWER, args)

@@ -17,7 +17,10 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince, timeuntil
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
+from facts.models import Fact, Proposal
+from memoryadmin.pages import shown
 from memoryadmin.pages.doors import SHOWN_TO
 
 register = template.Library()
@@ -73,6 +76,17 @@ def download_url(context: template.Context, view: str) -> str:
     return reverse(view, query={SHOWN_TO: context["request"].actor.person.pk})
 
 
+@register.filter
+def ticket(row: Fact | Proposal) -> str:
+    """The value by which a form names a row, at the version that the page shows."""
+    return shown.tickets([row])
+
+
+@register.simple_tag
+def shown_values(**values: object) -> SafeString:
+    return format_html('<input type="hidden" name="shown" value="{}">', shown.sign(values))
+
+
 @register.simple_tag
 def when(
     moment: datetime | None, style: Literal["date", "datetime", "relative"] = "date"
@@ -98,6 +112,11 @@ def _relative(moment: datetime) -> str:
         return _("just now")
     if moment < now:
         return _("%(span)s ago") % {"span": timesince(moment, now, depth=1)}
+    # What was set to fourteen days a moment ago is not yet one week away.
+    ahead = moment - now
+    if timedelta(days=1) <= ahead < timedelta(days=30):
+        days = round(ahead / timedelta(days=1))
+        return ngettext("in %(days)d day", "in %(days)d days", days) % {"days": days}
     return _("in %(span)s") % {"span": timeuntil(moment, now, depth=1)}
 
 
@@ -105,6 +124,19 @@ def _relative(moment: datetime) -> str:
 def lines(texts: Iterable[str]) -> str:
     """A list as one text, for `diff`."""
     return "\n".join(texts)
+
+
+@register.filter
+def beside(own: list[str], other: list[str] | None) -> list[tuple[str, bool]]:
+    """Each line, and whether the other list lacks it or has it out of order."""
+    if not isinstance(other, list):
+        return [(line, False) for line in own]
+    # Compared in one order whichever side is shown, so that both mark the same moved lines.
+    first, second = sorted([own, other])
+    blocks = SequenceMatcher(None, first, second, autojunk=False).get_matching_blocks()
+    starts = [(block.a if own == first else block.b, block.size) for block in blocks]
+    common = {at for start, size in starts for at in range(start, start + size)}
+    return [(line, at not in common) for at, line in enumerate(own)]
 
 
 @register.filter
