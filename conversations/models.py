@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -55,6 +57,13 @@ class TurnRole(models.TextChoices):
     TOOL = "tool", _("Tool")
 
 
+class Learning(models.TextChoices):
+    """How far a turn has been read for facts. It is blank until that is asked for."""
+
+    STARTED = "started"
+    DONE = "done"
+
+
 class Turn(TenantOwned):
     conversation = models.ForeignKey(Conversation, models.CASCADE, db_index=False)
     number = models.PositiveIntegerField()
@@ -66,12 +75,36 @@ class Turn(TenantOwned):
     is_sensitive = models.BooleanField(
         default=False, help_text="A fact that cited it was refused as sensitive."
     )
+    learning = models.CharField(max_length=10, choices=Learning, blank=True)
 
     class Meta:
         default_related_name = "turns"
         indexes = [age_index("turn_age")]
         constraints = [
             models.UniqueConstraint(fields=["conversation", "number"], name="turn_order")
+        ]
+
+
+class Fingerprint(TenantOwned):
+    """A keyed hash of a posted message, by which it is known if it is sent again.
+
+    It outlives its turn and its conversation, and is made even for a turn that is not kept.
+    """
+
+    LIFE = timedelta(days=730)
+
+    id = models.BigAutoField(primary_key=True)  # type: ignore[assignment]
+    person = models.ForeignKey(Person, models.CASCADE, null=True)
+    conversation_key = models.UUIDField()
+    number = models.PositiveIntegerField(help_text="Its turn's.")
+    is_persons = models.BooleanField()
+    digest = models.BigIntegerField(db_index=True)
+
+    class Meta:
+        default_related_name = "fingerprints"
+        indexes = [
+            models.Index(fields=["conversation_key", "id"], name="fingerprint_order"),
+            models.Index(fields=["created_at"], name="fingerprint_age"),
         ]
 
 

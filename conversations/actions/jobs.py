@@ -1,4 +1,4 @@
-"""Work for the language model. It waits on the conversation's row, so an outage loses nothing."""
+"""Work that follows a turn. It waits on the conversation's row, so an outage loses nothing."""
 
 import logging
 import time
@@ -15,7 +15,7 @@ from accounts.actor import Actor
 from accounts.errors import Stale, Unauthenticated
 from audit import chain
 from audit.vocabulary import Via
-from conversations.language_model import Unavailable
+from conversations.language_model import Rejected, Unavailable
 from conversations.models import Conversation
 
 logger = logging.getLogger(__name__)
@@ -44,8 +44,6 @@ class Job:
 
 def drain(due_at: str, work: Callable[[Job], None]) -> None:
     """Work on the conversations whose column `due_at` has come. The work clears it when done."""
-    if not settings.LANGUAGE_MODEL:
-        return
     until = time.monotonic() + SHIFT
     while time.monotonic() < until and (conversation := _claim(due_at)):
         try:
@@ -54,6 +52,9 @@ def drain(due_at: str, work: Callable[[Job], None]) -> None:
         except Stale:
             _reschedule(conversation, due_at, timezone.now())
         except Unauthenticated:
+            _reschedule(conversation, due_at, None)
+        except Rejected as error:
+            logger.warning("The language model will be asked again after a new turn: %s.", error)
             _reschedule(conversation, due_at, None)
         except Unavailable as error:
             logger.warning("The language model will be asked again later: %s.", error)

@@ -7,9 +7,10 @@ from datetime import datetime
 from accounts.actor import Actor
 from audit import chain
 from audit.vocabulary import Action
-from conversations import search
-from conversations.models import Conversation, Step, Turn
+from conversations import resends, search
+from conversations.models import Conversation, Fingerprint, Step, Turn
 from conversations.redaction import Redacted
+from conversations.resends import Message
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,10 @@ def restore_conversation(actor: Actor, row: Conversation, turns: Sequence[PastTu
             is_sensitive=turn.is_sensitive,
             created_at=turn.at,
         )
+        for turn in turns
+    )
+    Fingerprint.across_tenants.bulk_create(
+        resends.fingerprint(actor, row, turn.number, Message(turn.role, turn.said))
         for turn in turns
     )
     chain.record(

@@ -1,5 +1,6 @@
 """An agent's own conversation: its turns, summary and task state."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -11,10 +12,12 @@ from accounts.actor import Actor
 from accounts.errors import Conflict, Invalid, NotFound, Stale
 from accounts.modes import Mode, allowance
 from audit import chain
-from conversations import access
+from conversations import access, resends
 from conversations.actions import freshness, modes
-from conversations.models import Conversation, Turn, TurnRole
+from conversations.models import Conversation, Learning, Turn, TurnRole
 from conversations.redaction import Redacted, RedactedState, require_plain_name
+from conversations.resends import Message
+from database import rows
 
 MAX_SUMMARY = 16_000
 
@@ -57,26 +60,29 @@ def add_turn(actor: Actor, name: str, role: TurnRole, said: Redacted) -> Session
     with chain.writing(actor):
         actor = identity.current(actor)
         row = _row(actor, name, to_save=True)
-        allowed = allowance(actor, row.mode)
-        row.turn_count += 1
-        if allowed.keeps or not row.name:
-            row.active_at = timezone.now()
-        if allowed.keeps:
-            row.name = name
-            turn = Turn(
-                tenant=actor.tenant,
-                conversation=row,
-                number=row.turn_count,
-                role=role,
-                text=said.text,
-                words=said.words,
-                tokens=said.tokens,
-                mode=allowed.mode,
-            )
-            _schedule_work(actor, row, turn)
-            turn.save()  # Its conversation may be new: the key is checked at commit.
+        _append(actor, row, name, Message(role, said))
         row.save()
         return _shown(actor, name, row)
+
+
+def add_messages(actor: Actor, name: str, messages: Sequence[Message], *, learn: bool) -> list[int]:
+    """Add as turns those messages that were not posted before.
+
+    With `learn`, returns the numbers of the person's turns that have yet to be read for facts.
+    """
+    require_plain_name("conversation", name)
+    with chain.writing(actor):
+        actor = identity.current(actor)
+        row = _row(actor, name, to_save=True)
+        found = resends.sort_out(actor, row, messages)
+        unread = _resume_learning(row, found.resent) if learn and found.resent else []
+        for message in found.new:
+            turn = _append(actor, row, name, message, learn=learn)
+            if turn and turn.learning:
+                unread.append(turn.number)
+        if found.new:
+            row.save()
+        return unread
 
 
 def put_conversation(
@@ -133,6 +139,42 @@ def summarise(actor: Actor, row: Conversation, summary: Redacted, through_turn: 
     row.save()
 
 
+def _append(
+    actor: Actor, row: Conversation, name: str, message: Message, *, learn: bool = False
+) -> Turn | None:
+    """Count the message, and keep it as a turn if the mode allows. The caller saves the row."""
+    allowed, said = allowance(actor, row.mode), message.said
+    row.turn_count += 1
+    rows.insert(resends.fingerprint(actor, row, row.turn_count, message))
+    if allowed.keeps or not row.name:
+        row.active_at = timezone.now()
+    if not allowed.keeps:
+        return None
+    row.name = name
+    turn = Turn(
+        tenant=actor.tenant,
+        conversation=row,
+        number=row.turn_count,
+        role=message.role,
+        text=said.text,
+        words=said.words,
+        tokens=said.tokens,
+        mode=allowed.mode,
+        learning=Learning.STARTED if learn and message.is_persons and allowed.learns else "",
+    )
+    _schedule_work(actor, row, turn)
+    rows.insert(turn)  # Its conversation may be new: the key is checked at commit.
+    return turn
+
+
+def _resume_learning(row: Conversation, resent: Sequence[int]) -> list[int]:
+    """Of resent turns: those whose reading was cut short, and the last if it was only posted."""
+    last_said = row.turns.filter(role=TurnRole.USER).order_by("-number").values("number")[:1]
+    turns = row.turns.filter(number__in=resent, role=TurnRole.USER, mode=Mode.NORMAL)
+    turns.filter(learning="", number__in=last_said).update(learning=Learning.STARTED)
+    return sorted(turns.filter(learning=Learning.STARTED).values_list("number", flat=True))
+
+
 def _row(actor: Actor, name: str, *, to_save: bool = False) -> Conversation:
     """The conversation's row, unsaved if it is new, and emptied if it has outlived its time."""
     key = actor.private_id(name)
@@ -166,5 +208,5 @@ def _schedule_work(actor: Actor, row: Conversation, turn: Turn) -> None:
     extracts = settings.LANGUAGE_MODEL and actor.require_agent().extracts and not actor.autonomous
     if not extracts:
         row.extracted_through = turn.number
-    elif turn.role == TurnRole.USER and turn.mode == Mode.NORMAL:
+    elif turn.role == TurnRole.USER and turn.mode == Mode.NORMAL and not turn.learning:
         row.extraction_due_at = row.extraction_due_at or now

@@ -61,4 +61,4 @@ class ModelAgent:
         return self.model.name
 
     def answer(self, task: Task) -> Answer:
-        return self.model.ask(task.messages, max_completion_tokens=self.max_tokens)
+        return self.model.ask(task.messages, max_tokens=self.max_tokens)

@@ -9,7 +9,7 @@ from django.db import connection
 
 
 class Endpoint(HTTPServer):
-    """`answer(request)` gives the reply's text, or a status code, or the bytes of a whole body."""
+    """`answer(request)` gives the reply's text, a status code, or a body's bytes or parts."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -43,7 +43,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "application/json")
         with suppress(ConnectionError):  # The client may have given up.
             self.end_headers()
-            self.wfile.write(answer)
+            self.wfile.writelines([answer] if isinstance(answer, bytes) else answer)
 
     def log_message(self, *line):
         pass

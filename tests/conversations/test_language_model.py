@@ -8,6 +8,7 @@ import pytest
 from django.utils import timezone
 
 from conversations.actions.modes import make_private
+from conversations.language_model import LanguageModel, Unavailable
 from conversations.tasks import write_summaries
 from facts.actions.extract import extract_due
 from tests.conversations.endpoint import Endpoint
@@ -88,7 +89,7 @@ def test_a_backlog_is_summarised_in_parts(acme, model):
     assert read(ana)["summary"]["through_turn"] == 10
 
 
-@pytest.mark.parametrize("failure", [503, 400, b"{}", b"<html>", b'{"choices": []}'])
+@pytest.mark.parametrize("failure", [503, 401, b"{}", b"<html>", b'{"choices": []}'])
 def test_an_outage_loses_nothing_and_logs_no_text(acme, model, time_machine, caplog, failure):
     model.answer = lambda request: failure
     ana = talker(acme)
@@ -113,6 +114,42 @@ def test_a_model_that_hangs_is_given_up_on(acme, model, settings, caplog):
     extract_due()
     released.set()
     assert "took more than 0.2 seconds" in caplog.text
+
+
+def test_a_trickle_of_bytes_does_not_outlast_the_timeout(model):
+    model.answer = lambda request: iter(lambda: threading.Event().wait(0.02) or b" ", None)
+    with pytest.raises(Unavailable, match="took more than"):
+        LanguageModel("scripted", model.url, 0.3).ask([])
+
+
+@pytest.mark.parametrize(
+    ("rejected", "cap"), [((), "max_tokens"), (("max_tokens",), "max_completion_tokens")]
+)
+def test_the_cap_has_the_name_that_the_endpoint_takes_and_leaves_room_to_think(
+    model, rejected, cap
+):
+    model.answer = lambda request: 400 if request.keys() & rejected else "<think>Hm.</think> Yes."
+    assert LanguageModel.configured().ask([]).text == "Yes."
+    assert model.requests[-1][cap] >= 4000
+
+
+CUT_OFF = {"choices": [{"finish_reason": "length", "message": {"content": "They plan to"}}]}
+
+
+@pytest.mark.parametrize("answer", [400, json.dumps(CUT_OFF).encode()], ids=["400", "cut off"])
+def test_a_summary_that_cannot_be_had_is_not_stored_retried_or_in_the_way(
+    acme, globex, model, time_machine, answer
+):
+    model.answer = lambda request: answer if "Lisbon" in str(request) else "Whole."
+    ana, other = talker(acme), talker(globex)
+    say(ana, "Plan Lisbon."), say(ana, "When?", "assistant")
+    say(other, "One"), say(other, "Two")
+    write_summaries()
+    assert (read(ana)["summary"], read(other)["summary"]["text"]) == (None, "Whole.")
+    model.requests.clear()
+    later(time_machine)
+    write_summaries()
+    assert model.requests == []
 
 
 def test_an_extracted_fact_has_its_quote_and_checked_evidence(acme, model):
