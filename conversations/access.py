@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -11,8 +12,9 @@ from accounts.actor import Actor
 from accounts.models import Tenant
 from accounts.modes import Allowance, Mode, allowance
 from conversations import search
-from conversations.models import Conversation, Step, Turn
+from conversations.models import Conversation, Step, Turn, TurnRole
 from database.prepared import prepared
+from sentences.secrets import REDACTED, redact
 
 _SEARCHABLE = (Mode.NORMAL, Mode.READ_ONLY)
 
@@ -85,6 +87,22 @@ def citation(actor: Actor, name: str, number: int | None) -> Citation:
     return Citation(conversation, turns.get(number), turns.get(number - 1), is_gone)
 
 
+def said_before(actor: Actor, name: str, query: str) -> tuple[str, ...]:
+    """The person's last two turns before the query, which may itself be posted, oldest first."""
+    if not name:
+        return ()
+    found = _latest_said(actor.tenant, actor.private_id(name), kept_since(actor))
+    said = [text for (text,) in found]
+    if said and is_the_query(said[0], query):
+        del said[0]
+    return tuple(reversed(said[:2]))
+
+
+def is_the_query(said: str, query: str) -> bool:
+    said = said.strip()
+    return said == query.strip() or (REDACTED in said and said == redact(query).strip())
+
+
 def allowance_in(actor: Actor, name: str) -> Allowance:
     """What is allowed now, in the named conversation if there is one."""
     if not name:
@@ -95,6 +113,12 @@ def allowance_in(actor: Actor, name: str) -> Allowance:
 @prepared
 def _conversation(tenant: Tenant, key: UUID) -> QuerySet[Conversation]:
     return tenant.conversations.filter(pk=key)
+
+
+@prepared
+def _latest_said(tenant: Tenant, key: UUID, since: datetime) -> QuerySet[Turn, Any]:
+    turns = tenant.turns.filter(conversation=key, role=TurnRole.USER, created_at__gt=since)
+    return turns.order_by("-number").values_list("text")[:3]
 
 
 def _own(actor: Actor) -> Q:

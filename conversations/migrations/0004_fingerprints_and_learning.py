@@ -7,36 +7,52 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0002_indexes_for_erasure_and_retention'),
-        ('conversations', '0003_indexes_for_erasure_and_retention'),
+        ("accounts", "0002_indexes_for_erasure_and_retention"),
+        ("conversations", "0003_indexes_for_erasure_and_retention"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='turn',
-            name='learning',
-            field=models.CharField(blank=True, choices=[('started', 'Started'), ('done', 'Done')], max_length=10),
+            model_name="turn",
+            name="learning",
+            field=models.CharField(
+                blank=True, choices=[("started", "Started"), ("done", "Done")], max_length=10
+            ),
         ),
         migrations.CreateModel(
-            name='Fingerprint',
+            name="Fingerprint",
             fields=[
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('id', models.BigAutoField(primary_key=True, serialize=False)),
-                ('conversation_key', models.UUIDField()),
-                ('number', models.PositiveIntegerField(help_text="Its turn's.")),
-                ('is_persons', models.BooleanField()),
-                ('digest', models.BigIntegerField(db_index=True)),
-                ('person', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, to='accounts.person')),
-                ('tenant', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='accounts.tenant')),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("conversation_key", models.UUIDField()),
+                ("number", models.PositiveIntegerField(help_text="Its turn's.")),
+                ("is_persons", models.BooleanField()),
+                ("digest", models.BigIntegerField(db_index=True)),
+                (
+                    "person",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, to="accounts.person"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        to="accounts.tenant",
+                    ),
+                ),
             ],
             options={
-                'default_related_name': 'fingerprints',
-                'indexes': [models.Index(fields=['conversation_key', 'id'], name='fingerprint_order'), models.Index(fields=['created_at'], name='fingerprint_age')],
+                "default_related_name": "fingerprints",
+                "indexes": [
+                    models.Index(fields=["conversation_key", "id"], name="fingerprint_order"),
+                    models.Index(fields=["created_at"], name="fingerprint_age"),
+                ],
             },
             managers=[
-                ('across_tenants', django.db.models.manager.Manager()),
+                ("across_tenants", django.db.models.manager.Manager()),
             ],
         ),
     ]

@@ -107,9 +107,7 @@ def _proposed(said: str) -> list[tuple[str, str]]:
         messages.append({"role": "user", "content": example})
         messages.append({"role": "assistant", "content": json.dumps({"facts": facts})})
     messages.append({"role": "user", "content": said})
-    answer = LanguageModel.configured().ask(
-        messages, response_format=FORMAT, max_completion_tokens=MAX_TOKENS
-    )
+    answer = LanguageModel.configured().ask(messages, response_format=FORMAT)
     try:
         found = json.loads(answer.text)["facts"][:MAX_FACTS]
         return [(fact["text"].strip(), fact["quote"].strip()[:MAX_QUOTE]) for fact in found]

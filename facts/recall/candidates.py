@@ -1,8 +1,10 @@
 """What a recall chooses from, in one statement. Only the few that it picks are read in full."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import fields
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import QuerySet
@@ -13,14 +15,16 @@ from accounts.models import Agent, Person, Tenant
 from audit.vocabulary import Via
 from database.prepared import prepared
 from facts.access import facts
-from facts.models import Fact
+from facts.models import Fact, FactType
 from facts.reader import reader
 from facts.recall.prompt import Recalled
 from sentences.sentence import Sentence
 
-_SHOWN = [{"scope": "scope__name"}.get(field.name, field.name) for field in fields(Recalled)]
+_JOINED = {"scope": "scope__name", "subject": "index__subject"}
+_SHOWN = [_JOINED.get(field.name, field.name) for field in fields(Recalled)]
 _COLUMNS = [*_SHOWN, "vouched", "index__model", "index__sentence"]
 _TEXT, _ALWAYS, _ORDER = map(_COLUMNS.index, ("text", "always", "standing_order"))
+_TYPE, _SUBJECT = map(_COLUMNS.index, ("type", "index__subject"))
 _VOUCHED, _MODEL, _SENTENCE = range(len(_SHOWN), len(_COLUMNS))
 
 
@@ -38,6 +42,19 @@ class Candidates:
     def riders(self) -> list[int]:
         """The positions of the standing orders and `always` facts."""
         return [at for at, row in enumerate(self._rows) if row[_ALWAYS] or row[_ORDER]]
+
+    def subjects(self) -> Counter[str]:
+        """How many facts each subject has. Procedures, and facts yet to be read, have none."""
+        return Counter(
+            row[_SUBJECT]
+            for row in self._rows
+            if row[_SUBJECT] and row[_TYPE] != FactType.PROCEDURE
+        )
+
+    def items(self, subject: str = "") -> list[Recalled]:
+        """All of them, or those on one subject, the latest confirmed first."""
+        wanted = (at for at, row in enumerate(self._rows) if subject in ("", row[_SUBJECT]))
+        return sorted(map(self.item, wanted), key=attrgetter("confirmed_at", "id"), reverse=True)
 
     def is_vouched(self, at: int) -> bool:
         return bool(self._rows[at][_VOUCHED])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -11,11 +12,10 @@ from accounts.actor import Actor
 from accounts.errors import Invalid
 from conversations import access
 from conversations.actions import sessions
-from conversations.models import Conversation, Turn, TurnRole
-from facts.recall import recall, window
+from conversations.models import Conversation, TurnRole
+from facts.recall import prompt, recall, window
 from facts.recall.recall import Choice, Question, Recollection, Why
 from facts.recall.window import MESSAGE_TOKENS, Document, Message, message, tokens_of
-from sentences.secrets import redact
 from sentences.words import count_tokens
 
 DEFAULT_BUDGET = 8000
@@ -107,6 +107,9 @@ def assemble(actor: Actor, brief: Brief) -> Context:
         share = TURNS_SHARE_BESIDE_DOCUMENTS if brief.documents else TURNS_SHARE
         most = int((brief.token_budget - tokens_of(stable)) * share)
         turns, left_out.turns = _fit_turns(actor, conversation, question.query, most, room)
+        if not any(each.role == "user" for each in stable):
+            turns, dropped = _opened_by_user(turns, room)
+            left_out.turns += dropped
         stable += turns
 
     documents = [room.fit(window.document_block(document)) for document in brief.documents]
@@ -116,11 +119,12 @@ def assemble(actor: Actor, brief: Brief) -> Context:
     left_out.memories = found.left_out + len(found.choices) - len(given)
     why_empty = "" if given else found.why_empty or "over_budget"
     found = replace(found, choices=given, why_empty=why_empty)
+    subjects = room.fit(prompt.subjects_block(found.subjects_left_out))
     found = recall.record(actor, question, found) if allowed.keeps else found
     if recall.withdraw_if_erased(actor, found):
         return assemble(identity.current(actor), brief)
     return Context(
-        [*stable, *message("user", [*documents, memory.prompt, state, live]), request],
+        [*stable, *message("user", [*documents, memory.prompt, subjects, state, live]), request],
         len(stable),
         found,
         left_out,
@@ -140,7 +144,9 @@ def _fit_turns(
 ) -> tuple[list[Message], int]:
     """The turns beneath the summary, and how many did not fit."""
     turns = access.turns(actor, conversation).filter(number__gt=conversation.verbatim_after)
-    if (last := turns.last()) and _is_the_query(last, query):
+    turns = turns.exclude(text__regex=r"^\s*$")  # Chat APIs refuse an empty message.
+    last = turns.last()
+    if last and last.role == TurnRole.USER and access.is_the_query(last.text, query):
         turns = turns.filter(number__lt=last.number)
     sizes = [(n, tokens + MESSAGE_TOKENS) for n, tokens in turns.values_list("number", "tokens")]
     numbers = window.verbatim(sizes, most)
@@ -154,6 +160,9 @@ def _fit_turns(
     return fitted[::-1], len(sizes) - len(fitted)
 
 
-def _is_the_query(turn: Turn, query: str) -> bool:
-    said = turn.text.strip()
-    return turn.role == TurnRole.USER and (said == query.strip() or said == redact(query).strip())
+def _opened_by_user(turns: list[Message], room: _Room) -> tuple[list[Message], int]:
+    """Some providers reject a chat that the assistant opens. Also says how many turns had to go."""
+    if turns and turns[0].role != "user" and room.fit(window.OPENING):
+        return [Message("user", window.OPENING), *turns], 0
+    kept = list(dropwhile(lambda turn: turn.role != "user", turns))
+    return kept, len(turns) - len(kept)

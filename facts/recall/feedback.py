@@ -17,6 +17,7 @@ from facts.actions import lifetime, versions
 from facts.models import Fact, FactIndex, FactType, Retirement
 from facts.reasons import Reason
 from facts.review import proposing
+from sentences.constraints import is_constraint
 
 UNUSED_LIMIT = 20
 FAILURE_LIMIT = 3
@@ -43,7 +44,8 @@ def report_used(actor: Actor, recall_id: UUID, used: Collection[UUID]) -> None:
         recall.save(update_fields=["used"])
         never_used = given.filter(used=0, unused__gte=UNUSED_LIMIT).values("fact")
         for fact in visible.filter(pk__in=never_used, always=False):
-            if not fact.is_protected:
+            # A constraint does its work unseen: an agent that heeds it has nothing to report.
+            if not (fact.is_protected or is_constraint(fact.text)):
                 versions.retire(Actor.system(actor.tenant), fact, Retirement.UNUSED)
 
 

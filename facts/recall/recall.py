@@ -1,7 +1,8 @@
 """Giving an agent what fits its task, and recording what that was."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 from uuid import UUID
@@ -12,7 +13,7 @@ from accounts.access import identity
 from accounts.actor import Actor
 from accounts.models import PERSONAL
 from audit import chain
-from conversations.access import allowance_in
+from conversations.access import allowance_in, said_before
 from database import rows
 from facts.models import FactType, Origin, Recall
 from facts.reader import reader
@@ -23,6 +24,7 @@ from sentences.rank import Match, rank
 from sentences.words import count_tokens
 
 DEFAULT_LIMIT = 5
+SUBJECT_LIMIT = 50
 DEFAULT_BUDGET = 1500
 ALWAYS_LIMIT = 5
 PROCEDURE_LIMIT = 2
@@ -36,6 +38,7 @@ class Why(StrEnum):
     STANDING_ORDER = "standing_order"
     ALWAYS = "always"
     RELEVANT = "relevant"
+    SUBJECT = "subject"
     ALL = "all"
 
 
@@ -54,10 +57,12 @@ WHY_EMPTY = {
 class Question:
     query: str = ""
     hints: tuple[str, ...] = ()  # The task and the tools at hand, each searched like the query.
+    earlier: tuple[str, ...] | None = None  # What the person said before. None: see the turns.
+    subject: str = ""
     scopes: tuple[str, ...] = ()
     conversation: str = ""
     run: str = ""
-    limit: int = DEFAULT_LIMIT
+    limit: int | None = None
     token_budget: int | None = None
     all: bool = False
 
@@ -75,6 +80,8 @@ class Recollection:
     choices: tuple[Choice, ...] = ()
     why_empty: str = ""
     left_out: int = 0  # For want of tokens.
+    subjects: Counter[str] = field(default_factory=Counter)  # Of all the facts that were searched.
+    budget: int | None = None
 
     @property
     def facts(self) -> list[Recalled]:
@@ -85,8 +92,16 @@ class Recollection:
         return [c.item for c in self.choices if c.item.type == FactType.PROCEDURE]
 
     @property
+    def subjects_left_out(self) -> dict[str, int]:
+        others = self.subjects - Counter(fact.subject or "" for fact in self.facts)
+        return dict(sorted(others.items()))
+
+    @property
     def prompt(self) -> str:
-        return prompt.render(self.facts, self.procedures)
+        """It names the subjects that were left out, if the budget has room for that."""
+        whole = prompt.render(self.facts, self.procedures, self.subjects_left_out)
+        fits = self.budget is None or count_tokens(whole) <= self.budget
+        return whole if fits else prompt.render(self.facts, self.procedures, {})
 
 
 def recall(actor: Actor, question: Question) -> Recollection:
@@ -99,14 +114,25 @@ def recall(actor: Actor, question: Question) -> Recollection:
 
 def choose(actor: Actor, question: Question) -> Recollection:
     """What a recall would return. The caller has checked that the actor may recall."""
-    found = Candidates(actor, (*actor.projects, *question.scopes))
-    wanted = _in_full(found) if question.all else list(_fitting(found, question))
+    named = (*actor.projects, *question.scopes)
+    found = Candidates(actor, named)
     budget = question.token_budget or (None if question.all else DEFAULT_BUDGET)
+    if question.all:
+        items = [item for item in found.items(question.subject) if item.scope in (PERSONAL, *named)]
+        wanted = [Choice(item, Why.ALL) for item in items]
+    else:
+        wanted = list(_fitting(actor, found, question))
     choices = within(wanted, budget) if budget else wanted
     searched = found and not question.all
     why_empty = "over_budget" if wanted else "nothing_relevant" if searched else "nothing_kept"
-    left_out = len(wanted) - len(choices)
-    return Recollection(None, tuple(choices), "" if choices else why_empty, left_out)
+    return Recollection(
+        None,
+        tuple(choices),
+        "" if choices else why_empty,
+        left_out=len(wanted) - len(choices),
+        subjects=found.subjects(),
+        budget=budget,
+    )
 
 
 def record(actor: Actor, question: Question, found: Recollection) -> Recollection:
@@ -120,7 +146,7 @@ def record(actor: Actor, question: Question, found: Recollection) -> Recollectio
         why_empty=found.why_empty,
     )
     rows.insert_unflushed(row)
-    return Recollection(row.pk, found.choices, found.why_empty, found.left_out)
+    return replace(found, id=row.pk)
 
 
 def withdraw_if_erased(actor: Actor, recorded: Recollection) -> bool:
@@ -135,12 +161,7 @@ def withdraw_if_erased(actor: Actor, recorded: Recollection) -> bool:
     return True
 
 
-def _in_full(found: Candidates) -> list[Choice]:
-    personal = [item for item in map(found.item, range(len(found))) if item.scope == PERSONAL]
-    return [Choice(item, Why.ALL) for item in _newest_first(personal)]
-
-
-def _fitting(found: Candidates, question: Question) -> Iterator[Choice]:
+def _fitting(actor: Actor, found: Candidates, question: Question) -> Iterator[Choice]:
     special = [found.item(at) for at in found.riders()]
     # In an order that does not change between turns, for the sake of prompt caches.
     orders = sorted((item for item in special if item.standing_order), key=lambda item: item.id)
@@ -148,8 +169,14 @@ def _fitting(found: Candidates, question: Question) -> Iterator[Choice]:
     yield from (Choice(item, Why.STANDING_ORDER) for item in orders)
     yield from (Choice(item, Why.ALWAYS) for item in always)
     riding = {item.id for item in (*orders, *always)}
-    ranked = [choice for choice in _ranked(found, question) if choice.item.id not in riding]
-    yield from [c for c in ranked if c.item.type != FactType.PROCEDURE][: question.limit]
+    ranked = [c for c in _ranked(actor, found, question) if c.item.id not in riding]
+    facts = [c for c in ranked if c.item.type != FactType.PROCEDURE]
+    if question.subject:
+        facts = [c for c in facts if c.item.subject == question.subject]
+        riding |= {c.item.id for c in facts}
+        others = (item for item in found.items(question.subject) if item.id not in riding)
+        facts += [Choice(item, Why.SUBJECT) for item in others if item.type != FactType.PROCEDURE]
+    yield from facts[: question.limit or (SUBJECT_LIMIT if question.subject else DEFAULT_LIMIT)]
     yield from [c for c in ranked if c.item.type == FactType.PROCEDURE][:PROCEDURE_LIMIT]
 
 
@@ -157,13 +184,16 @@ def _newest_first(items: Iterable[Recalled]) -> list[Recalled]:
     return sorted(items, key=lambda item: item.confirmed_at, reverse=True)
 
 
-def _ranked(found: Candidates, question: Question) -> list[Choice]:
-    if not found:
+def _ranked(actor: Actor, found: Candidates, question: Question) -> list[Choice]:
+    if not (found and (question.query or question.hints)):
         return []
+    earlier = question.earlier
+    if earlier is None:
+        earlier = said_before(actor, question.conversation, question.query)
     models, sentences = reader().models, found.sentences()
     best: dict[int, Match] = {}
     for text in filter(None, (question.query, *question.hints)):
-        for match in rank(models, text, sentences):
+        for match in rank(models, text, sentences, earlier if text is question.query else ()):
             if match.index not in best or match.score > best[match.index].score:
                 best[match.index] = match
     choices = {at: Choice(found.item(at), Why.RELEVANT, match) for at, match in best.items()}
@@ -182,9 +212,16 @@ def within(wanted: Sequence[Choice], budget: int) -> list[Choice]:
     if count_tokens(Recollection(None, tuple(wanted)).prompt) <= budget:
         return list(wanted)
     kept: list[Choice] = []
+    # The pieces of a prompt count no less apart than together.
+    kinds: set[tuple[bool, bool]] = set()
     for choice in wanted:
-        if count_tokens(Recollection(None, (*kept, choice)).prompt) <= budget:
+        item = choice.item
+        kind = (item.standing_order, item.type == FactType.PROCEDURE)
+        text = prompt.entry(item) if kind in kinds else Recollection(None, (choice,)).prompt
+        if (tokens := count_tokens(text) + bool(kept)) <= budget:
             kept.append(choice)
+            kinds.add(kind)
+            budget -= tokens
     return kept
 
 

@@ -16,13 +16,22 @@ from conversations.models import TurnRole
 from conversations.redaction import Redacted, RedactedState
 from memoryadmin.api.base import AgentView, PageQuery, page_of
 from memoryadmin.api.parsing import Query, Strict
-
-MAX_TURN = 100_000
+from memoryadmin.api.serializers.messages import MAX_TURN
 
 
 class NewTurnSerializer(Strict):
     role = serializers.ChoiceField(TurnRole.values)
-    text = serializers.CharField(max_length=MAX_TURN, trim_whitespace=False)
+    text = serializers.CharField(
+        max_length=MAX_TURN,
+        trim_whitespace=False,
+        allow_blank=True,
+        help_text="Empty for a reply that only calls a tool.",
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if attrs["role"] == TurnRole.USER and not attrs["text"]:
+            raise serializers.ValidationError({"text": "A person's turn cannot be empty."})
+        return attrs
 
 
 class NewSummarySerializer(Strict):

@@ -23,6 +23,7 @@ from memoryadmin.api.outcomes import OUTCOMES, outcome_once, reply
 from memoryadmin.api.parsing import Strict, name_field
 from memoryadmin.api.serializers import drafts
 from memoryadmin.api.serializers.facts import (
+    SUBJECTS,
     FactSerializer,
     OutcomeSerializer,
     ProcedureSerializer,
@@ -39,6 +40,7 @@ class ProcedureQuery(PageQuery):
 
 class FactQuery(ProcedureQuery):
     type = serializers.ChoiceField(drafts.FACT_TYPES, required=False)
+    subject = serializers.ChoiceField(SUBJECTS, required=False)
 
 
 class ReportSerializer(Strict):
@@ -52,7 +54,7 @@ class OfFacts(AgentView):
     fixed: dict[str, Any] = {}
 
     def visible(self) -> QuerySet[Fact]:
-        return facts.facts(self.actor).exclude(type=FactType.PROCEDURE)
+        return facts.facts(self.actor).exclude(type=FactType.PROCEDURE).select_related("index")
 
     def write(self, draft: Draft) -> Response:
         reading = gate.read(self.actor, draft)  # Slow, so before `once` takes the lock.
@@ -71,7 +73,12 @@ class OfProcedures(OfFacts):
 
 class Listing(OfFacts):
     def get(self, request: Request) -> Response:
-        columns = {"scope": "scope__name", "topic": "topic", "type": "type"}
+        columns = {
+            "scope": "scope__name",
+            "topic": "topic",
+            "type": "type",
+            "subject": "index__subject",
+        }
         wanted = {columns[name]: self.filters[name] for name in columns.keys() & self.filters}
         return self.page(self.shape, self.visible().filter(**wanted))
 

@@ -144,7 +144,7 @@ def test_no_text_can_open_or_close_a_block(acme):
 def test_code_in_a_turn_is_left_as_it_is(acme):
     ana, code = acme.token(), "if a < b: print('<div>')"
     say(ana, code, "assistant")
-    assert contents(context(ana, code)) == [code, code]
+    assert contents(context(ana, code))[-2:] == [code, code]
 
 
 @pytest.mark.parametrize(
@@ -170,3 +170,19 @@ def test_erasing_a_fact_drops_the_summary_of_a_conversation_that_was_given_it(ac
     assert summarise(ana, "Likes to sit by the gangway.", 1).status_code == 409
     assert "gangway" not in str(context(ana))
     ok(summarise(ana, "A greeting.", 1))
+
+
+@pytest.mark.parametrize("budget", range(30, 120, 6))
+def test_the_assistant_never_speaks_first(acme, budget):
+    ana = acme.token()
+    say(ana, "Welcome! Where would you like to go?", "assistant")
+    say(ana, "Lisbon, some time in May."), say(ana, "By train or by air?", "assistant")
+    reply = context(ana, "By train", system=SYSTEM, token_budget=budget)
+    assert [message["role"] for message in reply["messages"][:2]] == ["system", "user"]
+    assert reply["tokens"] <= budget
+
+
+def test_an_empty_assistant_turn_is_taken_and_left_out_of_the_prompt(acme):
+    ana = acme.token()
+    say(ana, "Check the fare."), say(ana, "", "assistant"), say(ana, "It is 90.", "assistant")
+    assert contents(context(ana, "Thanks")) == ["Check the fare.", "It is 90.", "Thanks"]

@@ -83,7 +83,7 @@ def test_a_backlog_is_summarised_in_parts(acme, model):
     model.answer = lambda request: "Long."
     ana = talker(acme)
     for _ in range(10):
-        say(ana, "word " * 400)
+        say(ana, "One day, then two. " * 67)
     write_summaries(), write_summaries()
     assert len(model.requests) == 2
     assert read(ana)["summary"]["through_turn"] == 10

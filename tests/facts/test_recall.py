@@ -21,7 +21,8 @@ def test_related_question_recalls_and_an_unrelated_one_says_why_not(acme):
     ana.store(SPANISH)
     assert ana.recall(LANGUAGE) == [SPANISH]
     empty = ok(ana.post("/recall", {"query": "How tall is Mount Everest?"}))
-    assert (empty["facts"], empty["prompt"], codes(empty)) == ([], "", ["nothing_relevant"])
+    assert (empty["facts"], codes(empty)) == ([], ["nothing_relevant"])
+    assert SPANISH not in empty["prompt"]
 
 
 @pytest.mark.parametrize("other", ["aXb", "a%", "A_B", "a_b ", "a_"])
@@ -155,14 +156,14 @@ def test_record_has_the_version_given_and_why_but_no_query(acme):
     assert "language" not in str(list(acme.tenant.recalls.values()))
 
 
-def test_recall_takes_five_statements_at_most(acme, django_assert_max_num_queries):
+def test_recall_takes_six_statements_at_most(acme, django_assert_max_num_queries):
     names = [f"repo:{number}" for number in range(6)]
     ana = acme.token(scopes=names)
     for name in names:
         acme.scope(name, "project", trusts_agents=True)
         ana.store(PYTEST, scope=name)
     for caller in (ana, acme.agent_key()):
-        with django_assert_max_num_queries(5):
+        with django_assert_max_num_queries(6):  # One is for the recent turns.
             assert len(caller.recall(TESTS, scopes=names, conversation="c", run="r")) == 5
 
 

@@ -62,8 +62,10 @@ class RememberArguments(Arguments, NewFactSerializer):
 
 class RecallArguments(Arguments, QuestionSerializer):
     offered = {
-        "query": "The request or subject at hand, in plain words. Required unless `all` is true.",
-        "all": "True to list the whole personal memory, as when asked “What do you know about me?”",
+        "query": "The request at hand, in plain words. Required without `subject` or `all`.",
+        "subject": "Give the facts on this subject, such as one in `subjects_left_out`.",
+        "all": "True to list all that is kept about the person and the project at hand, as when "
+        "asked “What do you know about me?”",
         "scopes": "The names of projects to search too.",
         "limit": "How many facts at most. The default is 5.",
     }

@@ -9,6 +9,17 @@ from facts.access.facts import facts, may_see_source
 from facts.drafts import Result
 from facts.models import Content, Evidence, Fact, FactType, Origin, Proposal, ProposalStatus
 from facts.reasons import EXPLANATIONS
+from sentences.subjects import Subject
+
+SUBJECTS = [subject.value for subject in Subject]
+
+
+class SubjectField(serializers.ChoiceField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(SUBJECTS, allow_null=True, help_text="Null until it is read.", **options)
+
+    def to_representation(self, value: str) -> str | None:
+        return value or None
 
 
 class CitedSerializer(serializers.Serializer[Any]):
@@ -46,6 +57,7 @@ class ContentSerializer(serializers.Serializer[Any]):
 
 class FactSerializer(ContentSerializer):
     scope = serializers.CharField(source="scope.name")
+    subject = SubjectField(source="index.subject")
     disputed = serializers.BooleanField()
     pinned = serializers.BooleanField()
     created_at = serializers.DateTimeField()

@@ -3,16 +3,22 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from conversations.models import TurnRole
 from facts.models import FactType, Origin
-from facts.recall.recall import DEFAULT_LIMIT, WHY_EMPTY, Question, Recollection, Why
+from facts.recall.recall import WHY_EMPTY, Question, Recollection, Why
 from memoryadmin.api.parsing import Strict, name_field
-from memoryadmin.api.serializers.facts import BriefSerializer
+from memoryadmin.api.serializers.facts import SUBJECTS, BriefSerializer, SubjectField
+from memoryadmin.api.serializers.messages import messages_field
 
 MAX_QUERY = 32_000
 
 
 class QuestionSerializer(Strict):
     query = serializers.CharField(required=False, max_length=MAX_QUERY)
+    history = messages_field(
+        required=False, help_text="The messages before the query, in place of the kept turns."
+    )
+    subject = serializers.ChoiceField(SUBJECTS, required=False, help_text="Give its facts.")
     task = serializers.CharField(required=False, max_length=1000, help_text="The task at hand.")
     tools = serializers.ListField(
         child=name_field(), required=False, max_length=50, help_text="The tools at hand."
@@ -22,19 +28,30 @@ class QuestionSerializer(Strict):
     )
     conversation = name_field(required=False)
     run = name_field(required=False)
-    limit = serializers.IntegerField(default=DEFAULT_LIMIT, min_value=1, max_value=50)
+    limit = serializers.IntegerField(
+        required=False, min_value=1, max_value=50, help_text="By default 5, or 50 for a subject."
+    )
     token_budget = serializers.IntegerField(required=False, min_value=1, max_value=1_000_000)
-    all = serializers.BooleanField(default=False, help_text="Read the personal scope in full.")
+    all = serializers.BooleanField(
+        default=False, help_text="Read the personal scope and the named ones in full."
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if not (attrs.get("query") or attrs.get("all")):
-            raise serializers.ValidationError({"query": "Required, unless `all` is true."})
+        if not (attrs.get("query") or attrs.get("all") or attrs.get("subject")):
+            raise serializers.ValidationError(
+                {"query": "Required, unless `subject` or `all` is given."}
+            )
         return attrs
 
 
 def question_of(fields: dict[str, Any]) -> Question:
     fields = dict(fields)
     hints = (fields.pop("task", ""), ", ".join(fields.pop("tools", ())).replace("_", " "))
+    if history := fields.pop("history", None):
+        said = [each["content"] for each in history if each["role"] == TurnRole.USER]
+        if said and history[-1]["content"].strip() == fields.get("query", "").strip():
+            del said[-1]  # Apps often send the list that they give their model.
+        fields["earlier"] = tuple(filter(str.strip, said))
     return Question(
         hints=tuple(filter(None, hints)), scopes=tuple(fields.pop("scopes", ())), **fields
     )
@@ -48,6 +65,7 @@ class RecalledSerializer(BriefSerializer):
     disputed = serializers.BooleanField()
     always = serializers.BooleanField()
     standing_order = serializers.BooleanField()
+    subject = SubjectField()
 
 
 class RecalledProcedureSerializer(BriefSerializer):
@@ -71,6 +89,9 @@ class RecollectionSerializer(serializers.Serializer[Any]):
     facts = RecalledSerializer(many=True)
     procedures = RecalledProcedureSerializer(many=True)
     prompt = serializers.CharField()
+    subjects_left_out = serializers.DictField(
+        child=serializers.IntegerField(), help_text="How many other facts each subject has."
+    )
     reasons = serializers.SerializerMethodField(help_text="Why it is empty, if it is.")
 
     @extend_schema_field(WhyEmptySerializer(many=True))
