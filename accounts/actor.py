@@ -75,6 +75,11 @@ class Actor:
         if not (self.is_compliance or self.via in (Via.OPERATOR, Via.SYSTEM)):
             raise Forbidden(_("Only compliance staff can do this."))
 
+    def require_request_handler(self) -> None:
+        """People's requests are handled by compliance staff, or by the tenant's backend."""
+        if not (self.via == Via.APP and self.is_admin):
+            self.require_compliance()
+
     def require_person(self) -> Person:
         if self.person is None or self.agent:
             raise Forbidden(_("Only a person can do this."))

@@ -8,3 +8,4 @@ class OversightConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("oversight.actions.export_removal")
+        import_module("oversight.actions.requests")

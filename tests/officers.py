@@ -9,6 +9,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from audit.vocabulary import Via
+from oversight.access.bundle import bundle, csv_chunks
+from oversight.streaming import json_chunks
 
 SPANISH, FRENCH = "Prefers replies in Spanish.", "Prefers replies in French."
 SEATS, METRIC = "Likes window seats on trains.", "Uses metric units."
@@ -30,6 +32,15 @@ class Officer:
         """A request, logged today."""
         form = {"user": user, "kind": kind, "received_on": timezone.localdate(), **form}
         return self.post("new-request", **form).context["asked"]
+
+
+def downloaded(actor):
+    """A person's own download, read back from its JSON."""
+    return json.loads(b"".join(json_chunks(bundle(actor, actor.person))))
+
+
+def as_csv(kept):
+    return b"".join(csv_chunks(kept)).decode("utf-8-sig")
 
 
 def table(content):

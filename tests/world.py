@@ -128,6 +128,10 @@ class World:
     def agent_key(self, agent="helper"):
         return Api(ok(self.app.post(f"/agents/{agent}/keys"))["key"])
 
+    def compliance_key(self, user="cleo"):
+        people.set_staff_roles(self.operator, self.person(user), admin=False, compliance=True)
+        return Api(credentials.issue_compliance_key(self.actor(user, Via.COMPLIANCE)).secret)
+
     def scope(self, name, kind="group", members=None, agents=None, **settings):
         """By default ana writes, rita manages, and `helper` may write."""
         members = {"ana": "writer", "rita": "manager"} if members is None else members

@@ -1,9 +1,10 @@
 """The tenant's agents, keys, people and grants, as its admins list them."""
 
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.utils import timezone
 
 from accounts.access import members, scopes
@@ -29,6 +30,13 @@ def keys(actor: Actor) -> QuerySet[Credential]:
     )
 
 
+def compliance_keys(actor: Actor) -> QuerySet[Credential]:
+    """Those that still work, whichever member of compliance staff made them."""
+    actor.require_compliance()
+    found = actor.tenant.credentials.filter(kind=CredentialKind.COMPLIANCE, revoked_at=None)
+    return found.select_related("person").order_by("-created_at")
+
+
 def people(actor: Actor, search: str = "") -> QuerySet[Person]:
     """Each with `invited_until`, if an invitation to them is open."""
     actor.require_admin()
@@ -42,6 +50,17 @@ def people(actor: Actor, search: str = "") -> QuerySet[Person]:
         )
     until = Subquery(invitations.values("expires_at")[:1])
     return found.annotate(invited_until=until).order_by("external_id")
+
+
+def people_with_state(actor: Actor) -> QuerySet[Any]:
+    """Each with their `state`, and whether they are `paused` or `restricted`."""
+    actor.require_admin()
+    pauses = members.pauses(actor).filter(person_key=OuterRef("key"))
+    return members.people(actor).annotate(
+        state=Case(When(is_active=True, then=Value("active")), default=Value("deactivated")),
+        paused=Exists(pauses.filter(is_restriction=False)),
+        restricted=Exists(pauses.filter(is_restriction=True)),
+    )
 
 
 def staff(actor: Actor, search: str = "") -> QuerySet[Person]:

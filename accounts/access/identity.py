@@ -18,7 +18,8 @@ from audit.vocabulary import Via
 from database.prepared import prepared
 
 LAST_USED_PRECISION = timedelta(minutes=1)
-BEARER_KINDS = (CredentialKind.APP, CredentialKind.AGENT, CredentialKind.USER)
+KEY_DOORS = {CredentialKind.APP: Via.APP, CredentialKind.COMPLIANCE: Via.COMPLIANCE}
+BEARER_KINDS = (*KEY_DOORS, CredentialKind.AGENT, CredentialKind.USER)
 
 
 def authenticate(secret: str, via: Via = Via.API) -> Actor:
@@ -26,7 +27,7 @@ def authenticate(secret: str, via: Via = Via.API) -> Actor:
     credential = live_credential(secret, *BEARER_KINDS)
     if credential.expires_at is None or credential.name:  # Keys and desktop tokens are listed.
         _note_use(credential)
-    return _actor(credential, Via.APP if credential.kind == CredentialKind.APP else via)
+    return _actor(credential, KEY_DOORS.get(CredentialKind(credential.kind), via))
 
 
 def live_credential(secret: str, *kinds: CredentialKind) -> Credential:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from accounts.actor import Actor
 from accounts.errors import NotFound
-from accounts.models import Agent, Credential, Hold, Pause, Person, Tenant
+from accounts.models import Agent, Credential, CredentialKind, Hold, Pause, Person, Tenant
 
 Row = TypeVar("Row", bound=Model)
 
@@ -40,7 +40,9 @@ def agent_named(actor: Actor, name: str) -> Agent:
 
 
 def credentials(actor: Actor) -> QuerySet[Credential]:
-    """An admin sees the tenant's credentials, and a person their own."""
+    """An admin sees them all, compliance staff the compliance keys, and a person their own."""
+    if actor.is_compliance:
+        return actor.tenant.credentials.filter(kind=CredentialKind.COMPLIANCE)
     if actor.is_admin:
         return actor.tenant.credentials.all()
     return actor.tenant.credentials.filter(person=actor.require_person())

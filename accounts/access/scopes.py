@@ -1,10 +1,11 @@
 """Which scopes are open to whom, by today's grants."""
 
 from collections import Counter
+from collections.abc import Collection
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 from guardian.shortcuts import get_objects_for_user
 
 from accounts.access.members import one
@@ -51,10 +52,21 @@ def administered_named(actor: Actor, name: str) -> Scope:
     return one(administered(actor), name=name)
 
 
-def roles(scope: Scope) -> dict[UUID, Role]:
+def roles(scope: Scope, among: Collection[UUID] | None = None) -> dict[UUID, Role]:
     """The role of each person and agent that has one, by their id."""
-    permissions = Counter(scope.grants.values_list("user_id", flat=True))
+    grants = scope.grants.all() if among is None else scope.grants.filter(user__in=among)
+    permissions = Counter(grants.values_list("user_id", flat=True))
     return {holder: list(Role)[count - 1] for holder, count in permissions.items()}
+
+
+def with_role(holders: QuerySet[Any], scope: Scope) -> QuerySet[Any]:
+    """Those of these people or agents that have a role in the scope, each with that `role`."""
+    own = scope.grants.filter(user=OuterRef("pk"))
+    highest_first = [
+        When(Exists(own.filter(permission__codename=role.permission)), then=Value(role.value))
+        for role in reversed(Role)
+    ]
+    return holders.filter(pk__in=scope.grants.values("user")).annotate(role=Case(*highest_first))
 
 
 def ever_granted(scope: Scope) -> set[UUID]:

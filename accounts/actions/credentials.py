@@ -40,6 +40,14 @@ def issue_agent_key(actor: Actor, agent: Agent, *, name: str = "") -> Issued:
     return _issue(actor, CredentialKind.AGENT, None, name=name, agent=agent, autonomous=True)
 
 
+def issue_compliance_key(actor: Actor, *, name: str = "") -> Issued:
+    """A key that acts as its maker, and ends when they stop being compliance staff."""
+    with chain.writing(actor):
+        if actor.credential or not identity.current(actor).is_compliance:
+            raise Forbidden(_("Only compliance staff who are signed in can make a compliance key."))
+        return _issue(actor, CredentialKind.COMPLIANCE, None, name=name, person=actor.person)
+
+
 def issue_token(
     actor: Actor,
     person: Person,

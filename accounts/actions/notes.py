@@ -15,13 +15,17 @@ _EMAIL_ADDRESS = re.compile(r"\w@[\w-]+\.\w")
 
 def annotate(actor: Actor, event: Event, text: str, *, field: str = "reason") -> None:
     """Keep a typed reason beside its event. It is erased with the event's subject or target."""
+    if text := checked(text, field):
+        actor.tenant.notes.create(event=event, text=text)
+
+
+def checked(text: str, field: str) -> str:
     text = storable(field, text)
     if len(text) > MAX_LENGTH:
         raise Invalid(field, _("Use at most %(most)d characters.") % {"most": MAX_LENGTH})
     if contains_secret(text):
         raise Invalid(field, _("This looks like it holds a password, key or number. Leave it out."))
-    if text:
-        actor.tenant.notes.create(event=event, text=text)
+    return text
 
 
 def require_reason(reason: str) -> None:
@@ -30,7 +34,7 @@ def require_reason(reason: str) -> None:
     refuse_addresses(reason)
 
 
-def refuse_addresses(reason: str) -> None:
+def refuse_addresses(reason: str, field: str = "reason") -> None:
     if _EMAIL_ADDRESS.search(fold(reason)):
         message = _("Leave out email addresses. Others may read this, and it stays on the record.")
-        raise Invalid("reason", message)
+        raise Invalid(field, message)

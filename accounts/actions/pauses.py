@@ -25,7 +25,7 @@ def pause(
     if not actor.speaks_for(person):
         raise Forbidden(_("Only the person, or the app on their word, can pause their memory."))
     if is_restriction:
-        actor.require_compliance()
+        actor.require_request_handler()
     if until and until <= timezone.now():
         raise Invalid("until", _("Choose a time in the future."))
     with chain.writing(actor):

@@ -5,16 +5,18 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts import signals
+from accounts.actions import credentials
 from accounts.actor import Actor
 from accounts.errors import Conflict
-from accounts.models import Person, Scope, User
+from accounts.models import CredentialKind, Person, Scope, User
 from audit import chain
 from audit.vocabulary import Action
 
 
 def mention(actor: Actor, external_id: str) -> Person:
     """The person with this id, who is created on first mention."""
-    actor.require_admin()
+    if not actor.is_compliance:
+        actor.require_admin()
     tenant = actor.tenant
     with chain.writing(actor):
         person = tenant.people.filter(external_id=external_id).first()
@@ -52,6 +54,10 @@ def set_staff_roles(actor: Actor, person: Person, *, admin: bool, compliance: bo
             require_not_self(actor, person)
         person.is_admin, person.is_compliance = admin, compliance
         person.save(update_fields=["is_admin", "is_compliance"])
+        if not compliance:
+            keys = person.credentials.filter(kind=CredentialKind.COMPLIANCE, revoked_at=None)
+            for key in keys:
+                credentials.revoke(actor, key.pk)
         roles = {"admin": admin, "compliance": compliance}
         _record(actor, Action.PERSON_CHANGED, person, **roles)
         chain.outlive_restore(actor, Action.PERSON_CHANGED, person=person.pk, **roles)
@@ -76,9 +82,10 @@ def reactivate(actor: Actor, person: Person) -> None:
 
 def _set_active(actor: Actor, person: Person, action: Action) -> None:
     person.is_active = action == Action.PERSON_REACTIVATED
-    person.save(update_fields=["is_active"])
-    _record(actor, action, person)
-    chain.outlive_restore(actor, action, person=person.pk)
+    row = actor.tenant.people.filter(pk=person.pk)
+    if row.exclude(is_active=person.is_active).update(is_active=person.is_active):
+        _record(actor, action, person)
+        chain.outlive_restore(actor, action, person=person.pk)
 
 
 def require_not_self(actor: Actor, person: Person) -> None:

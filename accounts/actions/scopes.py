@@ -1,5 +1,5 @@
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -7,6 +7,7 @@ from guardian.shortcuts import assign_perm, remove_perm
 
 from accounts import signals
 from accounts.access import scopes
+from accounts.actions import people
 from accounts.actor import Actor
 from accounts.errors import Conflict, Invalid
 from accounts.models import PERSONAL, Agent, Person, Role, Scope, ScopeKind
@@ -68,7 +69,28 @@ def set_role(actor: Actor, scope: Scope, holder: Person | Agent, role: Role | No
     """Give one person or agent a role in a shared scope, or none."""
     actor.require_admin()
     with chain.writing(actor):
-        _change_role(actor, scope, holder, scopes.roles(scope).get(holder.pk), role)
+        _change_role(actor, scope, holder, scopes.roles(scope, [holder.pk]).get(holder.pk), role)
+
+
+def change_members(
+    actor: Actor, name: str, add: Mapping[str, Role], remove: Collection[str]
+) -> dict[str, int]:
+    """Give roles and take them away, by the tenant's ids, and count what that changed."""
+    actor.require_admin()
+    counts = {"added": 0, "changed": 0, "removed": 0}
+    with chain.writing(actor):
+        scope = scopes.administered_named(actor, name)
+        known = {
+            p.external_id: p for p in actor.tenant.people.filter(external_id__in=[*add, *remove])
+        }
+        held = scopes.roles(scope, [person.pk for person in known.values()])
+        leaving: dict[str, Role | None] = {user: None for user in remove if user in known}
+        for user, role in {**leaving, **add}.items():
+            person = known.get(user) or people.mention(actor, user)
+            if role != (old := held.get(person.pk)):
+                _change_role(actor, scope, person, old, role)
+                counts["changed" if old and role else "added" if role else "removed"] += 1
+    return counts
 
 
 def _change_role(

@@ -14,6 +14,7 @@ class CredentialKind(models.TextChoices):
     APP = "app", _("App key")
     AGENT = "agent", _("Agent key")
     USER = "user", _("User token")
+    COMPLIANCE = "compliance", _("Compliance key")
     LINK = "link", _("Portal link")
     SESSION = "session", _("Portal session")
     INVITATION = "invite", _("Invitation")
@@ -44,7 +45,9 @@ class Credential(TenantOwned):
                 | models.Q(kind="agent", person=None, agent__isnull=False)
                 | models.Q(kind="user", person__isnull=False, agent__isnull=False)
                 | models.Q(
-                    kind__in=["link", "session", "invite"], person__isnull=False, agent=None
+                    kind__in=["link", "session", "invite", "compliance"],
+                    person__isnull=False,
+                    agent=None,
                 ),
             )
         ]

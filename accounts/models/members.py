@@ -64,6 +64,7 @@ class Person(Member):
     external_id = models.CharField(max_length=255, help_text="The tenant's own id for them.")
     key = models.CharField(max_length=64, help_text="The keyed hash that outlives an erasure.")
     name = models.CharField(max_length=100, blank=True)
+    email = models.EmailField(blank=True, help_text="From single sign-on, for the review digest.")
     is_active = models.BooleanField(default=True)
     login = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="people")
     is_admin = models.BooleanField(default=False)

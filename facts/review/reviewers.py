@@ -1,6 +1,6 @@
 """Who can review a shared scope, and who receives its facts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -45,11 +45,38 @@ def unreviewable_scopes(actor: Actor) -> list[Scope]:
 
 
 def staff(actor: Actor) -> QuerySet[Person]:
-    """The admins and reviewers who have a login, and so an email address."""
+    """The admins and reviewers who have a login, or an address from single sign-on."""
     actor.require_admin()
     reviews = Q(pk__in=_grants(Role.REVIEWER).values("user"))
-    reachable = _active_people(actor).filter(login__is_active=True).select_related("login")
-    return reachable.filter(reviews | Q(is_admin=True))
+    reachable = Q(login__is_active=True) | (Q(login=None) & ~Q(email=""))
+    return (
+        _active_people(actor).filter(reachable, reviews | Q(is_admin=True)).select_related("login")
+    )
+
+
+def waiting(actor: Actor) -> QuerySet[Proposal]:
+    """Every proposal that waits in the tenant. An admin may be shown none of their words."""
+    actor.require_admin()
+    return actor.tenant.proposals.filter(Proposal.waiting()).select_related("scope", "agent")
+
+
+def with_deciders(actor: Actor, proposals: Sequence[Proposal]) -> Sequence[Proposal]:
+    """Give each proposal `deciders`: the tenant's ids for the active people who can decide it."""
+    actor.require_admin()
+    scopes_of = {proposal.scope for proposal in proposals}
+    reviewing = _grants(Role.REVIEWER).filter(content_object__in=scopes_of)
+    owners = {scope.person_id for scope in scopes_of}
+    people = _active_people(actor).filter(Q(pk__in=reviewing.values("user")) | Q(pk__in=owners))
+    users = dict(people.values_list("pk", "external_id"))
+    by_scope = {scope.pk: {scope.person_id} for scope in scopes_of}
+    for scope_id, reviewer in reviewing.values_list("content_object", "user"):
+        by_scope[scope_id].add(reviewer)
+
+    for proposal in proposals:
+        barred = {proposal.author_id} if proposal.scope.needs_second_person else set()
+        allowed = by_scope[proposal.scope_id] - barred
+        proposal.deciders = sorted(users[pk] for pk in allowed if pk in users)  # type: ignore[attr-defined]
+    return proposals
 
 
 def audiences(actor: Actor, scope_ids: Collection[UUID]) -> dict[UUID, Audience]:

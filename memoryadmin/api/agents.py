@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from accounts.access import members
 from accounts.actions.agents import put_agent
-from memoryadmin.api.base import SettingsView
+from memoryadmin.api.base import AppView, PageQuery, SettingsView, page_of
 from memoryadmin.api.parsing import Strict, name_field
 
 
@@ -38,6 +38,14 @@ class AgentSerializer(serializers.Serializer[Any]):
     stopped_at = serializers.DateTimeField(allow_null=True)
 
 
+class Agents(AppView):
+    query = PageQuery
+
+    @extend_schema(summary="List agents", responses=page_of(AgentSerializer))
+    def get(self, request: Request) -> Response:
+        return self.page(AgentSerializer, members.agents(self.actor))
+
+
 class AgentSettings(SettingsView):
     def read(self, **path: str) -> Any:
         return self.show(AgentSerializer, members.agent_named(self.actor, path["name"]))
@@ -56,4 +64,7 @@ class AgentSettings(SettingsView):
         return self.written(lambda: put_agent(self.actor, name, **body)[1])
 
 
-urlpatterns = [path("agents/<str:name>", AgentSettings.as_view(), name="agent")]
+urlpatterns = [
+    path("agents", Agents.as_view(), name="agents"),
+    path("agents/<str:name>", AgentSettings.as_view(), name="agent"),
+]

@@ -83,16 +83,22 @@ class ApiView(APIView):
             show = serializer.to_representation
             return [show(item) for item in value] if many else show(value)
 
-    def page(self, shape: Shape, rows: QuerySet[Any], ordering: str = "created_at") -> Response:
+    def page(
+        self,
+        shape: Shape,
+        rows: QuerySet[Any],
+        ordering: str = "created_at",
+        describe: Callable[[Actor, Any], Any] = lambda actor, rows: rows,
+    ) -> Response:
+        """One page of the rows. `describe` adds to them all at once, before they are shown."""
         pages = CursorPagination()
         pages.ordering, pages.page_size = ordering, self.filters["limit"]
         try:
             found = pages.paginate_queryset(rows, self.request)
         except (exceptions.NotFound, DataError, OverflowError, ValidationError, ValueError):
             raise Invalid("cursor", "Follow the `next` link as it was given.") from None
-        return Response(
-            {"results": self.show(shape, found, many=True), "next": pages.get_next_link()}
-        )
+        results = self.show(shape, describe(self.actor, found), many=True)
+        return Response({"results": results, "next": pages.get_next_link()})
 
     def once(
         self,
@@ -136,6 +142,10 @@ class AgentView(ApiView):
 
 class AppView(ApiView):
     kinds = (CredentialKind.APP,)
+
+
+class ComplianceView(ApiView):
+    kinds = (CredentialKind.COMPLIANCE,)
 
 
 class SettingsView(AppView):

@@ -1,3 +1,4 @@
+from typing import Any
 from uuid import UUID
 
 from django.urls import path
@@ -9,7 +10,7 @@ from rest_framework.response import Response
 from accounts.access import identity, members
 from facts.access import proposals
 from facts.drafts import Outcome, Result
-from facts.review import review
+from facts.review import review, reviewers
 from memoryadmin.api.base import AgentView, AppView, PageQuery, page_of
 from memoryadmin.api.outcomes import outcome_once
 from memoryadmin.api.parsing import Strict, name_field
@@ -17,7 +18,33 @@ from memoryadmin.api.serializers.facts import OutcomeSerializer, ProposalSeriali
 
 
 class WaitingQuery(PageQuery):
-    user = name_field(255)
+    user = name_field(255, required=False, help_text="Only what this person can decide.")
+    id = serializers.UUIDField(required=False, help_text="The `target` of a `proposal.held` event.")
+
+
+class QueuedProposalSerializer(serializers.Serializer[Any]):
+    """A waiting proposal, with nothing of what it says."""
+
+    id = serializers.UUIDField()
+    version = serializers.IntegerField()
+    scope = serializers.CharField(source="scope.name")
+    agent = serializers.CharField(source="agent.name", allow_null=True)
+    created_at = serializers.DateTimeField()
+    lapses_at = serializers.DateTimeField()
+    deciders = serializers.ListField(
+        child=serializers.CharField(), help_text="Your ids for the people who can decide it."
+    )
+
+
+class WaitingProposalSerializer(ProposalSerializer, QueuedProposalSerializer):
+    """For the schema: the two kinds of entry have only some fields in common."""
+
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        shared = ProposalSerializer().fields.keys() & QueuedProposalSerializer().fields.keys()
+        for name in fields.keys() - shared:
+            fields[name].required = fields[name].read_only = False
+        return fields
 
 
 class DecisionSerializer(Strict):
@@ -34,11 +61,19 @@ class DecisionSerializer(Strict):
 class Waiting(AppView):
     query = WaitingQuery
 
-    @extend_schema(summary="List what a person can decide", responses=page_of(ProposalSerializer))
+    @extend_schema(
+        summary="List the proposals that wait",
+        description="With `user`, each has its text. Without, each has its `deciders` instead.",
+        responses=page_of(WaitingProposalSerializer),
+    )
     def get(self, request: Request) -> Response:
+        which = {"pk": self.filters["id"]} if "id" in self.filters else {}
+        if "user" not in self.filters:
+            everyones = reviewers.waiting(self.actor).filter(**which)
+            return self.page(QueuedProposalSerializer, everyones, describe=reviewers.with_deciders)
         waiting = self.actor.tenant.proposals.none()
         for person in members.people(self.actor).filter(external_id=self.filters["user"]):
-            waiting = proposals.decidable(identity.on_word_of(self.actor, person))
+            waiting = proposals.decidable(identity.on_word_of(self.actor, person)).filter(**which)
         return self.page(ProposalSerializer, waiting.prefetch_related("fact", "disputes__fact"))
 
 

@@ -14,9 +14,12 @@ SCHEMES = {
     CredentialKind.APP: ("appKey", "The tenant's backend. Never give it to a model."),
     CredentialKind.USER: ("userToken", "One agent acting for one person."),
     CredentialKind.AGENT: ("agentKey", "A background job, with shared scopes only."),
+    CredentialKind.COMPLIANCE: ("complianceKey", "A script, acting as the staff who made it."),
 }
 # These are POSTs that an Idempotency-Key does nothing for.
 REPEATABLE = {"recall", "gate", "context", "conversation-search", "run-search", "token-exchanges"}
+# These are GETs that have an answer only in some states.
+TIMELY = {"requests/{id}/bundle", "requests/{id}/shared-facts", "exports/{id}/download"}
 # Where a write honours If-Match.
 CONDITIONAL = {
     "POST": {"facts", "procedures", "proposals/{id}/decision"},
@@ -115,7 +118,7 @@ class Schema(AutoSchema):
 
     def _problem_statuses(self, *, has_body: bool) -> list[int]:
         applies = {
-            409: self.method != "GET",
+            409: self.method != "GET" or self.route in TIMELY,
             412: self.is_conditional,
             413: has_body,
             415: has_body,

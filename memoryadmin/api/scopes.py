@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.http import HttpRequest, HttpResponseBase
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -8,15 +9,17 @@ from rest_framework.response import Response
 
 from accounts.access import members, scopes
 from accounts.actions import people
-from accounts.actions.scopes import put_scope
+from accounts.actions.scopes import change_members, put_scope
 from accounts.errors import Invalid
 from accounts.models import PERSONAL, Agent, Role, ScopeKind
 from facts.erasure.erase import erase_scope
-from memoryadmin.api.base import AgentView, SettingsView, page_of
+from memoryadmin.api.base import AgentView, AppView, SettingsView, page_of
 from memoryadmin.api.erasures import ReceiptSerializer, erased_once
 from memoryadmin.api.parsing import Strict, name_field
 
+# In one request. A scope's own size has no limit.
 MAX_MEMBERS = 5000
+MAX_MEMBER_CHANGES = 500
 
 
 class MemberSerializer(Strict):
@@ -52,6 +55,33 @@ class ScopeSerializer(ScopeSettingsSerializer):
     name = serializers.CharField()
 
 
+class MemberChangesSerializer(Strict):
+    add = serializers.ListField(
+        child=MemberSerializer(),
+        required=False,
+        max_length=MAX_MEMBER_CHANGES,
+        help_text="Someone who is already a member gets the new role.",
+    )
+    remove = serializers.ListField(
+        child=name_field(255), required=False, max_length=MAX_MEMBER_CHANGES
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        pairs = {(entry["user"], Role(entry["role"])) for entry in attrs.get("add", ())}
+        add, remove = dict(sorted(pairs)), attrs.get("remove", [])
+        if len(pairs) > len(add):
+            raise serializers.ValidationError({"add": "One user is given two roles."})
+        if add.keys() & remove:
+            raise serializers.ValidationError({"remove": "One user is also in `add`."})
+        return {"add": add, "remove": remove}
+
+
+class MemberCountsSerializer(serializers.Serializer[Any]):
+    added = serializers.IntegerField()
+    changed = serializers.IntegerField()
+    removed = serializers.IntegerField()
+
+
 class OpenScopeSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     kind = serializers.ChoiceField(ScopeKind.values)
@@ -74,12 +104,11 @@ class OpenScopes(AgentView):
 class ScopeSettings(SettingsView):
     def read(self, **path: str) -> Any:
         scope = scopes.administered_named(self.actor, path["name"])
-        roles = scopes.roles(scope)
-        granted = members.people(self.actor).filter(pk__in=roles).order_by("external_id")
-        agents = members.agents(self.actor).filter(pk__in=roles)
+        granted = scopes.with_role(members.people(self.actor), scope).order_by("external_id")
+        agents = scopes.with_role(members.agents(self.actor), scope)
         lists = {
-            "members": [{"user": p.external_id, "role": roles[p.pk]} for p in granted],
-            "agents": [{"agent": agent.name, "role": roles[agent.pk]} for agent in agents],
+            "members": [{"user": person.external_id, "role": person.role} for person in granted],
+            "agents": [{"agent": agent.name, "role": agent.role} for agent in agents],
         }
         return self.show(ScopeSerializer, vars(scope) | lists)
 
@@ -120,7 +149,25 @@ class ScopeSettings(SettingsView):
         raise Invalid("agents", f"There is no agent “{name}”. Create it first.")
 
 
+class ScopeMembers(AppView):
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if request.method != "PATCH":  # A scope's own name may end in "/members".
+            return ScopeSettings.as_view()(request, name=f"{kwargs['name']}/members")
+        return super().dispatch(request, *args, **kwargs)
+
+    @extend_schema(
+        summary="Add and remove some of a scope's members",
+        request=MemberChangesSerializer,
+        responses=MemberCountsSerializer,
+    )
+    def patch(self, request: Request, name: str) -> Response:
+        body = self.body(MemberChangesSerializer)
+        counts = self.once(lambda: change_members(self.actor, name, **body), ids=dict, again=dict)
+        return Response(counts)
+
+
 urlpatterns = [
     path("scopes", OpenScopes.as_view(), name="scopes"),
+    path("scopes/<path:name>/members", ScopeMembers.as_view(), name="scope-members"),
     path("scopes/<path:name>", ScopeSettings.as_view(), name="scope"),
 ]

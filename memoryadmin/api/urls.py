@@ -4,6 +4,7 @@ from django.urls import include, path
 RESOURCES = (
     *("recalls", "facts", "proposals", "conversations", "runs", "context"),
     *("agents", "scopes", "policy", "credentials", "exchanges", "pauses", "erasures", "events"),
+    *("people", "requests", "holds", "history"),
     *("webhooks", "provider", "tenants", "docs"),
 )
 

@@ -207,6 +207,12 @@ class CloseRequest(forms.Form):
     )
 
 
+class NewKey(forms.Form):
+    name = forms.CharField(
+        label=_("Name"), max_length=100, help_text=_("What it is for, such as “Nightly export”.")
+    )
+
+
 class Bundle(forms.Form):
     shared = forms.Field(required=False, widget=forms.MultipleHiddenInput)
 

@@ -105,7 +105,7 @@ def bundle(request: HttpRequest, actor: Actor, request_id: UUID) -> HttpResponse
     if not form.is_valid():
         raise Invalid("shared", _("Choose among the facts that are listed."))
     made = handling.make_bundle(actor, request_id, form.cleaned_data["shared"])
-    name = f"access-{requests.request(actor, request_id).reference}.json"
+    name = f"access-{requests.request(actor, request_id).number}.json"
     return json_attachment(made, name)
 
 

@@ -20,7 +20,7 @@ from memoryadmin.pages.forms import posted
 from memoryadmin.pages.paging import paged
 from memoryadmin.portal import forms
 from memoryadmin.portal.rendering import show
-from oversight.access.bundle import as_csv
+from oversight.access.bundle import csv_chunks
 from oversight.access.staff_reads import staff_reads
 from oversight.actions.downloads import download_own_memory
 
@@ -70,8 +70,7 @@ def download(request: HttpRequest, actor: Actor, file_format: str) -> HttpRespon
     name = f"my-memory-{timezone.localdate()}.{file_format}"
     if file_format == "json":
         return json_attachment(kept, name)
-    # Without the byte order mark, Excel reads UTF-8 as a legacy encoding.
-    return attachment(as_csv(kept).encode("utf-8-sig"), name, "text/csv; charset=utf-8")
+    return attachment(csv_chunks(kept), name, "text/csv; charset=utf-8")
 
 
 @door(Via.PORTAL)

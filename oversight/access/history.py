@@ -155,7 +155,7 @@ def in_batches(found: QuerySet[Event]) -> Iterator[list[Event]]:
 
 def describe(actor: Actor, batch: Sequence[Event]) -> list[Entry]:
     """Show an entry's text only after `reading.record_reading` for `whose_text`."""
-    actor.require_compliance()
+    actor.require_request_handler()
     tenant = actor.tenant
     people = _by_id(tenant.people.all(), batch, "person", "subject")
     agents = _by_id(tenant.agents.all(), batch, "agent", "target")

@@ -13,7 +13,7 @@ from audit.vocabulary import Action
 
 def staff_reads(actor: Actor, person: Person) -> QuerySet[Any]:
     """Events, newest first, each with its `reader` (None once erased) and their `stated_reason`."""
-    require_self_or_compliance(actor, person)
+    require_self_or_handler(actor, person)
     readers = actor.tenant.people.filter(pk=OuterRef("person"))
     names = readers.values(shown=Coalesce(NullIf("name", Value("")), "external_id"))
     events = actor.tenant.chain.events.filter(action=Action.STAFF_READ, subject=person.pk)
@@ -21,7 +21,7 @@ def staff_reads(actor: Actor, person: Person) -> QuerySet[Any]:
     return named.order_by("-sequence")
 
 
-def require_self_or_compliance(actor: Actor, person: Person) -> None:
+def require_self_or_handler(actor: Actor, person: Person) -> None:
     if not (actor.is_person and actor.person == person):
-        actor.require_compliance()
+        actor.require_request_handler()
         members.one(actor.tenant.people.all(), pk=person.pk)

@@ -1,7 +1,7 @@
 """The people whom compliance staff look into, including those who have been erased."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -34,7 +34,7 @@ class Subject:
 
 
 def subject(actor: Actor, subject_id: UUID) -> Subject:
-    actor.require_compliance()
+    actor.require_request_handler()
     if person := actor.tenant.people.filter(pk=subject_id).first():
         return Subject(person.pk, person.key, person=person)
     erasure = one(_erased_people(actor), target=subject_id)
@@ -43,7 +43,7 @@ def subject(actor: Actor, subject_id: UUID) -> Subject:
 
 def subject_named(actor: Actor, external_id: str) -> Subject:
     """Whoever has the tenant's id now, or else had it last. It is matched by keyed hash."""
-    actor.require_compliance()
+    actor.require_request_handler()
     key = actor.tenant.person_key(external_id)
     if person := actor.tenant.people.filter(key=key).first():
         return Subject(person.pk, key, person=person)
@@ -76,7 +76,7 @@ def erasures(actor: Actor) -> QuerySet[Erasure]:
 
 
 def own_facts(actor: Actor, person: Person) -> QuerySet[Fact]:
-    actor.require_compliance()
+    actor.require_request_handler()
     own = actor.tenant.facts.filter(scope__person=person)
     return own.select_related("scope__agent").order_by("scope__agent__name", "created_at")
 
@@ -86,14 +86,19 @@ def shared_facts_naming(actor: Actor, person: Person) -> list[Fact]:
 
     A namesake's fact matches too, so someone must read these before they are sent.
     """
-    actor.require_compliance()
-    names = {fold(name) for name in (person.external_id, person.name, *person.name.split())}
-    if not (patterns := [_as_word(name) for name in names if len(name) >= SHORTEST_NAME]):
-        return []
-    naming = re.compile("|".join(patterns))
+    actor.require_request_handler()
     shared = actor.tenant.facts.filter(scope__person=None)
     facts = shared.select_related("scope").order_by("created_at").iterator()
-    return [fact for fact in facts if naming.search(fold(wording(fact)))]
+    is_named_in = names(person)
+    return [fact for fact in facts if is_named_in(wording(fact))]
+
+
+def names(person: Person) -> Callable[[str], bool]:
+    """A test of whether a text holds the person's id, their name or a part of it."""
+    known_as = {fold(name) for name in (person.external_id, person.name, *person.name.split())}
+    patterns = [_as_word(name) for name in known_as if len(name) >= SHORTEST_NAME]
+    naming = re.compile("|".join(patterns))
+    return lambda text: bool(patterns and naming.search(fold(text)))
 
 
 def fact_concerning(actor: Actor, person: Person, fact_id: UUID) -> Fact:

@@ -81,6 +81,11 @@ def write(export: Export) -> None:
         drop(_as_claimed(export), ExportStatus.FAILED)
 
 
+def stated_reason(export: Export) -> str | None:
+    asked = export.tenant.notes.filter(event__action=Action.EXPORT_REQUESTED)
+    return asked.filter(event__target=export.pk).values_list("text", flat=True).first()
+
+
 def _new_file(actor: Actor, export: Export) -> IO[bytes]:
     with chain.writing(actor):
         _progress(export)
@@ -114,10 +119,9 @@ def _tell_people(actor: Actor, export: Export, whose: set[UUID | None]) -> None:
         return
     with chain.writing(actor):
         _progress(export)
-        asked = actor.tenant.notes.filter(event__action=Action.EXPORT_REQUESTED)
-        if (note := asked.filter(event__target=export.pk).first()) is None:
+        if (reason := stated_reason(export)) is None:
             raise _Withdrawn
-        reading.record_reading(actor, people, note.text, of="export", target=export.pk)
+        reading.record_reading(actor, people, reason, of="export", target=export.pk)
         Mention.objects.bulk_create(
             (Mention(export=export, named=person, was_read=True) for person in people),
             update_conflicts=True,

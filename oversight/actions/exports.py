@@ -49,9 +49,14 @@ def quick_csv(actor: Actor, filters: Filters, reason: str | None = None) -> byte
 
 
 def request_export(
-    actor: Actor, filters: Filters, format: ExportFormat, reason: str | None = None
+    actor: Actor,
+    filters: Filters,
+    format: ExportFormat,
+    reason: str | None = None,
+    *,
+    with_text: bool = True,
 ) -> Export:
-    """A worker takes it up. A reason adds the text."""
+    """A worker takes it up. It has text only if there is a reason."""
     actor.require_compliance()
     if reason is not None:
         require_reason(reason)
@@ -64,7 +69,7 @@ def request_export(
             via=actor.via,
             format=format,
             filters=filters.to_json(),
-            with_text=reason is not None,
+            with_text=with_text and reason is not None,
         )
         event = _record(actor, Action.EXPORT_REQUESTED, export, format=format)
         reading.explain(actor, event, reason or "")
@@ -89,9 +94,16 @@ def export_now(
 def download(actor: Actor, export_id: UUID) -> tuple[Export, IO[bytes]]:
     with chain.writing(actor):
         export = one(exports(actor), pk=export_id)
+        if export.is_unfinished:
+            raise Conflict(_("This export is still being made."))
         if not (export.is_ready and export.path.exists()):
             raise Conflict(_("This export is not there to download. Make a new one."))
         _record(actor, Action.EXPORT_DOWNLOADED, export)
+        if export.with_text and export.requester != actor.person:
+            # Its people were told only of whoever asked for it.
+            told = export.mentions.filter(was_read=True).values_list("named", flat=True)
+            reason = export_writing.stated_reason(export) or _("A colleague's export")
+            reading.record_reading(actor, told, reason, of="export", target=export.pk)
         return export, export.path.open("rb")
 
 

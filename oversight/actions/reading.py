@@ -1,6 +1,6 @@
 """Staff see personal text only with a stated reason, which each person concerned can read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -13,18 +13,36 @@ from audit import chain
 from audit.models import Event
 from audit.vocabulary import Action
 from facts.models import Erasure
+from oversight.access import history
 
 
 def record_reading(
     actor: Actor, whose: Iterable[UUID | None], reason: str, *, of: str, target: UUID | None = None
 ) -> None:
     """One event for each person. Text that is nobody's, or an erased person's, shares one."""
-    actor.require_compliance()
+    actor.require_request_handler()
     require_reason(reason)
     ids = set(whose)
     with chain.writing(actor):
         people = set(actor.tenant.people.filter(pk__in=ids - {None}).values_list("pk", flat=True))
         _record(actor, [*sorted(people), *([None] if ids - people else [])], reason, of, target)
+
+
+def read_history(
+    actor: Actor, events: Sequence[Event], reason: str, *, with_text: bool
+) -> list[history.Entry]:
+    """Describe what a search found, and put the search and its reason on the record."""
+    actor.require_compliance()
+    require_reason(reason)
+    entries = history.describe(actor, events)
+    with chain.writing(actor):
+        event = chain.record(
+            actor, Action.HISTORY_SEARCHED, events=len(events), with_text=with_text
+        )
+        annotate(actor, event, reason)
+        if with_text:
+            record_reading(actor, history.whose_text(entries), reason, of="history")
+    return entries
 
 
 def read_held_copy(actor: Actor, erasure: Erasure, reason: str) -> dict[str, Any]:

@@ -2,48 +2,80 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 from uuid import UUID
 
+from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.access.members import one
-from accounts.actions import pauses
+from accounts.actions import notes, pauses, people
 from accounts.actions.notes import require_reason
 from accounts.actor import Actor
-from accounts.errors import Conflict, Invalid
+from accounts.errors import Conflict, Invalid, NotFound
 from accounts.models import Person
 from accounts.modes import Mode
 from audit import chain
 from audit.vocabulary import Action
-from facts import gate, unlocked
+from facts import gate, signals, unlocked
 from facts.actions import remember
 from facts.drafts import Draft, Outcome, Result
 from facts.erasure import erase
-from facts.models import Erasure
+from facts.models import Erasure, Fact
 from oversight.access import requests, subjects
+from oversight.access.history import Entry
 from oversight.actions import reading
 from oversight.models import PersonRequest, RequestKind, RequestOutcome, RequestStep
+from oversight.streaming import Rows
 
 EARLIEST = date(2000, 1, 1)
 
 
 def open_request(
-    actor: Actor, subject_id: UUID, kind: RequestKind, received_on: date, reason: str = ""
+    actor: Actor,
+    subject_id: UUID,
+    kind: RequestKind,
+    received_on: date,
+    reason: str = "",
+    **fields: Any,
 ) -> PersonRequest:
-    if not EARLIEST <= received_on <= timezone.localdate():
+    # East of the server it may already be tomorrow.
+    latest = timezone.localdate() + timedelta(days=1 if actor.credential else 0)
+    if not EARLIEST <= received_on <= latest:
         raise Invalid("received_on", _("Enter the day on which it arrived: today or earlier."))
     with chain.writing(actor):
         subject = subjects.subject(actor, subject_id)
         asked = PersonRequest(
-            tenant=actor.tenant, subject=subject.id, kind=kind, received_on=received_on
+            tenant=actor.tenant, subject=subject.id, kind=kind, received_on=received_on, **fields
         )
         asked.due_on = asked.months_on(PersonRequest.MONTHS)
         asked.save()
         _record(actor, Action.REQUEST_OPENED, asked, kind, reason)
         return asked
+
+
+def open_request_for(
+    actor: Actor, user: str, kind: RequestKind, received_on: date, reference: str = ""
+) -> PersonRequest:
+    """Log a request under the tenant's id for a person, who is added if nobody has had that id."""
+    if not reference.isprintable():
+        raise Invalid("reference", _("Use one line of visible characters."))
+    if reference:  # It will be part of the reason for each read.
+        draft = PersonRequest(kind=kind, external_reference=reference)
+        notes.refuse_addresses(reference, "reference")
+        notes.checked(stated_reason(draft), "reference")
+    with chain.writing(actor):
+        try:
+            subject_id, was_known = subjects.subject_named(actor, user).id, True
+        except NotFound:
+            subject_id, was_known = people.mention(actor, user).pk, False
+        if not actor.tenant.people.filter(pk=subject_id).exists():
+            # No later erasure would take an erased person's id out of the reference.
+            reference = "" if subjects.names(Person(external_id=user))(reference) else reference
+        fields = {"external_reference": reference, "user_was_known": was_known}
+        return open_request(actor, subject_id, kind, received_on, **fields)
 
 
 def extend(actor: Actor, request_id: UUID, reason: str) -> None:
@@ -77,14 +109,34 @@ def make_bundle(actor: Actor, request_id: UUID, shared: Collection[UUID]) -> dic
     """All that is kept about the person, with the chosen shared facts that name them."""
     asked = _open(actor, request_id, RequestKind.ACCESS)
     person = _person(actor, asked)
-    naming = [fact for fact in subjects.shared_facts_naming(actor, person) if fact.pk in shared]
-    bundle = subjects.access_bundle(actor, person, naming)
-    counts = {name: len(rows) for name, rows in bundle.items() if isinstance(rows, list)}
+    candidates = subjects.shared_facts_naming(actor, person) if shared else []
+    bundle = subjects.access_bundle(actor, person, [f for f in candidates if f.pk in shared])
+    counts = {name: rows.count() for name, rows in bundle.items() if isinstance(rows, Rows)}
+    counts["shared_facts_naming_them"] = len(bundle["shared_facts_naming_them"])
     with chain.writing(actor):
         reason = stated_reason(asked)
         reading.record_reading(actor, [person.pk], reason, of="bundle", target=asked.pk)
         _record(actor, Action.REQUEST_CHANGED, asked, RequestStep.BUNDLE_MADE, counts=counts)
     return bundle
+
+
+def read_shared_facts(actor: Actor, request_id: UUID) -> list[Fact]:
+    """The shared facts that seem to name the person. They and each author are told of the read."""
+    asked = _open(actor, request_id)
+    if naming := subjects.shared_facts_naming(actor, _person(actor, asked)):
+        whose = {asked.subject, *(fact.author_id for fact in naming)}
+        reading.record_reading(actor, whose, stated_reason(asked), of="facts", target=asked.pk)
+    return naming
+
+
+def read_receipt(actor: Actor, request_id: UUID) -> list[Entry]:
+    """A request's steps. Unless they have been erased, the person is told of the read."""
+    asked = requests.request(actor, request_id)
+    with chain.writing(actor):
+        if actor.tenant.people.filter(pk=asked.subject).exists():
+            reason = stated_reason(asked)
+            reading.record_reading(actor, [asked.subject], reason, of="receipt", target=asked.pk)
+    return requests.steps(actor, asked)
 
 
 def stated_reason(asked: PersonRequest) -> str:
@@ -145,6 +197,20 @@ def erase_all(
         erasure = _erased(actor, _open(actor, request_id), action(actor, person))
         close(actor, request_id, RequestOutcome.COMPLETED)
         return erasure
+
+
+@receiver(signals.erasing)
+def _drop_references(erasure: Erasure, preview: bool, **signal: object) -> dict[str, int]:
+    """A request outlives its person, so its reference goes if it names them."""
+    if erasure.action == Action.PERSON_ERASED and not preview:
+        for person in Person.across_tenants.filter(pk=erasure.target):
+            theirs, is_named_in = (
+                PersonRequest.across_tenants.filter(subject=person.pk),
+                subjects.names(person),
+            )
+            naming = [asked.pk for asked in theirs if is_named_in(asked.external_reference)]
+            theirs.filter(pk__in=naming).update(external_reference="")
+    return {}
 
 
 def _erased(actor: Actor, asked: PersonRequest, erasure: Erasure) -> Erasure:

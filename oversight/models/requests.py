@@ -32,11 +32,16 @@ class RequestStep(models.TextChoices):
 
 
 class PersonRequest(TenantOwned):
-    """What a person asked for. It holds our id for them and no text, so it outlives them."""
+    """What a person asked for. It holds our id for them and no words, so it outlives them."""
 
     MONTHS, EXTENDED_MONTHS = 1, 3
+    MAX_REFERENCE = 100
 
     subject = models.UUIDField(db_index=True)
+    user_was_known = models.BooleanField(default=True)
+    external_reference = models.CharField(
+        max_length=MAX_REFERENCE, blank=True, help_text="The tenant's own case number."
+    )
     kind = models.CharField(max_length=12, choices=RequestKind)
     received_on = models.DateField()
     due_on = models.DateField()
@@ -56,8 +61,16 @@ class PersonRequest(TenantOwned):
         ]
 
     @property
-    def reference(self) -> str:
+    def number(self) -> str:
         return self.pk.hex[:8].upper()
+
+    @property
+    def reference(self) -> str:
+        return self.external_reference or self.number
+
+    @property
+    def state(self) -> str:
+        return "open" if self.is_open else "closed"
 
     @property
     def is_open(self) -> bool:

@@ -79,6 +79,8 @@ def real_names(scene):
         "erasures": ok(scene.app.post("/erasures", {"user": "zoe"}))["id"],
         "credentials": scene.token("ben").actor.credential.pk,
         "pauses": pause["id"],
+        "requests": ok(scene.app.post("/requests", {"user": "ben", "kind": "access"}))["id"],
+        "exports": ok(scene.compliance_key().post("/exports", {"reason": "Audit"}))["id"],
         "conversations": "c",
         "runs": "r",
         "agents": "helper",
@@ -102,11 +104,12 @@ def fuzz(operation, mode, send):
     each()
 
 
-@pytest.mark.parametrize("scheme", ["appKey", "userToken"])
+@pytest.mark.parametrize("scheme", ["appKey", "userToken", "complianceKey"])
 def test_schemathesis_finds_no_mismatch_and_no_server_error(transactional_db, document, scheme):
     scene = Scene("acme")
     names, application = real_names(scene), get_wsgi_application()
-    headers = {"Authorization": f"Bearer {(scene.app if scheme == 'appKey' else scene.ana).secret}"}
+    callers = {"appKey": scene.app, "userToken": scene.ana, "complianceKey": scene.compliance_key()}
+    headers = {"Authorization": f"Bearer {callers[scheme].secret}"}
     schema = schemathesis.openapi.from_dict(document)
     schema.app = application
     faults, succeeded = {}, set()

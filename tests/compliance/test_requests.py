@@ -56,15 +56,15 @@ def test_the_bundle_holds_their_memory_and_the_chosen_shared_facts(acme, cleo):
 
     listed = cleo.post("request-facts", asked.pk, reason="Checking").context["naming"]
     assert [str(fact.pk) for fact in listed] == [named]
-    download = cleo.post("bundle", asked.pk, shared=[named])
-    bundle = json.loads(download.content)
+    download = cleo.post("bundle", asked.pk, shared=[named]).getvalue().decode()
+    bundle = json.loads(download)
     assert [fact["text"] for fact in bundle["facts"]] == [SPANISH]
     assert bundle["recalls"][0]["agent"] == "helper"
     assert bundle["shared_facts_naming_them"][0]["text"] == "Ana runs the weekly release."
-    assert SEATS not in download.text
-    assert '"ben"' not in download.text
+    assert SEATS not in download
+    assert '"ben"' not in download
     assert readings(acme, "ana") == ["Checking", f"Access request {asked.reference}"]
-    assert cleo.post("bundle", asked.pk).json()["shared_facts_naming_them"] == []
+    assert json.loads(cleo.post("bundle", asked.pk).getvalue())["shared_facts_naming_them"] == []
     assert "What the bundle held" in cleo.post("close", asked.pk, outcome="completed").text
 
 
@@ -194,7 +194,9 @@ def test_a_hold_keeps_a_copy_for_a_stated_reason_until_it_is_released(acme, cleo
     assert "Spanish" not in cleo.get("held-copy", erasure).text
     assert "Spanish" not in cleo.post("held-copy", erasure, reason="", download="yes").text
     assert SPANISH in cleo.post("held-copy", erasure, reason="Disclosure for Quillfeather").text
-    copy = cleo.post("held-copy", erasure, reason="Disclosure", download="yes").json()
+    copy = json.loads(
+        cleo.post("held-copy", erasure, reason="Disclosure", download="yes").getvalue()
+    )
     assert copy["facts"][0]["text"] == SPANISH
     assert acme.events("staff.read").filter(target=erasure).count() == 2
 

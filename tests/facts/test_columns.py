@@ -17,7 +17,7 @@ ERASED = {
     "conversations.Conversation": "name state summary",
     "conversations.Turn": "text words",
     "conversations.Step": "run tool text words",
-    "accounts.Person": "external_id name salt",
+    "accounts.Person": "external_id name email salt",
     "accounts.Note": "text",
     "accounts.User": "email",
     "account.EmailAddress": "email",
@@ -35,6 +35,7 @@ SETTINGS = {
     "accounts.Provider": "issuer client_id user_claim audience",
     "accounts.OperatorKey": "name",
     "oversight.Webhook": "url",
+    "oversight.PersonRequest": "external_reference",  # Emptied if it names an erased person.
 }
 # Ids, codes, numbers, hashes and secrets that the server made.
 FREE_OF_TEXT = {

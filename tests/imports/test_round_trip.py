@@ -17,9 +17,10 @@ from facts.drafts import Draft
 from facts.erasure import erase
 from facts.upkeep import retention
 from imports import actions
-from oversight.access import bundle, verification
+from oversight.access import verification
 from tests.imports.running import finish, preview, run
 from tests.leftovers import tables_holding
+from tests.officers import as_csv, downloaded
 from tests.world import ok
 
 LISBON, OSLO, CAT, TEA = (
@@ -84,8 +85,7 @@ def live_a_life(world):
 
 
 def download(world):
-    ana = world.actor("+ana")
-    return bundle.bundle(ana, ana.person)
+    return downloaded(world.actor("+ana"))
 
 
 def memory(world):
@@ -118,10 +118,10 @@ def moving(acme, globex):
     return download(acme)
 
 
-@pytest.mark.parametrize("saved", [json.dumps, bundle.as_csv])
+@pytest.mark.parametrize("saved", [json.dumps, as_csv])
 def test_a_round_trip_loses_nothing_and_a_second_adds_nothing(acme, globex, moving, saved):
     file, before = saved(moving), memory(acme)
-    if saved is bundle.as_csv:
+    if saved is as_csv:
         before["name"] = ""
     move(globex, file)
     assert memory(globex) == before

@@ -6,7 +6,8 @@ import pytest
 
 from accounts.errors import Forbidden, NotFound
 from audit.vocabulary import Via
-from oversight.access.bundle import as_csv, bundle
+from oversight.access.bundle import bundle
+from tests.officers import as_csv, downloaded
 from tests.portal.household import (
     BRIEF,
     METRIC,
@@ -22,7 +23,7 @@ from tests.world import ok
 
 
 def anas(world):
-    return bundle(world.actor("ana"), world.person("ana"))
+    return downloaded(world.actor("ana"))
 
 
 def test_it_holds_every_store_of_the_person_and_nothing_of_anyone_else(acme, agent, ana):
@@ -64,13 +65,14 @@ def test_a_project_that_the_person_left_is_gone_from_their_recalls(acme, agent):
     assert "Tuesdays" in json.dumps(anas(acme))
     acme.scope("team", members={"rita": "manager"})
     assert "Tuesdays" not in json.dumps(anas(acme))
+    assert anas(acme)["recalls"][-1]["not_shown"] == 1
 
 
-def test_only_the_person_and_their_own_compliance_staff_get_it(acme, globex, agent):
+def test_only_the_person_and_those_who_handle_their_requests_get_it(acme, globex, agent):
     person = acme.person("ana")
     acme.staff("ada", admin=True)
     assert bundle(officer(acme), person)["user"] == "ana"
-    for other in (acme.actor("ben"), acme.actor("ada", Via.CONSOLE), agent.actor, acme.app.actor):
+    for other in (acme.actor("ben"), acme.actor("ada", Via.CONSOLE), agent.actor):
         with pytest.raises(Forbidden):
             bundle(other, person)
     with pytest.raises(NotFound):

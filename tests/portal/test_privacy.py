@@ -53,7 +53,7 @@ def test_a_person_sees_who_looked_at_their_memory_and_why(acme, ana):
 def test_a_download_is_an_uncached_file_on_the_record(acme, agent, ana, kind):
     agent.store(SPANISH)
     response = ana.get(at(f"download-{kind}"))
-    assert SPANISH in response.text
+    assert SPANISH in response.getvalue().decode()
     assert response["Content-Disposition"].startswith("attachment")
     assert "no-store" in response["Cache-Control"]
     event = acme.events("memory.downloaded").get()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-CREDENTIALS = frozenset({"app_key", "user_token", "agent_key"})
+CREDENTIALS = frozenset({"app_key", "user_token", "agent_key", "compliance_key"})
 AGENTS = frozenset({"user_token", "agent_key"})
 APP = frozenset({"app_key"})
 # `owner` is ana and `reviewer` is rita, both by portal link, as is `teammate`. The rest are logins.

@@ -17,6 +17,8 @@ class Scene(World):
                     role, self.agent_key
                 )()
                 return Client(headers={"Authorization": f"Bearer {api.secret}"})
+            case "compliance_key":
+                return Client(headers={"Authorization": f"Bearer {self.compliance_key().secret}"})
             case "owner" | "teammate" | "reviewer":
                 assert self.team
                 return self.portal({"owner": "ana", "teammate": "ben", "reviewer": "rita"}[role])
