@@ -58,7 +58,9 @@ class Credential(TenantOwned):
         return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
     def new_secret(self) -> str:
-        secret = f"ma_{self.kind}_{secrets.token_urlsafe(32)}"
+        # It begins as an app key does, so that whatever scans for our keys finds it too.
+        prefix = "app_compliance" if self.kind == CredentialKind.COMPLIANCE else self.kind
+        secret = f"ma_{prefix}_{secrets.token_urlsafe(32)}"
         self.digest, self.hint = self.digest_of(secret), secret[-4:]
         return secret
 

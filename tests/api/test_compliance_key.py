@@ -2,6 +2,7 @@ import io
 import re
 
 import pytest
+from django.urls import reverse
 
 from accounts.actions import people
 from audit import checkpoints
@@ -18,8 +19,8 @@ def key(acme):
 
 
 def test_staff_make_a_key_that_a_colleague_can_revoke(acme):
-    made = Officer(acme).post("keys", name="Nightly export")
-    key = Api(re.search(r"ma_compliance_[\w-]+", made.text)[0])
+    made = Officer(acme).client.post(reverse("compliance:keys"), {"name": "Nightly export"})
+    key = Api(re.search(r"ma_app_compliance_[\w-]+", made.text)[0])
     ok(key.get("/holds"))
     colleague = Officer(acme, "dan")
     listing = colleague.get("keys").text
