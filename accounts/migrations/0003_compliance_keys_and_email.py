@@ -4,28 +4,53 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0002_indexes_for_erasure_and_retention'),
+        ("accounts", "0002_indexes_for_erasure_and_retention"),
     ]
 
     operations = [
         migrations.RemoveConstraint(
-            model_name='credential',
-            name='credential_holder',
+            model_name="credential",
+            name="credential_holder",
         ),
         migrations.AddField(
-            model_name='person',
-            name='email',
-            field=models.EmailField(blank=True, help_text='From single sign-on, for the review digest.', max_length=254),
+            model_name="person",
+            name="email",
+            field=models.EmailField(
+                blank=True, help_text="From single sign-on, for the review digest.", max_length=254
+            ),
         ),
         migrations.AlterField(
-            model_name='credential',
-            name='kind',
-            field=models.CharField(choices=[('app', 'App key'), ('agent', 'Agent key'), ('user', 'User token'), ('compliance', 'Compliance key'), ('link', 'Portal link'), ('session', 'Portal session'), ('invite', 'Invitation')], max_length=10),
+            model_name="credential",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("app", "App key"),
+                    ("agent", "Agent key"),
+                    ("user", "User token"),
+                    ("compliance", "Compliance key"),
+                    ("link", "Portal link"),
+                    ("session", "Portal session"),
+                    ("invite", "Invitation"),
+                ],
+                max_length=10,
+            ),
         ),
         migrations.AddConstraint(
-            model_name='credential',
-            constraint=models.CheckConstraint(condition=models.Q(models.Q(('agent', None), ('kind', 'app'), ('person', None)), models.Q(('agent__isnull', False), ('kind', 'agent'), ('person', None)), models.Q(('agent__isnull', False), ('kind', 'user'), ('person__isnull', False)), models.Q(('agent', None), ('kind__in', ['link', 'session', 'invite', 'compliance']), ('person__isnull', False)), _connector='OR'), name='credential_holder'),
+            model_name="credential",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("agent", None), ("kind", "app"), ("person", None)),
+                    models.Q(("agent__isnull", False), ("kind", "agent"), ("person", None)),
+                    models.Q(("agent__isnull", False), ("kind", "user"), ("person__isnull", False)),
+                    models.Q(
+                        ("agent", None),
+                        ("kind__in", ["link", "session", "invite", "compliance"]),
+                        ("person__isnull", False),
+                    ),
+                    _connector="OR",
+                ),
+                name="credential_holder",
+            ),
         ),
     ]

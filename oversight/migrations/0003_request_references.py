@@ -4,20 +4,21 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('oversight', '0002_kinds_of_import_row'),
+        ("oversight", "0002_kinds_of_import_row"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='personrequest',
-            name='external_reference',
-            field=models.CharField(blank=True, help_text="The tenant's own case number.", max_length=100),
+            model_name="personrequest",
+            name="external_reference",
+            field=models.CharField(
+                blank=True, help_text="The tenant's own case number.", max_length=100
+            ),
         ),
         migrations.AddField(
-            model_name='personrequest',
-            name='user_was_known',
+            model_name="personrequest",
+            name="user_was_known",
             field=models.BooleanField(default=True),
         ),
     ]
