@@ -13,9 +13,10 @@ import jwt
 from django.core.cache import cache
 from django.utils.translation import gettext as _
 
-from accounts import encryption, outbound
+from accounts import encryption, outbound, token_claims
 from accounts.errors import Problem
 from accounts.models import Provider
+from accounts.token_claims import Claims
 
 # Public-key algorithms only: with `none` or HS256, a published key would be enough to sign.
 ALGORITHMS = (
@@ -26,8 +27,10 @@ CLOCK_SKEW = 30
 KEYS_LIFE = 10 * 60  # So long can a key that the provider withdrew still be trusted.
 REFETCH_INTERVAL = 10
 ENDPOINTS = ("authorization_endpoint", "token_endpoint", "jwks_uri")
-
-Claims = dict[str, Any]
+SCOPES = (
+    "profile",
+    "email",
+)  # Entra ID gives `oid` only with the first; the digest needs the second.
 
 
 class ProviderUnavailable(Problem):
@@ -61,13 +64,17 @@ def discover(issuer: str) -> dict[str, Any]:
 
 
 def authorization_url(provider: Provider, challenge: Challenge) -> str:
-    endpoint = _published(provider)["authorization_endpoint"]
+    published = _published(provider)
+    endpoint, offered = (
+        published["authorization_endpoint"],
+        str(published.get("scopes_supported", SCOPES)),
+    )
     digest = hashlib.sha256(challenge.verifier.encode()).digest()
     query = {
         "response_type": "code",
         "client_id": provider.client_id,
         "redirect_uri": challenge.redirect_uri,
-        "scope": "openid" if provider.user_claim == "sub" else "openid profile email",
+        "scope": " ".join(["openid", *(scope for scope in SCOPES if scope in offered)]),
         "state": challenge.state,
         "nonce": challenge.nonce,
         "code_challenge": base64.urlsafe_b64encode(digest).rstrip(b"="),
@@ -107,17 +114,30 @@ def verify(provider: Provider, token: str, audience: str) -> Claims:
         header = jwt.get_unverified_header(token)
         if header.get("alg") not in ALGORITHMS:
             raise jwt.InvalidAlgorithmError("It must be signed with a public-key algorithm")
-        return jwt.decode(
+        claims = jwt.decode(
             token,
             _signing_key(provider, header),
             algorithms=ALGORITHMS,
-            issuer=provider.issuer,
-            audience=audience,
+            issuer=token_claims.issuers(provider.issuer),
             leeway=CLOCK_SKEW,
-            options={"require": ["exp", "sub"], "enforce_minimum_key_length": True},
+            options={
+                "require": ["exp", "sub"],
+                "verify_aud": False,
+                "enforce_minimum_key_length": True,
+            },
         )
+        if audience not in token_claims.audiences(claims):
+            raise jwt.InvalidAudienceError(f"Its audience is not {audience}")
     except (jwt.PyJWTError, UnicodeError) as error:
         raise BadToken(_("The token was not accepted: %(why)s.") % {"why": error}) from None
+    if token_claims.is_of_a_service(claims):
+        raise BadToken(_("The token is a service's own, and names no person."))
+    return claims
+
+
+def varies_subjects(provider: Provider) -> bool:
+    """Whether the provider gives each application its own `sub` for a person."""
+    return _published(provider).get("subject_types_supported") == ["pairwise"]
 
 
 def _signing_key(provider: Provider, header: dict[str, Any]) -> jwt.PyJWK:

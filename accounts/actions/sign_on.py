@@ -10,18 +10,19 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts import encryption, openid, outbound
+from accounts import encryption, openid, outbound, token_claims
 from accounts.access import identity, sign_on
 from accounts.actions import credentials, people
 from accounts.actions.credentials import Issued
 from accounts.actor import Actor
 from accounts.errors import Conflict, Forbidden, Invalid
 from accounts.models import Credential, CredentialKind, Person, Provider, User
-from accounts.openid import BadToken, Claims
+from accounts.openid import BadToken
+from accounts.token_claims import Claims
 from audit import chain, journal
 from audit.vocabulary import Action, Via
 
@@ -77,6 +78,8 @@ def staff_login(provider: Provider, claims: Claims) -> User | None:
         login = _bound_login(provider, claims)
         if login and not (login.is_active and login.people.filter(is_active=True).exists()):
             raise Forbidden(_("This person has been deactivated."))
+        if login:
+            _keep_address(provider.tenant.people.filter(login=login), claims)
         return login
 
 
@@ -90,12 +93,15 @@ def accept_invitation(provider: Provider, claims: Claims, invitation: str) -> Us
             login = User.objects.create_user(None)
             tenant.provider_logins.create(login=login, subject_key=_subject_key(provider, claims))
         credentials.accept_invitation(invitation, login)
+        _keep_address(tenant.people.filter(login=login), claims)
         return login
 
 
 def open_session(provider: Provider, claims: Claims) -> Credential:
+    may_vary = _id_may_vary(provider, claims)
     with _trusting(provider):
-        person = _person(Actor.system(provider.tenant), provider, claims)
+        person = _person(Actor.system(provider.tenant), provider, claims, may_vary)
+        _keep_address(provider.tenant.people.filter(pk=person.pk), claims)
         return credentials.open_session(Actor(provider.tenant, Via.PORTAL, person))
 
 
@@ -116,8 +122,9 @@ def exchange(actor: Actor, token: str, **options: Any) -> Issued:
         )
         if left <= 0:
             raise BadToken(_("The token has expired."))
+        may_vary = _id_may_vary(provider, claims)
         with _trusting(provider):
-            person = _person(voucher, provider, claims)
+            person = _person(voucher, provider, claims, may_vary)
             life = timedelta(seconds=left)
             return credentials.issue_token(voucher, person, agent, life=life, **options)
     except BadToken as error:
@@ -132,18 +139,38 @@ def _trusting(provider: Provider) -> Iterator[None]:
         yield
 
 
-def _person(voucher: Actor, provider: Provider, claims: Claims) -> Person:
-    external_id = claims.get(provider.user_claim)
-    if not (isinstance(external_id, str) and external_id.isprintable()):
-        external_id = ""
-    if not 0 < len(external_id) <= 255:
+def _person(voucher: Actor, provider: Provider, claims: Claims, id_may_vary: bool) -> Person:
+    """The person whom the token names. Nobody is added who might be here under another id."""
+    claimed = token_claims.user_id(claims, provider.user_claim)
+    if not claimed:
         raise BadToken(_("The token has no usable `%(claim)s`.") % {"claim": provider.user_claim})
-    if provider.user_claim == "email" and claims.get("email_verified") is not True:
+    if provider.user_claim == "email" and not token_claims.has_verified_email(claims):
         raise BadToken(_("The provider has not verified this email address."))
-    is_known = provider.tenant.people.filter(external_id=external_id).exists()
-    if not (is_known or provider.admits_new_people):
+    lasting = token_claims.lasting_id(claims) if provider.user_claim == "sub" else ""
+    everyone = provider.tenant.people
+    for external_id in filter(None, (claimed, lasting)):
+        if person := everyone.filter(external_id=external_id).first():
+            return person
+    if not provider.admits_new_people:
         raise Forbidden(_("This person is not known to this organisation."))
-    return people.mention(voucher, external_id)
+    if id_may_vary or everyone.filter(external_id__in=token_claims.other_ids(claims)).exists():
+        raise Forbidden(
+            _(
+                "This person may already be known here under another id, so they were not added. "
+                "An admin must choose the claim that holds the id which the app uses."
+            )
+        )
+    return people.mention(voucher, lasting or claimed)
+
+
+def _id_may_vary(provider: Provider, claims: Claims) -> bool:
+    """Whether the portal and an agent could get different ids. It may call the provider."""
+    is_by_subject = provider.user_claim == "sub" and not token_claims.lasting_id(claims)
+    return bool(is_by_subject and provider.audience and openid.varies_subjects(provider))
+
+
+def _keep_address(person: QuerySet[Person], claims: Claims) -> None:
+    person.update(email=token_claims.email_address(claims))
 
 
 def _bound_login(provider: Provider, claims: Claims) -> User | None:
@@ -170,6 +197,7 @@ def _remove(actor: Actor, provider: Provider) -> None:
     tenant = actor.tenant
     on_its_word = Q(kind=CredentialKind.SESSION, issuer=None) | Q(issuer__kind=CredentialKind.AGENT)
     tenant.credentials.filter(on_its_word, revoked_at=None).update(revoked_at=timezone.now())
+    tenant.people.exclude(email="").update(email="")
     chain.record(actor, Action.PROVIDER_CHANGED, target=provider.pk, reason="removed")
     chain.outlive_restore(actor, Action.PROVIDER_CHANGED)
     provider.delete()

@@ -36,8 +36,11 @@ def send_due() -> None:
 
 
 def can_be_mailed(person: Person) -> bool:
-    """A login made by single sign-on has no address."""
-    return mail_is_delivered() and bool(person.login and person.login.email)
+    return mail_is_delivered() and bool(_address(person))
+
+
+def _address(person: Person) -> str:
+    return (person.login and person.login.email) or person.email
 
 
 def _send(actor: Actor, stuck: list[Scope]) -> bool:
@@ -45,7 +48,10 @@ def _send(actor: Actor, stuck: list[Scope]) -> bool:
     scopes = list(by_scope.annotate(count=Count("pk"), lapses_at=Min("lapses_at")))
     if not (scopes or stuck):
         return False
+    person = actor.require_person()
+    sign_on_url = public_url(reverse("sso", args=[actor.tenant.slug]))
     context = {
+        "sign_on_url": sign_on_url if _address(person) == person.email else "",
         "tenant": actor.tenant.name,
         "scopes": scopes,
         "total": sum(scope["count"] for scope in scopes),
@@ -55,4 +61,4 @@ def _send(actor: Actor, stuck: list[Scope]) -> bool:
     }
     subject = " ".join(render_to_string("review/mail/subject.txt", context).split())
     body = render_to_string("review/mail/digest.txt", context).strip() + "\n"
-    return bool(send_mail(subject, body, None, [str(actor.require_person().login)]))
+    return bool(send_mail(subject, body, None, [_address(person)]))

@@ -73,14 +73,20 @@ class OpenIdProvider(Peer):
         self.client_secret = f"{secrets.token_hex(8)}:+/"
         self.auth_methods = ["client_secret_basic"]
         self.person = {"sub": "ana"}  # Whoever is signed in at the provider.
+        self.path = ""  # What follows the host in its issuer.
+        self.subject_types = ["public"]
         self.grants = {}
         self.keys = {}
         self.rotate()
 
     @property
+    def issuer(self):
+        return self.url + self.path
+
+    @property
     def settings(self):
         return {
-            "issuer": self.url,
+            "issuer": self.issuer,
             "client_id": self.client_id,
             "client_secret": self.client_secret,
             "audience": self.audience,
@@ -93,7 +99,12 @@ class OpenIdProvider(Peer):
         self.keys[self.kid] = jwk | {"kid": self.kid}
 
     def claims(self, **changes):
-        usual = {"iss": self.url, "aud": self.audience, "exp": int(time.time()) + 600, "sub": "ana"}
+        usual = {
+            "iss": self.issuer,
+            "aud": self.audience,
+            "exp": int(time.time()) + 600,
+            "sub": "ana",
+        }
         return {name: value for name, value in (usual | changes).items() if value is not None}
 
     def token(self, **changes):
@@ -107,11 +118,12 @@ class OpenIdProvider(Peer):
         return f"{asked['redirect_uri']}?{urlencode({'code': code, 'state': asked['state']})}"
 
     def answer(self, request):
-        match urlsplit(request.path).path:
+        match urlsplit(request.path).path.removeprefix(self.path):
             case "/.well-known/openid-configuration":
                 return as_json(
                     {
-                        "issuer": self.url,
+                        "issuer": self.issuer,
+                        "subject_types_supported": self.subject_types,
                         "authorization_endpoint": f"{self.url}/authorize",
                         "token_endpoint": f"{self.url}/token",
                         "jwks_uri": f"{self.url}/keys",
@@ -140,4 +152,7 @@ class OpenIdProvider(Peer):
         ):
             return as_json({"error": "invalid_grant"}, 400)
         claims = {"aud": self.client_id, "nonce": asked["nonce"], **person}
+        for scope, claim in (("profile", "oid"), ("email", "email")):
+            if scope not in asked["scope"].split():
+                claims.pop(claim, None)
         return as_json({"id_token": self.token(**claims)})
