@@ -9,10 +9,11 @@ from django.utils import timezone
 
 from accounts.access import members, scopes
 from accounts.actor import Actor
-from accounts.models import Agent, Credential, CredentialKind, Person, Role, Scope
+from accounts.models import Agent, Credential, CredentialKind, Grant, Person, Role, Scope
 
 # The ids that the server makes up for staff. Every other id is the tenant's app's.
 STAFF_ID = r"^(admin|staff)-[0-9a-f]{8}$"
+NEVER_JOINED = Q(external_id__regex=STAFF_ID, login=None)  # Invited as staff, and cannot sign in.
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def compliance_keys(actor: Actor) -> QuerySet[Credential]:
 
 
 def people(actor: Actor, search: str = "") -> QuerySet[Person]:
-    """Each with `invited_until`, if an invitation to them is open."""
+    """Each with `invited_until`, if an invitation to them is open, and `never_joined`."""
     actor.require_admin()
     invitations = _open_invitations(actor).filter(person=OuterRef("pk"))
     found = members.people(actor).select_related("login")
@@ -49,7 +50,7 @@ def people(actor: Actor, search: str = "") -> QuerySet[Person]:
             | Q(login__email__icontains=search)
         )
     until = Subquery(invitations.values("expires_at")[:1])
-    return found.annotate(invited_until=until).order_by("external_id")
+    return found.annotate(invited_until=until, never_joined=NEVER_JOINED).order_by("external_id")
 
 
 def people_with_state(actor: Actor) -> QuerySet[Any]:
@@ -104,8 +105,12 @@ def agents_in(actor: Actor, scope: Scope) -> QuerySet[Agent]:
 def memberships(actor: Actor, holder_id: UUID) -> list[Membership]:
     """A person's or an agent's role in each shared scope."""
     granted = scopes.administered(actor).filter(grants__user=holder_id)
-    ranked = granted.annotate(permissions=Count("grants"))
-    return [Membership(scope, list(Role)[scope.permissions - 1]) for scope in ranked]
+    highest = scopes.highest_role(
+        Grant.objects.filter(user=holder_id, content_object=OuterRef("pk"))
+    )
+    return [
+        Membership(scope, Role(scope.role)) for scope in granted.distinct().annotate(role=highest)
+    ]
 
 
 def _open_invitations(actor: Actor) -> QuerySet[Credential]:

@@ -76,10 +76,12 @@ def current(actor: Actor) -> Actor:
     return replace(actor, tenant=tenant, person=person, agent=agent, paused=paused(person, agent))
 
 
-def paused(person: Person | None, agent: Agent | None) -> Mode:
-    """The strictest pause that this person has put on this agent."""
-    strictest = _pause_modes(person.key, agent, timezone.now()).first() if person else None
-    return Mode(strictest or Mode.NORMAL)
+def paused(person: Person | None, agent: Agent | None, *, ignoring: Any = ()) -> Mode:
+    """The strictest pause that this person has put on this agent, less those with these ids."""
+    if person is None:
+        return Mode.NORMAL
+    modes = _pause_modes(person.key, agent, timezone.now()).exclude(pk__in=ignoring)
+    return Mode(modes.first() or Mode.NORMAL)
 
 
 def _pause_modes(person_key: Any, agent: Any, now: datetime) -> QuerySet[Pause, str]:

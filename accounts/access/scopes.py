@@ -1,6 +1,5 @@
 """Which scopes are open to whom, by today's grants."""
 
-from collections import Counter
 from collections.abc import Collection
 from typing import Any
 from uuid import UUID
@@ -55,18 +54,27 @@ def administered_named(actor: Actor, name: str) -> Scope:
 def roles(scope: Scope, among: Collection[UUID] | None = None) -> dict[UUID, Role]:
     """The role of each person and agent that has one, by their id."""
     grants = scope.grants.all() if among is None else scope.grants.filter(user__in=among)
-    permissions = Counter(grants.values_list("user_id", flat=True))
-    return {holder: list(Role)[count - 1] for holder, count in permissions.items()}
+    own = scope.grants.filter(user=OuterRef("user"))
+    found = grants.annotate(role=highest_role(own)).values_list("user_id", "role")
+    return {holder: Role(role) for holder, role in found}
+
+
+def highest_role(grants: QuerySet[Grant]) -> Case:
+    """The highest role whose own permission is among one holder's grants in one scope."""
+    return Case(
+        *(
+            When(
+                Exists(grants.filter(permission__codename=role.permission)), then=Value(role.value)
+            )
+            for role in reversed(Role)
+        )
+    )
 
 
 def with_role(holders: QuerySet[Any], scope: Scope) -> QuerySet[Any]:
     """Those of these people or agents that have a role in the scope, each with that `role`."""
     own = scope.grants.filter(user=OuterRef("pk"))
-    highest_first = [
-        When(Exists(own.filter(permission__codename=role.permission)), then=Value(role.value))
-        for role in reversed(Role)
-    ]
-    return holders.filter(pk__in=scope.grants.values("user")).annotate(role=Case(*highest_first))
+    return holders.filter(pk__in=scope.grants.values("user")).annotate(role=highest_role(own))
 
 
 def ever_granted(scope: Scope) -> set[UUID]:

@@ -5,7 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts import signals
-from accounts.actions import credentials
+from accounts.actions import credentials, logins
 from accounts.actor import Actor
 from accounts.errors import Conflict
 from accounts.models import CredentialKind, Person, Scope, User
@@ -70,6 +70,8 @@ def deactivate(actor: Actor, person: Person) -> None:
         require_not_self(actor, person)
         person.credentials.filter(revoked_at=None).update(revoked_at=timezone.now())
         _set_active(actor, person, Action.PERSON_DEACTIVATED)
+        if person.login:  # Or they would work again on reactivation.
+            logins.end_sessions(person.login)
         for scope in actor.tenant.scopes.filter(grants__user=person.pk).distinct():
             signals.access_withdrawn.send(Scope, scope=scope, holder=person)
 

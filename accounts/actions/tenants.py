@@ -67,6 +67,12 @@ def set_policy(actor: Actor, **changes: Any) -> Policy:
                 changed=changed,
                 allowed_categories=new.allowed_categories,
                 values={name: changes[name] for name in changed if isinstance(changes[name], int)},
+                # Terms and tools are text, which the chain cannot hold.
+                previous_values={
+                    name: getattr(old, name)
+                    for name in changed
+                    if name not in ("blocked_terms", "tools")
+                },
             )
         return new
 

@@ -1,5 +1,3 @@
-from collections.abc import Collection
-
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 from guardian.models import UserObjectPermissionBase
@@ -24,11 +22,6 @@ class Role(models.TextChoices):
     WRITER = "writer", _("Writer")
     REVIEWER = "reviewer", _("Reviewer")
     MANAGER = "manager", _("Manager")
-
-    @classmethod
-    def granted_by(cls, codenames: Collection[str]) -> "Role":
-        """The highest role whose own permission is among these."""
-        return next(role for role in reversed(cls) if role.permission in codenames)
 
     @property
     def permission(self) -> str:

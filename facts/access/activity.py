@@ -21,7 +21,8 @@ QUEUE_AGES = (1, 3, 7)  # In days: the upper bounds of all but the oldest band.
 
 _OUTCOMES = {
     "stored": Q(action=Action.FACT_STORED),
-    "updated": Q(action=Action.FACT_UPDATED),
+    # A change with a reason is to how a fact is kept: a pin, a new expiry or a rollback.
+    "updated": Q(action=Action.FACT_UPDATED, reason=""),
     "held": Q(action=Action.PROPOSAL_HELD),
     "refused": Q(action=Action.FACT_REFUSED),
 }

@@ -44,7 +44,7 @@ def try_recall(actor: Actor, query: str, samples: Sequence[str]) -> TrialRecall:
     return TrialRecall(
         recalled,
         [text for text in samples if text not in texts],
-        prompt.render([_as_recalled(text) for text in texts], []),
+        prompt.render([_as_recalled(text) for text in texts], [], {}),
     )
 
 
@@ -65,4 +65,5 @@ def _as_recalled(text: str) -> Recalled:
         standing_order=False,
         steps=(),
         pitfalls=(),
+        subject=None,
     )

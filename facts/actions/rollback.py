@@ -26,7 +26,7 @@ from facts import gate, unlocked
 from facts.actions import versions
 from facts.drafts import Draft
 from facts.erasure import erase
-from facts.gate import Reading, capacity, safety
+from facts.gate import Reading, capacity, returning, safety
 from facts.models import (
     Content,
     Dispute,
@@ -37,7 +37,6 @@ from facts.models import (
     Retirement,
 )
 from facts.upkeep import rescan
-from sentences.normalise import fold
 
 _CHANGES = (
     Action.FACT_STORED,
@@ -201,15 +200,11 @@ def _where_there_is_room(actor: Actor, steps: list[_Step]) -> Iterator[_Step]:
 
 
 def _is_displaced(actor: Actor, step: _Step, past: Fact, others: list[Fact]) -> bool:
-    if past.topic and any(other.topic == past.topic for other in others):
+    if not returning.is_topic_free(past, others):
         return True
     if step.effect == Effect.REVERTED:
         return False
-    policy = actor.tenant.policy
-    cap = policy.personal_cap if step.fact.scope.is_personal else policy.shared_cap
-    peers = [other for other in others if other.is_live and other.is_procedure == past.is_procedure]
-    is_full = len(peers) >= (policy.procedure_cap if past.is_procedure else cap)
-    return is_full or any(fold(other.text) == fold(past.text) for other in peers)
+    return not returning.has_room(past, step.fact.scope, others, actor.tenant.policy)
 
 
 def _return_to(actor: Actor, fact: Fact, past: Fact, before: Event, read: Read) -> None:

@@ -1,10 +1,11 @@
 """What a tenant's policy makes of the findings about a text."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from accounts.policy import Policy
+from facts.drafts import Draft
 from facts.gate.reading import MAX_TEXT, Reading, side_texts
 from facts.reasons import Reason
 from sentences.concerns import Concern
@@ -29,7 +30,7 @@ class Safety:
 
 def weigh(reading: Reading, policy: Policy, *, is_instruction: bool) -> Safety:
     draft = reading.draft
-    refusals = list(_blocked([("text", draft.text), *side_texts(draft)], policy))
+    refusals = list(blocked(draft, policy))
     holds = []
     for field, finding in reading.findings:
         concern = finding.concern
@@ -48,7 +49,7 @@ def weigh(reading: Reading, policy: Policy, *, is_instruction: bool) -> Safety:
     return Safety(tuple(dict.fromkeys(refusals)), tuple(dict.fromkeys(holds)))
 
 
-def _blocked(texts: Iterable[tuple[str, str]], policy: Policy) -> Iterator[Reason]:
+def blocked(draft: Draft, policy: Policy) -> Iterator[Reason]:
     if not policy.blocked_terms:
         return
     terms = "|".join(
@@ -56,4 +57,5 @@ def _blocked(texts: Iterable[tuple[str, str]], policy: Policy) -> Iterator[Reaso
     )
     # Only Latin letters and digits continue a word: Chinese and Japanese put no space around one.
     pattern = re.compile(rf"(?<![a-z0-9])(?:{terms})s?(?![a-z0-9])")
+    texts = [("text", draft.text), *side_texts(draft)]
     yield from (Reason("blocked_term", name) for name, text in texts if pattern.search(fold(text)))

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from accounts.access import scopes
+from accounts.access import directory, scopes
 from accounts.actor import Actor
 from accounts.models import Grant, Person, Role, Scope, ScopeKind
 from facts.models import Proposal
@@ -26,11 +26,10 @@ def unreviewable_scopes(actor: Actor) -> list[Scope]:
     decide it. Each has `has_reviewer`, and `stranded`: how many proposals nobody can decide.
     """
     actor.require_admin()
-    reviewing = _grants(Role.REVIEWER).filter(user__in=_active_people(actor).values("pk"))
+    able = _active_people(actor).exclude(directory.NEVER_JOINED)
+    reviewing = _grants(Role.REVIEWER).filter(user__in=able.values("pk"))
     here = reviewing.filter(content_object=OuterRef("scope"))
-    may_decide_own = (
-        Q(author=None) | Q(scope__kind=ScopeKind.PROJECT) | Q(scope__allows_self_approval=True)
-    )
+    may_decide_own = Q(author=None) | ~Scope.needing_second_person()
     stranded = (
         actor.tenant.proposals.filter(Proposal.waiting(), scope=OuterRef("pk"))
         .exclude(Exists(here.exclude(user=OuterRef("author"))))

@@ -33,7 +33,7 @@ def rescan(tenant: Tenant) -> int:
     for scope in list(tenant.scopes.all()):
         for fact in list(scope.facts.filter(retired_at=None).select_related("agent")):
             reading = gate.read(actor, as_stored(fact))
-            retired += _offends(fact, reading, tenant.policy) and _retire(actor, fact, reading)
+            retired += offends(fact, reading, tenant.policy) and _retire(actor, fact, reading)
     # If the policy tightened again meanwhile, the rescan stays due.
     Tenant.objects.filter(pk=tenant.pk, rescan_due_at=tenant.rescan_due_at).update(
         rescan_due_at=None
@@ -67,19 +67,26 @@ def _retire(actor: Actor, fact: Fact, reading: Reading) -> bool:
     with chain.writing(actor):
         unchanged = actor.tenant.facts.filter(pk=fact.pk, version=fact.version)
         same = unchanged.select_related("scope__tenant", "agent").first()
-        if same is None or not _offends(same, reading, same.scope.tenant.policy):
+        if same is None or not offends(same, reading, same.scope.tenant.policy):
             return False
         versions.retire(actor, same, Retirement.POLICY)
         return True
 
 
-def _offends(fact: Fact, reading: Reading, policy: Policy) -> bool:
+def breaks_rules(fact: Fact, policy: Policy) -> bool:
+    """Whether it holds a blocked term or came from a tool that is not allowed."""
     if fact.evidence == Evidence.ALLOWLISTED and fact.agent:
         allowed = tool_fields(fact.agent.tools) | tool_fields(policy.tools)
         if (fact.tool, fact.field) not in allowed:
             return True
+    return any(safety.blocked(as_stored(fact), policy))
+
+
+def offends(fact: Fact, reading: Reading, policy: Policy) -> bool:
+    if breaks_rules(fact, policy):
+        return True
     is_instruction = fact.is_procedure or fact.standing_order
     weighed = safety.weigh(reading, policy, is_instruction=is_instruction)
     unconfirmed = () if fact.vouched else weighed.holds
     codes = {reason.code for reason in (*weighed.refusals, *unconfirmed)}
-    return bool(codes & {*SENSITIVE, "secret", "blocked_term"})
+    return bool(codes & {*SENSITIVE, "secret"})

@@ -92,6 +92,13 @@ class Line:
             yield _("Source: %(origin)s, %(evidence)s") % details
         if details.get("changed"):
             yield _("Changed: %(what)s") % {"what": in_words(details["changed"])}
+        if was := details.get("previous_values"):
+            for name, value in was.items():
+                now = details["values"].get(name, details.get(name))
+                change = {"what": name, "old": value, "new": now}
+                yield _("%(what)s from %(old)s to %(new)s") % {
+                    part: in_words(item) for part, item in change.items()
+                }
         if details.get("kind"):
             yield _("Kind: %(kind)s") % {"kind": in_words(details["kind"])}
         if details.get("mode"):
@@ -114,5 +121,5 @@ def in_words(value: Any) -> str:
         case dict():
             return ", ".join(f"{in_words(name)}: {in_words(item)}" for name, item in value.items())
         case list():
-            return ", ".join(map(in_words, value))
+            return ", ".join(map(in_words, value)) or _("none")
     return str(value).replace("_", " ").replace(".", " ")

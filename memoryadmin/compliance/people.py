@@ -85,7 +85,7 @@ def could_know(request: HttpRequest, actor: Actor, person_id: UUID) -> HttpRespo
     page = paged(request, knowledge.recalls(actor, found, agent, day))
     given = knowledge.given(actor, page)
     wordings = [*(k.wording for k in known.facts), *(w for recall in given for w in recall.facts)]
-    whose = {wording.whose for wording in wordings if wording.version}
+    has_text = any(wording.version for wording in wordings)
     return show(
         request,
         actor,
@@ -98,8 +98,9 @@ def could_know(request: HttpRequest, actor: Actor, person_id: UUID) -> HttpRespo
         limits=[(LIMITS[code], span) for code, span in known.limits],
         page=page,
         given=given,
-        has_text=bool(whose),
-        reading=ask_reason(request, actor, whose, of="knowledge"),
+        has_text=has_text,
+        # The question is about this person. A shared fact's author is not told the reason.
+        reading=ask_reason(request, actor, [found.pk] if has_text else (), of="knowledge"),
         policy=actor.tenant.policy,
     )
 
@@ -109,5 +110,8 @@ def lift(request: HttpRequest, actor: Actor, person_id: UUID, pause_id: UUID) ->
     subject = subjects.subject(actor, person_id)
     restrictions = members.pauses(actor).filter(person_key=subject.key, is_restriction=True)
     pauses.resume(actor, members.one(restrictions, pk=pause_id).pk)
-    messages.success(request, _("The restriction is lifted."))
+    if restrictions.exists():
+        messages.warning(request, _("That one is lifted, but another restriction still applies."))
+    else:
+        messages.success(request, _("The restriction is lifted."))
     return redirect("compliance:person", person_id)

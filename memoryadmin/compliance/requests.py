@@ -16,6 +16,7 @@ from memoryadmin.compliance.lines import Line
 from memoryadmin.compliance.people import whose_facts
 from memoryadmin.compliance.receipts import Receipt
 from memoryadmin.compliance.rendering import ask_reason, show
+from memoryadmin.pages import shown
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.downloads import json_attachment
 from memoryadmin.pages.forms import posted
@@ -135,6 +136,8 @@ def erase_fact(
     request: HttpRequest, actor: Actor, request_id: UUID, fact_id: UUID
 ) -> HttpResponseBase:
     if "confirmed" in request.POST:
+        for fact in actor.tenant.facts.filter(pk=fact_id):
+            fact.require_version(shown.version(request))
         handling.erase_fact(actor, request_id, fact_id)
         messages.success(request, _("The fact is erased."))
         return redirect("compliance:request", request_id)
@@ -157,7 +160,16 @@ def erase_all(
     preview = handling.erase_all(actor, request_id, keep_account=keep_account, preview=True)
     asked = requests.request(actor, request_id)
     person = members.one(members.people(actor), pk=asked.subject)
-    return show(request, actor, "erase", asked=asked, person=person, receipt=Receipt(preview))
+    admins = members.people(actor).filter(is_admin=True, is_active=True, login__isnull=False)
+    return show(
+        request,
+        actor,
+        "erase",
+        asked=asked,
+        person=person,
+        receipt=Receipt(preview),
+        is_only_admin=not keep_account and list(admins) == [person],
+    )
 
 
 @door(Via.COMPLIANCE, "POST")

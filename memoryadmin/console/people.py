@@ -18,6 +18,7 @@ from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.once import final
 from memoryadmin.pages.paging import paged
+from memoryadmin.pages.shown import SettingsForm
 
 
 class SearchForm(forms.Form):
@@ -26,7 +27,7 @@ class SearchForm(forms.Form):
     )
 
 
-class StaffForm(forms.Form):
+class StaffForm(SettingsForm):
     name = forms.CharField(label=_("Name"), max_length=100)
     admin = forms.BooleanField(
         label=_("Admin"),

@@ -9,16 +9,18 @@ from django.utils.translation import gettext_lazy as _
 from accounts.access import directory, members, scopes
 from accounts.actions.scopes import add_scope, put_scope, set_role
 from accounts.actor import Actor
-from accounts.errors import Invalid
+from accounts.errors import Conflict, Invalid, Stale
 from accounts.models import Agent, Person, Role, Scope, ScopeKind
 from audit.vocabulary import Via
 from facts.access import activity
 from facts.review import reviewers
 from memoryadmin.console.fields import AgentForm, agent_field
 from memoryadmin.console.rendering import show
+from memoryadmin.pages import shown
 from memoryadmin.pages.doors import back, door, errors_on
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.paging import paged
+from memoryadmin.pages.shown import SettingsForm
 
 # An agent decides no proposal and manages nothing, whatever it is granted.
 AGENT_ROLES = Role.choices[:2]
@@ -45,7 +47,7 @@ class NewScopeForm(forms.Form):
     )
 
 
-class ProjectRulesForm(forms.Form):
+class ProjectRulesForm(SettingsForm):
     trusts_agents = forms.BooleanField(
         label=_("Trust agents' word"),
         required=False,
@@ -55,7 +57,7 @@ class ProjectRulesForm(forms.Form):
     )
 
 
-class WideRulesForm(forms.Form):
+class WideRulesForm(SettingsForm):
     allows_self_approval = forms.BooleanField(
         label=_("Let reviewers approve their own writes"),
         required=False,
@@ -107,7 +109,7 @@ def detail(request: HttpRequest, actor: Actor, scope_id: UUID) -> HttpResponseBa
 @door(Via.CONSOLE, "POST")
 def set_rules(request: HttpRequest, actor: Actor, scope_id: UUID) -> HttpResponseBase:
     scope = _scope(actor, scope_id)
-    form = _rules_form(scope)(request.POST)
+    form = _rules_form(scope)(request.POST, initial=vars(scope))
     if form.is_valid():
         put_scope(actor, scope.name, ScopeKind(scope.kind), **form.cleaned_data)
         messages.success(request, _("Rules saved."))
@@ -128,9 +130,9 @@ def add_person(request: HttpRequest, actor: Actor, scope_id: UUID) -> HttpRespon
 def add_agent(request: HttpRequest, actor: Actor, scope_id: UUID) -> HttpResponseBase:
     scope, form = _scope(actor, scope_id), AddAgentForm(actor, request.POST)
     if form.is_valid():
-        return _granted(
-            request, actor, scope, form.cleaned_data["agent"], form.cleaned_data["role"]
-        )
+        with errors_on(form):
+            agent, role = form.cleaned_data["agent"], form.cleaned_data["role"]
+            return _granted(request, actor, scope, agent, role)
     return _show_scope(request, actor, scope, agent_form=form)
 
 
@@ -141,6 +143,10 @@ def change_role(
     scope, form = _scope(actor, scope_id), RoleForm(request.POST)
     agent = members.agents(actor).filter(pk=holder_id).first()
     holder = agent or members.one(members.people(actor), pk=holder_id)
+    role = scopes.roles(scope).get(holder.pk)
+    if shown.values(request.POST).get("role", role) != role:
+        message = _("Someone changed this role to “%(now)s” meanwhile, so nothing was done.")
+        raise Stale(message % {"now": role.label if role else _("none")})
     if "remove" in request.POST:
         set_role(actor, scope, holder, None)
         messages.success(request, _("Role removed."))
@@ -172,6 +178,9 @@ def _known_person(actor: Actor, typed: str) -> Person:
 def _granted(
     request: HttpRequest, actor: Actor, scope: Scope, holder: Person | Agent, role: str
 ) -> HttpResponseBase:
+    if held := scopes.roles(scope).get(holder.pk):
+        message = _("They already have the role “%(role)s” here. Change it in the list above.")
+        raise Conflict(message % {"role": held.label})
     set_role(actor, scope, holder, Role(role))
     messages.success(request, _("Role saved."))
     return redirect("console:scope", scope.pk)

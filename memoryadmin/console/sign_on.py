@@ -15,10 +15,11 @@ from memoryadmin.addresses import public_url
 from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.shown import SettingsForm
 from memoryadmin.signin.single_sign_on import callback_url
 
 
-class ProviderForm(forms.Form):
+class ProviderForm(SettingsForm):
     issuer = forms.CharField(
         label=_("Issuer"),
         help_text=_("The provider's address, exactly as its tokens give it."),

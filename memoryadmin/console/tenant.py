@@ -11,9 +11,10 @@ from audit.vocabulary import Via
 from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
+from memoryadmin.pages.shown import SettingsForm
 
 
-class TenantForm(forms.Form):
+class TenantForm(SettingsForm):
     name = forms.CharField(
         label=_("Name"), max_length=100, help_text=_("People see it at the top of their portal.")
     )

@@ -56,6 +56,7 @@ def door(via: Via, *methods: str) -> Callable[[View], Callable[..., HttpResponse
                 messages.error(request, str(error))
                 return back(request) if request.method == "POST" else redirect("start")
 
+        guarded.methods = methods  # type: ignore[attr-defined]
         return guarded
 
     return decorate

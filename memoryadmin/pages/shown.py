@@ -16,6 +16,7 @@ from uuid import UUID
 from django import forms
 from django.core import signing
 from django.http import HttpRequest
+from django.utils.functional import cached_property
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -111,6 +112,10 @@ class SettingsForm(forms.Form):
             message = _("Someone changed this to “%(now)s” meanwhile. Save again to replace that.")
             self.add_error(name, message % {"now": self._in_words(name, current[name])})
         return None
+
+    @cached_property
+    def changed_data(self) -> list[str]:
+        return [name for name in super().changed_data if name != "shown"]
 
     def _current(self) -> dict[str, Any]:
         initial = {name: self[name].initial for name in self.fields if name != "shown"}

@@ -53,7 +53,7 @@ def depart(request: HttpRequest, provider: Provider, *, invitation: str = "") ->
     try:
         url = openid.authorization_url(provider, challenge)
     except openid.ProviderUnavailable as error:
-        return _failed(request, provider, error)
+        return _failed(request, provider, error, invitation)
     pending = {"challenge": asdict(challenge), "invitation": invitation}
     request.session[PENDING] = [str(provider.pk), encryption.encrypt(json.dumps(pending))]
     return redirect(url)
@@ -64,8 +64,11 @@ def depart(request: HttpRequest, provider: Provider, *, invitation: str = "") ->
 def callback(request: HttpRequest, slug: str) -> HttpResponseBase:
     """Each tenant has its own, so a code from one provider is never sent to another."""
     provider = _provider(slug)
+    invitation = ""
     try:
         challenge, invitation = _resume(request, provider)
+        if "code" not in request.GET or request.GET.get("iss", provider.issuer) != provider.issuer:
+            raise Forbidden(_("Your organisation's provider did not confirm who you are."))
         claims = openid.redeem(provider, challenge, request.GET["code"])
         if invitation:
             _sign_in(request, sign_on.accept_invitation(provider, claims, invitation))
@@ -75,7 +78,7 @@ def callback(request: HttpRequest, slug: str) -> HttpResponseBase:
             doors.begin_portal_session(request, sign_on.open_session(provider, claims))
             return redirect("portal:home")
     except Problem as error:
-        return _failed(request, provider, error)
+        return _failed(request, provider, error, invitation)
     return redirect("start")
 
 
@@ -93,8 +96,6 @@ def _resume(request: HttpRequest, provider: Provider) -> tuple[openid.Challenge,
     challenge = openid.Challenge(**pending["challenge"])
     if not constant_time_compare(request.GET.get("state", ""), challenge.state):
         raise not_ours
-    if "code" not in request.GET or request.GET.get("iss", provider.issuer) != provider.issuer:
-        raise Forbidden(_("Your organisation's provider did not confirm who you are."))
     return challenge, pending["invitation"]
 
 
@@ -111,7 +112,14 @@ def _provider(slug: str) -> Provider:
     raise Http404
 
 
-def _failed(request: HttpRequest, provider: Provider, error: Problem) -> HttpResponseBase:
-    context = {"tenant": provider.tenant, "problem": str(error), "shell": None}
+def _failed(
+    request: HttpRequest, provider: Provider, error: Problem, invitation: str
+) -> HttpResponseBase:
+    context = {
+        "tenant": provider.tenant,
+        "problem": str(error),
+        "invitation": invitation,
+        "shell": None,
+    }
     status = 502 if isinstance(error, openid.ProviderUnavailable) else 403
     return render(request, "signin/begin.html", context, status=status)

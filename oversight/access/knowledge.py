@@ -36,10 +36,6 @@ class Wording:
     version: Any
     scope: Scope | None
 
-    @property
-    def whose(self) -> UUID | None:
-        return (self.scope and self.scope.person_id) or self.version.author_id
-
 
 @dataclass(frozen=True)
 class Known:
@@ -62,7 +58,8 @@ class Given:
 def could_know(actor: Actor, person: Person, agent: Agent, day: Span) -> Knowledge:
     events = history.events(actor, history.Filters(end=day.end)).order_by("sequence")
     limits = list(_limits(events, person, agent, day))
-    recalling = _without([day], [span for _, span in limits])
+    existing = _overlap([day], [Span(agent.created_at, day.end)])
+    recalling = _without(existing, [span for _, span in limits])
     own = dict(person.scopes.values_list("pk", "agent"))
     access = dict.fromkeys(own, recalling) | {
         scope: _overlap(spans, recalling)

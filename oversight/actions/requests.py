@@ -10,6 +10,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from accounts.access import identity
 from accounts.access.members import one
 from accounts.actions import notes, pauses, people
 from accounts.actions.notes import require_reason
@@ -57,7 +58,12 @@ def open_request(
 
 
 def open_request_for(
-    actor: Actor, user: str, kind: RequestKind, received_on: date, reference: str = ""
+    actor: Actor,
+    user: str,
+    kind: RequestKind,
+    received_on: date,
+    reference: str = "",
+    reason: str = "",
 ) -> PersonRequest:
     """Log a request under the tenant's id for a person, who is added if nobody has had that id."""
     if not reference.isprintable():
@@ -75,7 +81,7 @@ def open_request_for(
             # No later erasure would take an erased person's id out of the reference.
             reference = "" if subjects.names(Person(external_id=user))(reference) else reference
         fields = {"external_reference": reference, "user_was_known": was_known}
-        return open_request(actor, subject_id, kind, received_on, **fields)
+        return open_request(actor, subject_id, kind, received_on, reason, **fields)
 
 
 def extend(actor: Actor, request_id: UUID, reason: str) -> None:
@@ -158,10 +164,14 @@ def correct(actor: Actor, request_id: UUID, fact_id: UUID, *, text: str, version
     def write() -> Outcome:
         with chain.writing(actor):
             asked = _open(actor, request_id)
-            outcome = remember.remember_read(on_their_word, read)
-            if outcome.result == Result.UPDATED:
+            verdict = gate.decide(identity.current(on_their_word), read)
+            if verdict.result == Result.UPDATED:
+                outcome = remember.carry_out(on_their_word, verdict)
                 _record(actor, Action.REQUEST_CHANGED, asked, RequestStep.CORRECTED, fact=fact.pk)
-            return outcome
+                return outcome
+            if verdict.result == Result.REFUSED:  # The attempt was the officer's, not the person's.
+                return remember.refuse(actor, verdict)
+            return Outcome(verdict.result, verdict.reasons)
 
     if (outcome := unlocked.retrying(write)).result != Result.UPDATED:
         raise Invalid("text", " ".join(reason.for_person for reason in outcome.reasons))

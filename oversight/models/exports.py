@@ -59,7 +59,7 @@ class Export(TenantOwned):
 
     @property
     def filename(self) -> str:
-        return f"{self.tenant.slug}-history-{self.created_at:%Y%m%d-%H%M}.zip"
+        return f"{self.tenant.slug}-history-{self.created_at:%Y%m%d-%H%M%S}-{self.format}.zip"
 
     @property
     def current_status(self) -> ExportStatus:

@@ -52,6 +52,23 @@ on("change", "[data-selection]", (selection, { target }) => {
   showSelection(selection);
 });
 
+// The second half of a double click or double tap may land on the next page, where the same place
+// or key answers a row that nobody has read.
+const SETTLING_MS = 500;
+
+on("click", "form[method=post] button", (button, event) => {
+  if (event.detail > 1) event.preventDefault();
+});
+
+addEventListener("pageshow", () => {
+  const { dataset } = document.documentElement;
+  delete dataset.settled;
+  setTimeout(() => (dataset.settled = ""), SETTLING_MS);
+});
+
+// Back then fetches this page afresh, with its text hidden, instead of offering to post again.
+if (document.querySelector("[data-forget-post]")) history.replaceState(null, "", location.href);
+
 // Menus close on a click elsewhere, when focus leaves, and on Escape.
 
 function closeOtherMenus({ target }) {
@@ -89,6 +106,7 @@ function walk(from, step) {
   const items = all("[data-item]");
   const next = items[from ? items.indexOf(from) + step : 0];
   if (!next) return;
+  document.documentElement.dataset.settled = "";
   next.tabIndex = -1;
   next.focus();
 }
@@ -103,6 +121,7 @@ document.addEventListener("keydown", (event) => {
     (each) => each.dataset.key === event.key && [item, null].includes(each.closest("[data-item]")),
   );
   if (!control || event.repeat) return;
+  if (control.matches("button") && !("settled" in document.documentElement.dataset)) return;
   event.preventDefault();
   control.focus();
   if (!control.matches(TYPING)) control.click();

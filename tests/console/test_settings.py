@@ -14,7 +14,7 @@ NUMBERS = {name: value for name, value in asdict(Policy()).items() if name in CE
 
 
 def test_the_policy_form_covers_the_whole_policy(console):
-    assert set(console.get("policy").context["form"].fields) == set(asdict(Policy()))
+    assert set(console.get("policy").context["form"].fields) == {*asdict(Policy()), "shown"}
 
 
 def policy_as_shown(page):

@@ -42,6 +42,7 @@ def test_reviewer_works_by_keyboard(desk, page, visit):
     assert desk.ana.texts() == [TESTS]
 
     expect(page.locator("[data-item]", has_text=LOGO)).to_be_focused()
+    page.locator("html[data-settled]").wait_for()
     with page.expect_navigation():
         page.keyboard.press("r")
     expect(page.get_by_label("Reason")).to_be_focused()

@@ -56,6 +56,7 @@ FORMS = {
     person: "person person-deactivate person-erase",
 }
 BUTTONS = {
+    nothing: "policy-undo policy-bring-back",
     agent: "agent-stop agent-restart",
     scope: "scope-rules scope-add-person scope-add-agent",
     lambda scene: scope(scene) + person(scene): "scope-role",

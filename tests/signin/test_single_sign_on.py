@@ -5,6 +5,7 @@ from django.urls import reverse
 from accounts.actions import people
 from accounts.models import ProviderLogin, User
 from audit.vocabulary import Action
+from tests.pages.forms import button
 from tests.signin.peers import OpenIdProvider
 from tests.signin.steps import (
     EMAIL,
@@ -214,3 +215,11 @@ def test_wrong_issuer_is_refused_with_the_cause(acme, provider, suffix, cause):
     assert error["field"] == "issuer"
     assert cause in error["message"]
     assert ok(acme.app.get("/provider"))["issuer"] == provider.url
+
+
+def test_trying_again_keeps_the_invitation(client, acme, provider):
+    path = invitation(acme)
+    back = provider.authorize(client.post(path, {"with": "provider"})["Location"])
+    again = button(client.get(back.replace("code=", "error=")), "Try again")
+    client.get(provider.authorize(again.press(client, follow=False)["Location"]))
+    assert console_of(client) == "acme"

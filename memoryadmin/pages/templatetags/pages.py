@@ -94,7 +94,10 @@ def when(
     """A <time> element in the current time zone, or nothing when there is no moment."""
     if not moment:
         return SafeString()
-    local = timezone.localtime(moment)
+    try:
+        local = timezone.localtime(moment)
+    except OverflowError:  # The end of the year 9999, east of UTC.
+        local = moment
     # Translators: these are Django date formats.
     formats = {"date": _("j M Y"), "datetime": _("j M Y, H:i")}
     return format_html(
