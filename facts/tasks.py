@@ -3,8 +3,8 @@
 from celery import shared_task
 
 from audit import chain
-from facts.actions import extract
 from facts.erasure import compaction
+from facts.learning import extract
 from facts.upkeep import reindex, rescan, retention
 
 

@@ -29,12 +29,13 @@ def put_agent(
     memory: bool | None = None,
     tools: Mapping[str, Sequence[str]] | None = None,
     extracts: bool | None = None,
+    recall: str | None = None,
 ) -> tuple[Agent, bool]:
     """Create or change an agent, and say whether it is new. A stopped agent stays stopped."""
     actor.require_admin()
     if not NAME.fullmatch(name):
         raise Invalid("name", _("Use up to 100 letters, digits and . : @ _ - with no spaces."))
-    wanted = {"memory": memory, "tools": tools, "extracts": extracts}
+    wanted = {"memory": memory, "tools": tools, "extracts": extracts, "recall": recall}
     with chain.writing(actor):
         agent = actor.tenant.agents.filter(name=name).first()
         created = agent is None

@@ -84,10 +84,15 @@ class Person(Member):
 
 
 class Agent(Member):
+    class Recall(models.TextChoices):
+        RELEVANT = "relevant", _("The facts that fit each request")
+        ALL = "all", _("Everything that fits its token budget")
+
     name = models.CharField(max_length=100)
     memory = models.BooleanField(default=False)
     tools = models.JSONField(default=dict, help_text="Each tool's fields that may become facts.")
     extracts = models.BooleanField(default=False, help_text="Facts are proposed from its turns.")
+    recall = models.CharField(max_length=10, choices=Recall, default=Recall.RELEVANT)
     stopped_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:

@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.quality import evidence, gate, recall, updates
+from benchmarks.quality import evidence, gate, learn, recall, updates
 from benchmarks.quality.app import App
 from tests.servers import Server
 
@@ -15,6 +15,7 @@ PARTS = {
     "updates": updates.report,
     "evidence": evidence.report,
     "recall": recall.report,
+    "learn": learn.report,
 }
 
 

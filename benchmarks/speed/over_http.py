@@ -17,6 +17,12 @@ from tests.servers import Server, empty_database
 
 SMALL = 1000 // FACTS_EACH
 NEW_FACT = "Collects vintage fountain pens from the fifties."
+ERRANDS = (
+    "Find me a flight to Berlin for under {} euros.",
+    "What can I cook for dinner in {} minutes?",
+    "Explain what goes wrong on line {} of this script.",
+)
+REPLY = "Here are three options, with the quickest first. Tell me which one suits you best."
 
 
 class Store:
@@ -56,6 +62,14 @@ class Store:
     def recall(self, number: int) -> None:
         self.call("/recall", self.token(number), {"query": query(number)})
 
+    def turn(self, number: int) -> None:
+        """A recall that reads the turns so far, and an exchange with nothing to learn."""
+        token, asked = self.token(number), ERRANDS[number % len(ERRANDS)].format(number)
+        self.call("/recall", token, {"query": asked, "conversation": "chat"})
+        said = [{"role": "user", "content": asked}, {"role": "assistant", "content": REPLY}]
+        learned = self.call("/learn", token, {"conversation": "chat", "messages": said})
+        assert not learned["outcomes"], learned
+
     def write(self, number: int) -> None:
         body = {
             "text": NEW_FACT,
@@ -94,6 +108,7 @@ def _against_the_floor(store: Store, rounds: int) -> None:
     store.call("/policy", store.key, {"personal_cap": FACTS_EACH + 1}, method="PUT")
     for name, text, jobs in (
         ("recall", query, {"recall": store.recall}),
+        ("turn", lambda number: ERRANDS[number % len(ERRANDS)], {"turn": store.turn}),
         ("write", lambda number: NEW_FACT, {"write": store.write, "undo": store.unwrite}),
     ):
         floor_jobs = {

@@ -78,7 +78,7 @@ def add_messages(actor: Actor, name: str, messages: Sequence[Message], *, learn:
         unread = _resume_learning(row, found.resent) if learn and found.resent else []
         for message in found.new:
             turn = _append(actor, row, name, message, learn=learn)
-            if turn and turn.learning:
+            if turn and turn.learning == Learning.STARTED:
                 unread.append(turn.number)
         if found.new:
             row.save()
@@ -160,11 +160,17 @@ def _append(
         words=said.words,
         tokens=said.tokens,
         mode=allowed.mode,
-        learning=Learning.STARTED if learn and message.is_persons and allowed.learns else "",
+        learning=_learning(actor, message, learn=learn) if allowed.learns else "",
     )
     _schedule_work(actor, row, turn)
     rows.insert(turn)  # Its conversation may be new: the key is checked at commit.
     return turn
+
+
+def _learning(actor: Actor, message: Message, *, learn: bool) -> str:
+    if actor.autonomous:  # It has no person in it, whatever roles its messages have.
+        return Learning.DONE
+    return Learning.STARTED if learn and message.is_persons else ""
 
 
 def _resume_learning(row: Conversation, resent: Sequence[int]) -> list[int]:
@@ -201,12 +207,11 @@ def _shown(actor: Actor, name: str, row: Conversation) -> Session:
 
 
 def _schedule_work(actor: Actor, row: Conversation, turn: Turn) -> None:
-    """Leave work for the language model. It never goes back to turns from before it was asked."""
+    """Leave work for later. It never goes back to turns from before it was asked."""
     now = timezone.now()
     if settings.LANGUAGE_MODEL and row.summary_is_due(actor.tenant.policy):
         row.summary_due_at = row.summary_due_at or now
-    extracts = settings.LANGUAGE_MODEL and actor.require_agent().extracts and not actor.autonomous
-    if not extracts:
+    if actor.autonomous or not actor.require_agent().extracts:
         row.extracted_through = turn.number
     elif turn.role == TurnRole.USER and turn.mode == Mode.NORMAL and not turn.learning:
         row.extraction_due_at = row.extraction_due_at or now

@@ -22,6 +22,7 @@ DEFAULT_BUDGET = 8000
 # The turns get a fixed share, so that their window does not move with what else a turn brings.
 TURNS_SHARE = 0.75
 TURNS_SHARE_BESIDE_DOCUMENTS = 0.5
+MEMORY_SHARE = 0.5  # For an agent that is set to recall everything.
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,8 @@ def assemble(actor: Actor, brief: Brief) -> Context:
         too_few = _("The system text and the query alone take %(needed)d tokens.")
         raise Invalid("token_budget", too_few % {"needed": needed})
     room = _Room(brief.token_budget - needed)
+    if is_everything := recall.gives_everything(actor, question):
+        question = replace(question, token_budget=max(int(brief.token_budget * MEMORY_SHARE), 1))
 
     # The conversation is read first, so that an erasure which overtakes the recall is noticed.
     session = sessions.read(actor, question.conversation)
@@ -95,13 +98,16 @@ def assemble(actor: Actor, brief: Brief) -> Context:
     orders = _fit_memory([c for c in found.choices if c.why == Why.STANDING_ORDER], room)
     summary = room.fit(window.summary_block(conversation.summary))
     left_out.summary = bool(conversation.summary and not summary)
-    stable = [*message("system", [brief.system, orders.prompt]), *message("user", [summary])]
+    others = [choice for choice in found.choices if choice.why != Why.STANDING_ORDER]
+    constant = _fit_memory([c for c in others if is_everything and c.why == Why.ALL], room)
+    stable = message("system", [brief.system, orders.prompt])
+    stable += message("user", [constant.prompt, summary])
 
     live = room.fit(window.live_block(brief.live_state))
     state = room.fit(window.state_block(conversation.state))
     left_out.live_state = bool(brief.live_state and not live)
     left_out.task_state = bool(conversation.state and not state)
-    memory = _fit_memory([c for c in found.choices if c.why != Why.STANDING_ORDER], room)
+    memory = _fit_memory([c for c in others if not (is_everything and c.why == Why.ALL)], room)
 
     if session.is_kept:
         share = TURNS_SHARE_BESIDE_DOCUMENTS if brief.documents else TURNS_SHARE
@@ -115,7 +121,7 @@ def assemble(actor: Actor, brief: Brief) -> Context:
     documents = [room.fit(window.document_block(document)) for document in brief.documents]
     left_out.documents = [index for index, block in enumerate(documents) if not block]
 
-    given = (*orders.choices, *memory.choices)
+    given = (*orders.choices, *constant.choices, *memory.choices)
     left_out.memories = found.left_out + len(found.choices) - len(given)
     why_empty = "" if given else found.why_empty or "over_budget"
     found = replace(found, choices=given, why_empty=why_empty)

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from accounts.access import identity
 from accounts.actor import Actor
-from accounts.models import PERSONAL
+from accounts.models import PERSONAL, Agent
 from audit import chain
 from conversations.access import allowance_in, said_before
 from database import rows
@@ -26,6 +26,10 @@ from sentences.words import count_tokens
 DEFAULT_LIMIT = 5
 SUBJECT_LIMIT = 50
 DEFAULT_BUDGET = 1500
+EVERYTHING_BUDGET = 4000  # For an agent that is set to recall everything.
+STABLE_SHARE = (
+    0.75  # Of its budget, when not everything fits. The rest is for what a request needs.
+)
 ALWAYS_LIMIT = 5
 PROCEDURE_LIMIT = 2
 # Small beside the gaps between scores, so that they only settle near-ties.
@@ -116,23 +120,35 @@ def choose(actor: Actor, question: Question) -> Recollection:
     """What a recall would return. The caller has checked that the actor may recall."""
     named = (*actor.projects, *question.scopes)
     found = Candidates(actor, named)
-    budget = question.token_budget or (None if question.all else DEFAULT_BUDGET)
+    budget, unchosen = question.token_budget, 0
     if question.all:
         items = [item for item in found.items(question.subject) if item.scope in (PERSONAL, *named)]
         wanted = [Choice(item, Why.ALL) for item in items]
+    elif gives_everything(actor, question):
+        budget = budget or EVERYTHING_BUDGET
+        wanted = _everything(actor, found, question, budget)
+        unchosen = len(found) - len(wanted)
     else:
+        budget = budget or DEFAULT_BUDGET
         wanted = list(_fitting(actor, found, question))
     choices = within(wanted, budget) if budget else wanted
     searched = found and not question.all
-    why_empty = "over_budget" if wanted else "nothing_relevant" if searched else "nothing_kept"
+    why_empty = (
+        "over_budget" if wanted or unchosen else "nothing_relevant" if searched else "nothing_kept"
+    )
     return Recollection(
         None,
         tuple(choices),
         "" if choices else why_empty,
-        left_out=len(wanted) - len(choices),
+        left_out=unchosen + len(wanted) - len(choices),
         subjects=found.subjects(),
         budget=budget,
     )
+
+
+def gives_everything(actor: Actor, question: Question) -> bool:
+    is_plain = not (question.all or question.subject)
+    return is_plain and actor.require_agent().recall == Agent.Recall.ALL
 
 
 def record(actor: Actor, question: Question, found: Recollection) -> Recollection:
@@ -159,6 +175,18 @@ def withdraw_if_erased(actor: Actor, recorded: Recollection) -> bool:
     if recorded.id:
         actor.tenant.recalls.filter(pk=recorded.id).delete()
     return True
+
+
+def _everything(actor: Actor, found: Candidates, question: Question, budget: int) -> list[Choice]:
+    """Those that are given whatever the query come first, so that a prompt cache can hold them."""
+    items = sorted(found.items(), key=lambda item: (not item.standing_order, not item.always))
+    every = [Choice(item, Why.STANDING_ORDER if item.standing_order else Why.ALL) for item in items]
+    if len(within(every, budget)) == len(every):
+        return every
+    stable = within(every, int(budget * STABLE_SHARE))
+    given = {choice.item.id for choice in stable}
+    needed = [choice for choice in _ranked(actor, found, question) if choice.item.id not in given]
+    return stable + needed[: question.limit or DEFAULT_LIMIT]
 
 
 def _fitting(actor: Actor, found: Candidates, question: Question) -> Iterator[Choice]:

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 
 from accounts.access import members
 from accounts.actions.agents import put_agent
+from accounts.models import Agent
 from memoryadmin.api.base import AppView, PageQuery, SettingsView, page_of
 from memoryadmin.api.parsing import Strict, name_field
 
@@ -26,7 +27,10 @@ class AgentSettingsSerializer(Strict):
     memory = serializers.BooleanField(required=False)
     tools = ToolsField(required=False, help_text='As {"tool": ["field", …]}.')
     extracts = serializers.BooleanField(
-        required=False, help_text="Let the server's language model propose facts from its turns."
+        required=False, help_text="Propose facts from the turns that it posts, as /learn does."
+    )
+    recall = serializers.ChoiceField(
+        Agent.Recall.values, required=False, help_text="`all` gives whatever fits the budget."
     )
 
 
@@ -35,6 +39,7 @@ class AgentSerializer(serializers.Serializer[Any]):
     memory = serializers.BooleanField()
     tools = ToolsField()
     extracts = serializers.BooleanField()
+    recall = serializers.ChoiceField(Agent.Recall.values)
     stopped_at = serializers.DateTimeField(allow_null=True)
 
 

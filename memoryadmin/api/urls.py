@@ -2,7 +2,7 @@ from django.urls import include, path
 
 # Routes are tried in order, so the busiest come first.
 RESOURCES = (
-    *("recalls", "facts", "proposals", "conversations", "runs", "context"),
+    *("recalls", "learning", "facts", "proposals", "conversations", "runs", "context"),
     *("agents", "scopes", "policy", "credentials", "exchanges", "pauses", "erasures", "events"),
     *("people", "requests", "holds", "history"),
     *("webhooks", "provider", "tenants", "docs"),

@@ -59,7 +59,14 @@ class SettingsForm(forms.Form):
     extracts = forms.BooleanField(
         label=_("Propose facts from its conversations"),
         required=False,
-        help_text=_("The server's language model does this, if your operator has set one up."),
+        help_text=_("Lasting things that people say in its turns go through the gate."),
+    )
+    recall = forms.TypedChoiceField(
+        label=_("What a recall gives"),
+        choices=Agent.Recall,
+        required=False,
+        empty_value=None,
+        help_text=_("Everything misses nothing, but lengthens each prompt."),
     )
     tools = ToolsField(label=_("Allowed tools"))
 

@@ -16,6 +16,7 @@ from facts.erasure import erasures
 from facts.models import Erasure, Fact, FactType
 from memoryadmin.pages.fact_forms import NewFact
 from memoryadmin.pages.forms import DayField, offer
+from sentences.subjects import Subject
 
 LONGEST_PAUSE_DAYS = 3650
 
@@ -77,9 +78,32 @@ class MemoryFilters(WithAssistant, Search):
             "pinned": _("Pinned"),
         },
     )
+    subject = forms.ChoiceField(
+        label=_("Subject"),
+        required=False,
+        choices={
+            "": _("Any subject"),
+            Subject.IDENTITY: _("Who you are"),
+            Subject.FAMILY: _("Family and friends"),
+            Subject.HOME: _("Home"),
+            Subject.WORK: _("Work"),
+            Subject.TECHNOLOGY: _("Technology"),
+            Subject.FOOD: _("Food"),
+            Subject.TRAVEL: _("Travel"),
+            Subject.MONEY: _("Money"),
+            Subject.SHOPPING: _("Shopping"),
+            Subject.LEISURE: _("Leisure"),
+            Subject.WELLBEING: _("Wellbeing"),
+            Subject.LEARNING: _("Learning"),
+            Subject.SCHEDULE: _("Schedule"),
+            Subject.REPLIES: _("How to reply to you"),
+        },
+    )
 
     def condition(self) -> Q:
         agent, kind = self.cleaned_data["agent"], self.KINDS.get(self.cleaned_data["kind"], Q())
+        if subject := self.cleaned_data["subject"]:
+            kind &= Q(index__subject=subject)
         return kind & (Q(scope__agent=agent) | Q(all_agents=True)) if agent else kind
 
 

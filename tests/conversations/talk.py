@@ -22,3 +22,17 @@ def texts(api, name="c"):
 
 def search(api, query, route="/conversation-search"):
     return [found["text"] for found in ok(api.post(route, {"query": query}))["results"]]
+
+
+def chat(*texts):
+    """Messages: the assistant's begin with "A: ", a tool's with "T: "."""
+    roles = {"A: ": "assistant", "T: ": "tool"}
+    return [
+        {"role": roles.get(text[:3], "user"), "content": text[3:] if text[:3] in roles else text}
+        for text in texts
+    ]
+
+
+def learn(api, *texts, name="c", **fields):
+    body = {"conversation": name, "messages": chat(*texts), **fields}
+    return ok(api.post("/learn", body))["outcomes"]

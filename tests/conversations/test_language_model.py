@@ -10,9 +10,9 @@ from django.utils import timezone
 from conversations.actions.modes import make_private
 from conversations.language_model import LanguageModel, Unavailable
 from conversations.tasks import write_summaries
-from facts.actions.extract import extract_due
+from facts.learning.extract import extract_due
 from tests.conversations.endpoint import Endpoint
-from tests.conversations.talk import KEY, read, say, summarise
+from tests.conversations.talk import KEY, learn, read, say, summarise
 from tests.leftovers import tables_holding
 from tests.world import World, ok
 
@@ -46,6 +46,7 @@ def test_nothing_is_sent_or_saved_up_while_there_is_no_model(acme, model, settin
     ana = talker(acme)
     say(ana, SAID), say(ana, "Claro.", "assistant")
     write_summaries(), extract_due()
+    assert ana.texts() == ["I prefer replies in Spanish."]
     settings.LANGUAGE_MODEL = "scripted"
     write_summaries(), extract_due()
     assert model.requests == []
@@ -183,8 +184,6 @@ def test_only_the_persons_own_open_turns_are_read(acme, model):
         proposing(FACT | {"quote": "I love Spanish replies"}),
         proposing(FACT | {"quote": "\u200b"}),
         proposing(FACT | {"text": "\0"}),
-        proposing({"text": 5}),
-        lambda request: "Sure! Here are the facts.",
     ],
 )
 def test_what_the_model_makes_up_is_not_kept(acme, model, time_machine, answer):
@@ -196,6 +195,39 @@ def test_what_the_model_makes_up_is_not_kept(acme, model, time_machine, answer):
     assert not acme.tenant.facts.exists()
     assert not acme.tenant.proposals.exists()
     assert len(model.requests) == 1
+
+
+def test_json_in_a_fence_is_read_and_the_schema_has_no_limit_on_items(acme, model):
+    model.answer = lambda request: f"Here:\n```json\n{json.dumps({'facts': [FACT]})}\n```"
+    ana = talker(acme)
+    say(ana, SAID)
+    extract_due()
+    assert ana.texts() == [FACT["text"]]
+    assert "maxItems" not in str(model.requests)
+
+
+@pytest.mark.parametrize("answer", [400, "Sure! Here are the facts.", '{"facts": [{"text": 5}]}'])
+def test_a_turn_that_the_model_cannot_answer_is_read_without_it_and_blocks_no_other(
+    acme, model, answer
+):
+    model.answer = lambda request: answer if "Rotterdam" in str(request) else proposing(FACT)(None)
+    ana = talker(acme)
+    say(ana, "I live in Rotterdam."), say(ana, SAID)
+    extract_due(), extract_due()
+    assert ana.texts() == ["I live in Rotterdam.", FACT["text"]]
+
+
+@pytest.mark.parametrize(
+    ("answer", "kept"),
+    [(proposing(FACT), FACT["text"]), (lambda request: 503, "I prefer replies in Spanish.")],
+)
+def test_learn_asks_the_model_only_to_word_a_fact_and_can_do_without_it(acme, model, answer, kept):
+    model.answer = answer
+    ana = talker(acme)
+    learn(ana, "What time is it?"), learn(ana, f"{SAID}\n> I live in Rotterdam.")
+    extract_due()
+    assert ana.texts() == [kept]
+    assert [request["messages"][-1]["content"] for request in model.requests] == [SAID]
 
 
 def test_nothing_is_caught_up_after_a_pause(acme, model):

@@ -1,4 +1,5 @@
 import pytest
+from django.urls import reverse
 
 from facts.models import FactIndex
 from facts.recall.feedback import UNUSED_LIMIT
@@ -83,3 +84,28 @@ def test_a_constraint_is_never_retired_as_unused(ana):
     recall = ok(ana.post("/recall", {"all": True}))["id"]
     ok(ana.post(f"/recalls/{recall}/used", {"facts": []}))
     assert ana.texts() == [PEANUTS]
+
+
+def test_an_agent_set_to_all_gets_everything_in_the_stable_part(acme, ana):
+    assert ok(acme.app.put("/agents/helper", {"recall": "all"}))["recall"] == "all"
+    assert sorted(ana.recall("Hello")) == [PEANUTS, AIRPORT, AISLE]
+    one, other = (ok(ana.post("/context", {"query": query})) for query in ("Hello", BOOKING))
+    assert (one["stable_messages"], one["messages"][0]) == (1, other["messages"][0])
+    assert PEANUTS in one["messages"][0]["content"]
+
+
+def test_where_not_everything_fits_what_the_request_needs_still_comes(acme, ana):
+    acme.agent("helper", recall="all")
+    for sport in ("tennis", "golf", "chess", "darts", "rugby", "cricket", "squash", "polo"):
+        ana.store(f"Plays {sport}.")
+    reply = ok(ana.post("/recall", {"query": "Which seat on the flight?", "token_budget": 170}))
+    given = [fact["text"] for fact in reply["facts"]]
+    assert given[0] == "Plays polo."
+    assert AISLE in given
+    assert PEANUTS not in given
+    assert count_tokens(reply["prompt"]) <= 170
+
+
+def test_the_portal_filters_by_subject(acme, ana):
+    shown = acme.portal().get(reverse("portal:home"), {"subject": "food"}).content.decode()
+    assert (PEANUTS in shown, AISLE in shown) == (True, False)

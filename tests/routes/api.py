@@ -44,6 +44,7 @@ ROUTES = [
     Route("api:procedure", "DELETE", OWNER, procedure),
     Route("api:procedure-history", "GET", OWNER, procedure),
     Route("api:procedure-outcomes", "POST", OWNER, procedure, lambda scene: {"success": True}),
+    Route("api:learn", "POST", AGENTS),
     Route("api:recall", "POST", AGENTS),
     Route("api:recall-record", "GET", OWNER, recall),
     Route("api:recall-used", "POST", OWNER, recall, lambda scene: {"facts": []}),
