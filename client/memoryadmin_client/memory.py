@@ -6,6 +6,7 @@ from typing import Any, Literal, Self, Unpack
 from uuid import uuid4
 
 from memoryadmin_client import results
+from memoryadmin_client.messages import Messages, as_messages
 from memoryadmin_client.options import (
     ContextOptions,
     FactOptions,
@@ -17,8 +18,33 @@ from memoryadmin_client.results import Fact, Mode, Outcome, TurnRole, parse
 from memoryadmin_client.sync_async import Awaiting, Blocking, Client, Pages, operation
 from memoryadmin_client.transport import Caller, segment
 
+DEFAULT_CONVERSATION = "default"
+
 
 class MemoryCalls(Client):
+    @operation
+    async def learn(
+        self, messages: Messages, *, conversation: str | None = None, scope: str | None = None
+    ) -> list[Outcome]:
+        """Keep an exchange as turns, and propose the lasting facts that the person stated in it.
+
+        Messages that were sent before are passed over. With `scope`, facts about the team's work
+        go there.
+        """
+        name = conversation or DEFAULT_CONVERSATION
+        reply = await self._post_messages(name, messages, scope=scope)
+        return [parse(Outcome, outcome) for outcome in reply["outcomes"]]
+
+    @operation
+    async def add_messages(self, conversation: str, messages: Messages) -> None:
+        """Keep as turns the messages that were not sent before, and learn nothing from them."""
+        await self._post_messages(conversation, messages, keep_only=True)
+
+    @operation
+    async def dry_run(self, text: str, **options: Unpack[FactOptions]) -> Outcome:
+        """What `remember` would answer. Nothing is stored."""
+        return await self._propose("/gate", {"text": text, **options})
+
     @operation
     async def remember(
         self, text: str, *, version: int | None = None, **options: Unpack[FactOptions]
@@ -28,7 +54,7 @@ class MemoryCalls(Client):
 
     @operation
     async def recall(self, query: str = "", **options: Unpack[RecallOptions]) -> results.Recall:
-        body = {"query": query or None, **options}
+        body = _question(query, options)
         return parse(results.Recall, await self.caller.call("POST", "/recall", body))
 
     @operation
@@ -39,7 +65,7 @@ class MemoryCalls(Client):
     @operation
     async def context(self, query: str, **options: Unpack[ContextOptions]) -> results.Context:
         """The messages for a model's next turn, within a token budget."""
-        body = {"query": query, **options}
+        body = _question(query, options)
         return parse(results.Context, await self.caller.call("POST", "/context", body))
 
     @operation
@@ -49,9 +75,15 @@ class MemoryCalls(Client):
             await self.caller.call("POST", path, {"facts": fact_ids})
 
     def facts(
-        self, *, scope: str | None = None, type: str | None = None, topic: str | None = None
+        self,
+        *,
+        scope: str | None = None,
+        type: str | None = None,
+        topic: str | None = None,
+        subject: results.Subject | None = None,
     ) -> Pages[Fact]:
-        return Pages(self.caller, Fact, "/facts", {"scope": scope, "type": type, "topic": topic})
+        wanted = {"scope": scope, "type": type, "topic": topic, "subject": subject}
+        return Pages(self.caller, Fact, "/facts", wanted)
 
     @operation
     async def fact(self, id: str) -> Fact:
@@ -173,6 +205,10 @@ class MemoryCalls(Client):
 
         return self.over(Caller(self.caller.transport, issue=exchange))
 
+    async def _post_messages(self, conversation: str, messages: Messages, **fields: Any) -> Any:
+        body = {"conversation": conversation, "messages": as_messages(messages), **fields}
+        return await self.caller.call("POST", "/learn", body)
+
     async def _propose(
         self, path: str, fields: Mapping[str, Any], version: int | None = None
     ) -> Outcome:
@@ -182,6 +218,11 @@ class MemoryCalls(Client):
     async def _retire(self, path: str, version: int | None) -> Outcome:
         reply = await self.caller.call("DELETE", path, version=version)
         return parse(Outcome, reply) if reply else Outcome("retired")
+
+
+def _question(query: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    history = None if options.get("history") is None else as_messages(options["history"])
+    return {**options, "query": query or None, "history": history}
 
 
 class Memory(MemoryCalls, Blocking):

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal, NotRequired, TypedDict
 
-from memoryadmin_client.results import Mode
+from memoryadmin_client.messages import Messages
+from memoryadmin_client.results import Mode, Subject
 
 Role = Literal["reader", "writer", "reviewer", "manager"]
 
@@ -37,6 +38,8 @@ class FactOptions(WriteOptions, total=False):
 
 
 class RecallOptions(TypedDict, total=False):
+    history: Messages
+    subject: Subject
     task: str
     tools: Sequence[str]
     scopes: Sequence[str]
@@ -68,6 +71,7 @@ class AgentOptions(TypedDict, total=False):
     memory: bool
     tools: Mapping[str, Sequence[str]]
     extracts: bool
+    recall: Literal["relevant", "all"]
 
 
 class ScopeOptions(TypedDict, total=False):

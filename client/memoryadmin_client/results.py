@@ -11,6 +11,22 @@ T = TypeVar("T")
 
 Mode = Literal["normal", "read_only", "off", "private"]
 TurnRole = Literal["user", "assistant", "tool"]
+Subject = Literal[
+    "travel",
+    "food",
+    "work",
+    "technology",
+    "home",
+    "family",
+    "money",
+    "shopping",
+    "leisure",
+    "wellbeing",
+    "learning",
+    "schedule",
+    "replies",
+    "identity",
+]
 
 
 @dataclass(frozen=True)
@@ -37,6 +53,7 @@ class RecalledFact(Brief):
     disputed: bool
     always: bool
     standing_order: bool
+    subject: Subject | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -102,6 +119,7 @@ class Recall:
     procedures: tuple[RecalledProcedure, ...]
     prompt: str
     reasons: tuple[Reason, ...]
+    subjects_left_out: Mapping[Subject, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -175,6 +193,7 @@ class Agent:
     tools: Mapping[str, list[str]]
     extracts: bool
     stopped_at: datetime | None
+    recall: Literal["relevant", "all"] = "relevant"
 
 
 @dataclass(frozen=True)

@@ -1,40 +1,53 @@
 """Memory as a model meets it, in any framework: a prompt before each call, and three tools."""
 
-import hashlib
 import json
-import re
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+import logging
+from collections.abc import Callable, Mapping
 from typing import Any
 from uuid import uuid4
 
-from memoryadmin_client.errors import Conflict, Invalid, NotFound
+from memoryadmin_client.errors import Conflict, Invalid, NotFound, Unavailable
 from memoryadmin_client.memory import AsyncMemory, Memory
+from memoryadmin_client.messages import (
+    Messages,
+    exchange_start,
+    last_two_exchanges,
+    query_and_history,
+    spoken,
+)
 from memoryadmin_client.options import RecallOptions, Source
 from memoryadmin_client.results import Brief, Outcome
 from memoryadmin_client.tools import FORGET, REMEMBER, TOOLS, checked_arguments
 
 __all__ = ["TOOLS", "Provider", "Toolkit", "toolkit_for"]
 
-MAX_QUERY = 32_000
-MAX_TURN = 100_000
-UNSENDABLE = re.compile(r"[\0\ud800-\udfff]")
+logger = logging.getLogger("memoryadmin_client")
+
+CITABLE_TURNS = 12  # How far back "remember that" reaches.
 
 
 class Toolkit:
-    """With a `conversation`, the person's messages are kept as its turns. The server then checks
-    each fact against the last of them, and its mode applies to recalling and remembering."""
+    """With a `conversation`, the messages are kept as its turns. The server then checks each fact
+    against the person's, and the conversation's mode applies to recalling and remembering."""
 
     def __init__(self, memory: Memory | AsyncMemory, *, conversation: str | None = None) -> None:
-        self.memory, self.conversation = AsyncMemory.over(memory.caller), conversation
+        self.memory = AsyncMemory.over(memory.caller)
+        self.conversation = str(conversation) if conversation else None
         self.transport = memory.caller.transport
 
-    def prompt(self, user_messages: Sequence[str]) -> str:
-        """What is remembered that fits the last of the person's messages so far."""
-        return self.transport.run(self._prompt(user_messages))
+    def prompt(self, messages: Messages) -> str:
+        """What is remembered that fits the chat so far. Plain strings are the person's."""
+        return self.transport.run(self._prompt(messages))
 
-    async def aprompt(self, user_messages: Sequence[str]) -> str:
-        return await self.transport.arun(self._prompt(user_messages))
+    async def aprompt(self, messages: Messages) -> str:
+        return await self.transport.arun(self._prompt(messages))
+
+    def learn(self, messages: Messages) -> list[Outcome]:
+        """Learn from the chat's last exchange. An outage is logged, so that no reply is lost."""
+        return self.transport.run(self._learn(messages))
+
+    async def alearn(self, messages: Messages) -> list[Outcome]:
+        return await self.transport.arun(self._learn(messages))
 
     def call(self, name: str, arguments: str | Mapping[str, Any]) -> str:
         """Carry out a model's tool call. Its mistakes are answered, so that it can try again."""
@@ -43,28 +56,26 @@ class Toolkit:
     async def acall(self, name: str, arguments: str | Mapping[str, Any]) -> str:
         return await self.transport.arun(self._call(name, arguments))
 
-    async def _prompt(self, user_messages: Sequence[str]) -> str:
-        if isinstance(user_messages, str):
-            user_messages = [user_messages]
-        message = UNSENDABLE.sub("", user_messages[-1]).strip() if user_messages else ""
-        if not message:
+    async def _prompt(self, messages: Messages) -> str:
+        said = spoken(messages)
+        query, history = query_and_history(said)
+        if not query:
             return ""
         if self.conversation:
-            await self._keep(str(self.conversation), message[-MAX_TURN:], user_messages)
-        return (await self.memory.recall(message[-MAX_QUERY:], **self._setting())).prompt
+            await self.memory.add_messages(self.conversation, last_two_exchanges(said))
+        setting = self._setting()
+        if history:  # Otherwise the server goes by the conversation's turns.
+            setting["history"] = history
+        return (await self.memory.recall(query, **setting)).prompt
 
-    async def _keep(self, conversation: str, message: str, history: Sequence[str]) -> None:
-        """A model is called many times for one message, which must make one turn."""
-        key = hashlib.sha256(json.dumps([conversation, *history]).encode()).hexdigest()
-        first = await self.memory.add_turn(conversation, "user", message, idempotency_key=key)
-        if len(history) > 1:
-            return
-        # For an agent that passes no history, words said again later have the same key.
-        with suppress(NotFound):  # It was erased, and must not be written back.
-            later = self.memory.turns(conversation, after=first.turn)
-            said = [turn.text async for turn in later if turn.role == "user"]
-            if said and said[-1] != message:
-                await self.memory.add_turn(conversation, "user", message)
+    async def _learn(self, messages: Messages) -> list[Outcome]:
+        said = spoken(messages)
+        try:
+            new = said[exchange_start(said) :]
+            return await self.memory.learn(new, conversation=self.conversation)
+        except Unavailable as error:
+            logger.warning("Going on without learning: %s", error)
+            return []
 
     async def _call(self, name: str, arguments: str | Mapping[str, Any]) -> str:
         try:
@@ -75,23 +86,35 @@ class Toolkit:
 
     async def _perform(self, name: str, given: dict[str, Any]) -> dict[str, Any]:
         if name == REMEMBER.name:
-            return _told(await self.memory.remember(**given, source=await self._source()))
+            return _told(await self.memory.remember(**given, source=await self._source(given)))
         if name == FORGET.name:
             return _told(await self.memory.forget(**given))
         found = await self.memory.recall(**given, **self._setting())
         return {
             "facts": [_named(fact) | {"disputed": fact.disputed} for fact in found.facts],
             "reasons": [reason.message for reason in found.reasons],
+            "subjects_left_out": found.subjects_left_out,
         }
 
     def _setting(self) -> RecallOptions:
         return {"conversation": self.conversation} if self.conversation else {}
 
-    async def _source(self) -> Source:
+    async def _source(self, fact: dict[str, Any]) -> Source:
+        """The latest of the person's recent turns that shows the fact, as the gate judges it."""
         if not self.conversation:
             return {"run": f"tool-{uuid4()}"}
         last = (await self.memory.conversation(self.conversation)).turn_count
-        return {"conversation": self.conversation, "turn": last}
+        recent = self.memory.turns(self.conversation, after=max(last - CITABLE_TURNS, 0))
+        numbers = [turn.turn async for turn in recent if turn.role == "user"] or [last]
+        sources = [Source(conversation=self.conversation, turn=n) for n in reversed(numbers)]
+        in_doubt = []
+        for source in sources if len(sources) > 1 else ():
+            trial = await self.memory.dry_run(**fact, source=source)
+            if not {"unsupported", "unchecked"} & {reason.code for reason in trial.reasons}:
+                return source
+            if trial.outcome == "held":
+                in_doubt.append(source)
+        return (in_doubt or sources)[0]
 
 
 Remembering = Memory | AsyncMemory | Toolkit

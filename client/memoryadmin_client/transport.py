@@ -8,7 +8,9 @@ import asyncio
 import json
 import random
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
@@ -33,6 +35,18 @@ NO_CONTENT = 204
 REFUSED = 422
 CLOCK_SLACK = timedelta(seconds=10)
 
+_single_attempt: ContextVar[float | None] = ContextVar("single_attempt", default=None)
+
+
+@contextmanager
+def single_attempt(timeout: float) -> Iterator[None]:
+    """Send each request once, with this timeout, because a person is waiting."""
+    token = _single_attempt.set(timeout)
+    try:
+        yield
+    finally:
+        _single_attempt.reset(token)
+
 
 class Transport:
     def __init__(self, url: str, http: httpx.Client | httpx.AsyncClient, retries: int) -> None:
@@ -47,6 +61,9 @@ class Transport:
 
     async def send(self, method: str, path: str, **options: Any) -> httpx.Response:
         """The server's answer, asked for again while the fault may pass."""
+        retries = self.retries
+        if timeout := _single_attempt.get():
+            retries, options["timeout"] = 0, timeout
         request = self.http.build_request(method, self.root + path, **options)
         attempt = 0
         while True:
@@ -54,10 +71,10 @@ class Transport:
             try:
                 response = await self._send_once(request)
             except httpx.TransportError as error:
-                if attempt >= self.retries:
+                if attempt >= retries:
                     raise Unavailable(f"No answer from {self.root}: {error!r}") from error
             else:
-                if response.status_code not in RETRIED_STATUSES or attempt >= self.retries:
+                if response.status_code not in RETRIED_STATUSES or attempt >= retries:
                     return response
                 wait = max(wait, _retry_after(response))
                 if wait > LONGEST_WAIT:

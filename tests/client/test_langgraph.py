@@ -7,6 +7,7 @@ from langchain.agents import create_agent
 from langchain.agents.middleware import SummarizationMiddleware
 from langchain_core.language_models.fake_chat_models import FakeMessagesListChatModel
 from langchain_core.messages import AIMessage
+from langchain_core.prompts import ChatPromptTemplate
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
@@ -16,6 +17,7 @@ from memoryadmin_client.langgraph import (
     MemoryMiddleware,
     MemoryStore,
     NotApplied,
+    learn_node,
     memory_tools,
     recall_hook,
 )
@@ -112,6 +114,35 @@ def test_a_graph_of_ones_own_uses_the_hook_and_the_tools(memory):
     assert [message.type for message in state["messages"]] == ["human", "ai", "tool", "ai"]
     assert model.seen[-1][0].type == "system"
     assert SPANISH in model.seen[-1][0].text
+
+
+QUESTION = "Which language should you reply in?"
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        QUESTION,
+        [("user", QUESTION)],
+        [{"role": "user", "content": QUESTION}],
+        ChatPromptTemplate([("user", QUESTION)]).invoke({}),
+    ],
+    ids=["string", "tuples", "dictionaries", "prompt value"],
+)
+def test_the_hook_takes_whatever_a_model_takes(memory, given):
+    memory.remember(SPANISH)
+    system, question = recall_hook(memory).invoke(given)
+    assert (SPANISH in system.text, question.text) == (True, QUESTION)
+
+
+def test_the_middleware_and_the_node_learn_though_the_model_calls_no_tool(memory):
+    middleware = MemoryMiddleware(Toolkit(memory, conversation="c1"), learn=True)
+    agent = create_agent(Scripted(responses=[AIMessage("Ok.")]), middleware=[middleware])
+    agent.invoke({"messages": [("user", "I live in Rotterdam.")]})
+    assert [turn.role for turn in memory.turns("c1")] == ["user", "assistant"]
+    graph = StateGraph(MessagesState).add_node("learn", learn_node(memory)).add_edge(START, "learn")
+    asyncio.run(graph.compile().ainvoke({"messages": [("user", "I play the cello.")]}))
+    assert [fact.text for fact in memory.facts()] == ["I live in Rotterdam.", "I play the cello."]
 
 
 def test_the_store_puts_gets_searches_and_deletes(memory):

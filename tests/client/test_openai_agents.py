@@ -1,10 +1,11 @@
 import asyncio
 from types import SimpleNamespace
 
+import pytest
 from agents import Agent, RunConfig, Runner
 from agents.testing.model import ScriptedModel, assistant_message, function_call
 from memoryadmin_client import AsyncApp, Toolkit
-from memoryadmin_client.openai_agents import memory_tools, recall_filter
+from memoryadmin_client.openai_agents import LearningHooks, memory_tools, recall_filter
 
 SPANISH = "Prefers replies in Spanish."
 
@@ -53,3 +54,18 @@ def test_each_run_finds_its_persons_memory_in_its_context(acme, live_server):
         [SPANISH],
         ["Works from Oslo."],
     )
+
+
+def test_the_hooks_learn_though_the_model_calls_no_tool(memory):
+    toolkit, model = Toolkit(memory, conversation="c1"), ScriptedModel([[assistant_message("Ok.")]])
+    asyncio.run(run(toolkit, model, "I live in Rotterdam.", hooks=LearningHooks(toolkit)))
+    assert [fact.text for fact in memory.facts()] == ["I live in Rotterdam."]
+    assert [turn.role for turn in memory.turns("c1")] == ["user", "assistant"]
+
+
+@pytest.mark.parametrize("kept_by", ["previous_response_id", "conversation_id"])
+def test_the_call_after_a_tool_has_memory_where_openai_keeps_the_history(memory, kept_by):
+    model = remembering(SPANISH)
+    asyncio.run(run(memory, model, "I prefer replies in Spanish.", **{kept_by: "earlier"}))
+    assert all(item.get("role") != "user" for item in model.last_call.input)
+    assert SPANISH in model.last_call.system_instructions

@@ -1,8 +1,11 @@
 import json
+from typing import get_args
 from uuid import uuid4
 
 import pytest
-from memoryadmin_client import Toolkit
+from memoryadmin_client import Toolkit, results
+
+from sentences.subjects import Subject
 
 SPANISH = "Prefers replies in Spanish."
 
@@ -76,3 +79,27 @@ def test_no_message_breaks_the_prompt(memory):
     toolkit = Toolkit(memory, conversation=uuid4())
     assert toolkit.prompt([]) == toolkit.prompt([" "]) == ""
     assert SPANISH in toolkit.prompt(["word\0\ud83d " * 30_000])
+
+
+def test_remember_that_cites_the_turn_that_said_it(memory):
+    toolkit, said = Toolkit(memory, conversation="c1"), ["I work from Oslo."]
+    toolkit.prompt(said)
+    toolkit.prompt([*said, ("assistant", "A fine city."), "Remember that, please."])
+    assert call(toolkit, "remember", text="Works from Oslo.")["outcome"] == "stored"
+    assert [fact.source["turn"] for fact in memory.facts()] == [1]
+
+
+def test_a_model_can_send_what_the_person_confirmed(memory):
+    toolkit = Toolkit(memory, conversation="c1")
+    toolkit.prompt(["Hello", ("assistant", "Do you work from Oslo?"), "Yes, I do."])
+    call(toolkit, "remember", text="Works from Oslo.", origin="confirmed")
+    assert [(fact.origin, fact.evidence) for fact in memory.facts()] == [("confirmed", "checked")]
+
+
+def test_a_model_can_ask_for_a_subject_that_was_left_out(memory):
+    memory.remember("Avoids peanuts.")
+    toolkit = Toolkit(memory)
+    assert "food (1)" in toolkit.prompt(["How tall is Mount Everest?"])
+    [fact] = call(toolkit, "recall", subject="food")["facts"]
+    assert fact["text"] == "Avoids peanuts."
+    assert set(get_args(results.Subject)) == set(Subject)
