@@ -11,7 +11,7 @@ from sentences.passages import sentence_spans
 from sentences.words import has_other_script
 
 WINDOW_TOKENS = 80  # The model reads this many beside a question.
-# Of a longer message, half of these are read from each end, where its asides are.
+# Of a longer message, this many are read: those in the first person, from each end.
 MOST_WINDOWS = 16
 # In words.
 LONGEST_ANSWER = 8
@@ -60,20 +60,30 @@ def _in_window(models: Models, window: str, question: str) -> Iterator[Statement
 
 def _windows(models: Models, message: str) -> list[str]:
     every = [window for passage in own_passages(message) for window in _split(models, passage)]
+    if len(every) > MOST_WINDOWS:
+        every = list(filter(FIRST_PERSON.search, every)) or every
     half = MOST_WINDOWS // 2
     return every if len(every) <= MOST_WINDOWS else every[:half] + every[-half:]
 
 
 def _split(models: Models, passage: str) -> Iterator[str]:
-    """Runs of whole sentences, each short enough for the model."""
-    start = tokens = 0
-    for first, last in sentence_spans(passage):
-        size = len(models.vocabulary.pieces(passage[first:last]))
-        if tokens and tokens + size > WINDOW_TOKENS:
-            yield passage[start:first].strip()
-            start, tokens = first, 0
-        tokens += size
-    yield passage[start:]
+    """The passage; or, if the model cannot read it whole, runs of its sentences."""
+    spans = sentence_spans(passage)
+    sizes = [len(models.vocabulary.pieces(passage[first:last])) for first, last in spans]
+    if sum(sizes) <= WINDOW_TOKENS:
+        yield passage
+        return
+    start = end = tokens = 0
+    for (first, last), size in zip(spans, sizes, strict=True):
+        # A plain question states nothing, and would only drown an aside.
+        is_idle = passage[last - 1] in "?？" and not FIRST_PERSON.search(passage, first, last)
+        if tokens and (is_idle or tokens + size > WINDOW_TOKENS):
+            yield passage[start:end]
+            tokens = 0
+        if not is_idle:
+            start, end, tokens = start if tokens else first, last, tokens + size
+    if tokens:
+        yield passage[start:end]
 
 
 def _with_its_date(window: str, clause: str) -> str:

@@ -22,7 +22,13 @@ class Model(Peer):
 
 def _completion(kind="chat.completion", **choice):
     choice = choice or {"finish_reason": "stop", "message": {"role": "assistant", "content": REPLY}}
-    return {"id": "1", "object": kind, "created": 0, "model": "m", "choices": [{"index": 0, **choice}]}
+    return {
+        "id": "1",
+        "object": kind,
+        "created": 0,
+        "model": "m",
+        "choices": [{"index": 0, **choice}],
+    }
 
 
 def _chunks():

@@ -80,7 +80,9 @@ def test_a_history_makes_one_conversation_and_is_left_as_it_was(acme, memory, cl
     assert [fact.text for fact in memory.facts()] == [SAID, "I have kids."]
 
 
-def test_the_call_after_a_tool_has_memory_where_openai_keeps_the_history(acme, model, memory, client):
+def test_the_call_after_a_tool_has_memory_where_openai_keeps_the_history(
+    acme, model, memory, client
+):
     memory.remember("Prefers aisle seats on flights.")
     first = client.responses.create(model="m", input=ASKED, instructions="Be brief.")
     result = {"type": "function_call_output", "call_id": "1", "output": SAID}
