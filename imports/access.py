@@ -1,7 +1,7 @@
 """How imports went: row numbers and codes, never a row's words."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from defusedcsv import csv
@@ -10,13 +10,29 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.actor import Actor
 from facts.reasons import Reason
+from imports.columns import Names
 from imports.fields import Flag, Moment
 from imports.kinds.plain_facts import FactForm
 from oversight.models.imports import Import, ImportRow, ImportStatus, RowKind, RowResult
 
+_NAMES = Names()
 # For what befalls a row before the gate, or reads differently in an import.
 _EXPLANATIONS = {
-    "not_a_row": _("It has more cells than the header, or is not a JSON object."),
+    "not_a_row": _(
+        "Its cells do not line up with the header, or it is not a JSON object. "
+        "Put quotation marks around a text that holds a comma."
+    ),
+    "bad_user": _("“user” is missing or not an id. Give a person, or say which column names them."),
+    "unclear_date": _("In “%(field)s”, the day could be the month. Say which comes first."),
+    "mixed_dates": _("In “%(field)s”, some dates have the day first and some the month."),
+    "damaged_cell": _("“%(field)s” holds a spreadsheet's error, or a number that it has rounded."),
+    "marked_removed": _("“%(field)s” says that it is no longer in use."),
+    "changed_later": _("A later row changes or deletes this memory."),
+    "not_the_persons": _("“%(field)s” says that it came from an assistant, not from the person."),
+    "outside_the_list": _("It stands outside the block that holds the list."),
+    "code_example": _("It is a block of code, not a rule."),
+    "another_file": _("It points to another file. Import that one too."),
+    "needs_seal": _("Only its person can vouch for it or open it to all their assistants."),
     "bad_value": _("“%(field)s” is missing, too long or not a value that it can have."),
     "bad_agent": _("“agent” is missing or not a name. Give an agent for rows that name none."),
     "bad_moment": _("“%(field)s” is not a clear date. Write it like 2031-03-25."),
@@ -61,6 +77,11 @@ class Line:
     codes: list[str]
     explanation: str
     kind: str
+    part: int  # From 1, if its row was split into several facts.
+
+    @property
+    def label(self) -> str:
+        return f"{self.row}.{self.part}" if self.part else str(self.row)
 
     @property
     def what(self) -> str:
@@ -81,7 +102,7 @@ def with_counts(actor: Actor) -> QuerySet[Import]:
 
 def rows(actor: Actor, batch: Import) -> QuerySet[ImportRow]:
     actor.require_admin()
-    return actor.tenant.import_rows.filter(batch=batch).defer("sealed").order_by("number")
+    return actor.tenant.import_rows.filter(batch=batch).defer("sealed").order_by("number", "part")
 
 
 def summary(actor: Actor, batch: Import) -> Summary:
@@ -103,32 +124,35 @@ def summary(actor: Actor, batch: Import) -> Summary:
     )
 
 
-def report(listed: Iterable[ImportRow]) -> list[Line]:
-    lines = []
+def owner_question(batch: Import) -> str:
+    question = _("%(columns)s may say whose each row is, but all would go to one person.")
+    return question % {"columns": ", ".join(f"“{name}”" for name in batch.possible_owners)}
+
+
+def report(listed: Iterable[ImportRow]) -> Iterator[Line]:
     for row in listed:
         reasons = [Reason(*fields) for fields in row.reasons]
-        explanation = " ".join(dict.fromkeys(map(_explain, reasons)))
+        explanation = " ".join(dict.fromkeys(map(explain, reasons)))
         codes, kind = [reason.code for reason in reasons], RowKind(row.kind).name.lower()
-        lines.append(Line(row.number, RowResult(row.result), codes, explanation, kind))
-    return lines
+        yield Line(row.number, RowResult(row.result), codes, explanation, kind, row.part)
 
 
 def as_csv(lines: Iterable[Line]) -> str:
     output = io.StringIO()
     writer = csv.writer(output)
-    writer.writerow(("row", "outcome", "reasons", "explanation", "kind"))
+    writer.writerow(("row", "outcome", "reasons", "explanation", "kind", "part"))
     writer.writerows(
-        (n.row, n.result.value, " ".join(n.codes), n.explanation, n.kind) for n in lines
+        (n.row, n.result.value, " ".join(n.codes), n.explanation, n.kind, n.part) for n in lines
     )
     return output.getvalue()
 
 
-def _explain(reason: Reason) -> str:
+def explain(reason: Reason) -> str:
     code = reason.code
-    if code == "bad_value" and reason.field == "agent":
-        code = "bad_agent"
+    if code == "bad_value" and reason.field in ("agent", "user"):
+        code = f"bad_{reason.field}"
     elif code == "bad_value":
-        match FactForm.base_fields.get(reason.field):
+        match FactForm.base_fields.get(_NAMES.field(reason.field) or ""):
             case Moment():
                 code = "bad_moment"
             case Flag():

@@ -2,9 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from itertools import groupby, islice
 from pathlib import Path
 from uuid import UUID
 
@@ -22,16 +24,21 @@ from audit import chain, checkpoints
 from audit.signing import Keyring
 from audit.vocabulary import Action
 from facts import unlocked
+from facts.models import FactType
 from facts.reader import reader
 from facts.reasons import Reason
 from imports import access, writing
-from imports.fields import Fields
-from imports.files import read_file
+from imports.dates import DateOrder
+from imports.fields import FLAGS, Fields
+from imports.files import Hints, read_file
 from imports.kinds import Entry, entry_of
 from imports.outcomes import NOT_IN_USE, RowOutcome
-from oversight.models.imports import Import, ImportRow, ImportStatus, RowKind, RowResult
+from imports.records import Contents, Record
+from oversight.models.imports import Import, ImportFormat, ImportRow, ImportStatus, RowResult
 
 SLICE = 100
+# Only its person can say these of a fact, so a file needs a seal to say them.
+_PERSONS_OWN = ("vouched", "all_agents")
 
 
 def upload(
@@ -41,6 +48,8 @@ def upload(
     user: str = "",
     agent: str = "",
     scope: str = "",
+    columns: Mapping[str, str] | None = None,
+    date_order: DateOrder | None = None,
     trusted: Sequence[Path] = (),
 ) -> Import:
     """Set a file's rows aside to be checked. The names given stand in where a row has none.
@@ -48,36 +57,41 @@ def upload(
     Seals by this server are trusted, and those by the public keys in the `trusted` files.
     """
     actor.require_admin()
-    contents = read_file(data, Keyring([*checkpoints.key_folder().glob("*.pub"), *trusted]))
-    agents = {each.name: each for each in members.agents(actor)}
-    scope_ids = {PERSONAL: None, **dict(scopes.administered(actor).values_list("name", "pk"))}
-    defaults = {"user": user, "agent": agent, "scope": scope}
+    keys = Keyring([*checkpoints.key_folder().glob("*.pub"), *trusted])
+    is_shared = scope not in ("", PERSONAL)
+    contents = read_file(data, Hints(columns or {}, date_order, user, is_shared, keys))
+    others = [name for name, values in contents.possible_owners.items() if values != {user}]
     batch = Import(
-        tenant=actor.tenant, format=contents.format, columns=contents.columns, due_at=timezone.now()
+        tenant=actor.tenant,
+        format=contents.format,
+        columns=contents.columns,
+        ignored_columns=contents.ignored_columns,
+        possible_owners=others if user and not is_shared else [],
+        status=ImportStatus.UPLOADING,
+        due_at=timezone.now() + Import.PREVIEW_LIFE,  # If the upload breaks off, it is discarded.
     )
-    file = {"file_digest": hashlib.sha256(data).hexdigest()}
-    rows = []
-    for record in contents.records:
-        fields = None if record.fields is None else defaults | record.fields | file
-        columns = _set_aside(actor, record.kind, fields, agents, scope_ids)
-        rows.append(
-            ImportRow(
-                tenant=actor.tenant, batch=batch, number=record.number, kind=record.kind, **columns
-            )
-        )
-    with chain.writing(actor):
-        batch.save()
-        ImportRow.across_tenants.bulk_create(rows, batch_size=500)
+    batch.save()
+    defaults = {"user": user, "agent": agent, "scope": scope}
+    rows = _rows(actor, batch, contents, defaults, hashlib.sha256(data).hexdigest())
+    while some := list(islice(rows, SLICE)):
+        with chain.writing(actor):
+            if not batch.tenant.imports.filter(pk=batch.pk, status=batch.status).exists():
+                break  # It was cancelled.
+            ImportRow.across_tenants.bulk_create(some)
+    _move_on(batch, ImportStatus.CHECKING, timezone.now())
+    batch.refresh_from_db()
     return batch
 
 
-def start(actor: Actor, import_id: UUID) -> Import:
+def start(actor: Actor, import_id: UUID, *, is_one_person: bool = False) -> Import:
+    """`is_one_person` answers the preview's question about columns that may name other people."""
     with chain.writing(actor):
         batch = members.one(access.imports(actor), pk=import_id)
         if batch.status != ImportStatus.READY:
             raise Conflict(_("This import is not waiting to be started."))
-        batch.status, batch.due_at = ImportStatus.RUNNING, timezone.now()
-        batch.save()
+        if batch.possible_owners and not is_one_person:
+            raise Conflict(access.owner_question(batch))
+        batch.leave_preview(ImportStatus.RUNNING, timezone.now())
         counts = access.summary(actor, batch).counts
         chain.record(actor, Action.IMPORT_STARTED, target=batch.pk, counts=counts)
         return batch
@@ -89,8 +103,7 @@ def cancel(actor: Actor, import_id: UUID) -> None:
         batch = members.one(access.imports(actor), pk=import_id)
         if batch.status != ImportStatus.DONE:
             settle(batch.rows.all(), RowOutcome.because(RowResult.SKIPPED, "cancelled"))
-            batch.status, batch.due_at = ImportStatus.CANCELLED, None
-            batch.save()
+            batch.leave_preview(ImportStatus.CANCELLED, None)
 
 
 def advance(batch: Import) -> bool:
@@ -120,30 +133,61 @@ def settle(rows: QuerySet[ImportRow], outcome: RowOutcome) -> int:
     return rows.filter(result=RowResult.WAITING).update(**outcome.columns, **ImportRow.EMPTIED)
 
 
+def _rows(
+    actor: Actor, batch: Import, contents: Contents, defaults: Fields, file_digest: str
+) -> Iterator[ImportRow]:
+    agents = {each.name: each for each in members.agents(actor)}
+    scope_ids = {PERSONAL: None, **dict(scopes.administered(actor).values_list("name", "pk"))}
+    for number, same_row in groupby(contents.records, key=lambda record: record.number):
+        parts = list(same_row)
+        for part, record in enumerate(parts, 1 if len(parts) > 1 else 0):
+            if record.fields is not None:
+                fields = defaults | _proven(record.fields) | {"file_digest": file_digest}
+                if contents.format == ImportFormat.RULES and not fields.get("steps"):
+                    fields["type"] = FactType.PROJECT
+                record = replace(record, fields=fields)
+            place = {"number": number, "part": part, "kind": record.kind}
+            columns = _set_aside(actor, record, agents, scope_ids)
+            yield ImportRow(tenant=actor.tenant, batch=batch, **place, **columns)
+
+
+def _proven(fields: Fields) -> Fields:
+    """An unsealed row, and each of its versions, without what only its person can say."""
+    if fields.get("is_sealed"):
+        return fields
+    proven = {name: value for name, value in fields.items() if name not in _PERSONS_OWN}
+    if isinstance(versions := fields.get("versions"), list):
+        unsaid = dict.fromkeys(_PERSONS_OWN)
+        proven["versions"] = [v | unsaid if isinstance(v, dict) else v for v in versions]
+    said = (FLAGS.get(str(fields.get(name)).strip().lower()) for name in _PERSONS_OWN)
+    return proven | {"needs_seal": any(said)}
+
+
 def _set_aside(
-    actor: Actor,
-    kind: RowKind,
-    fields: Fields | None,
-    agents: Mapping[str, Agent],
-    scope_ids: Mapping[str, UUID | None],
+    actor: Actor, record: Record, agents: Mapping[str, Agent], scope_ids: Mapping[str, UUID | None]
 ) -> Mapping[str, object]:
-    if fields is None:
+    if record.fields is None:
         return RowOutcome.because(RowResult.INVALID, "not_a_row").columns | ImportRow.EMPTIED
-    entry = entry_of(kind, fields)
-    if obstacle := _obstacle(actor, entry, agents, scope_ids):
+    entry = entry_of(record.kind, record.fields)
+    if obstacle := record.obstacle or _obstacle(actor, record, entry, agents, scope_ids):
         return obstacle.columns | ImportRow.EMPTIED
     return {
-        "sealed": encryption.encrypt(json.dumps(fields)),
+        "sealed": encryption.encrypt(json.dumps(record.fields)),
         "person_key": actor.tenant.person_key(entry.user) if entry.user else "",
         "scope_id": scope_ids[entry.scope],
     }
 
 
 def _obstacle(
-    actor: Actor, entry: Entry, agents: Mapping[str, Agent], scope_ids: Mapping[str, UUID | None]
+    actor: Actor,
+    record: Record,
+    entry: Entry,
+    agents: Mapping[str, Agent],
+    scope_ids: Mapping[str, UUID | None],
 ) -> RowOutcome | None:
     if entry.faults:
-        return RowOutcome(RowResult.INVALID, tuple(Reason("bad_value", f) for f in entry.faults))
+        faults = (Reason("bad_value", record.columns.get(name, name)) for name in entry.faults)
+        return RowOutcome(RowResult.INVALID, tuple(faults))
     if entry.is_over:
         return NOT_IN_USE
     if entry.agent and entry.agent not in agents:
@@ -157,10 +201,8 @@ def _obstacle(
 
 
 def _check_slice(actor: Actor, batch: Import) -> bool:
-    unchecked = batch.rows.filter(is_checked=False)
-    entries = {
-        row.pk: entry_of(row.kind, row.content) for row in unchecked.order_by("number")[:SLICE]
-    }
+    unchecked = _waiting(batch, is_checked=False)
+    entries = {row.pk: entry_of(row.kind, row.content) for row in unchecked[:SLICE]}
     forecasts = {pk: writing.read(actor, e) or e.forecast(actor) for pk, e in entries.items()}
     with chain.writing(actor):
         for row_id, outcome in forecasts.items():
@@ -175,13 +217,11 @@ def _check_slice(actor: Actor, batch: Import) -> bool:
 
 
 def _write_slice(actor: Actor, batch: Import) -> bool:
-    waiting = batch.rows.filter(result=RowResult.WAITING)
-    for row in waiting.order_by("kind", "number")[:SLICE]:
+    waiting, importer = _waiting(batch, is_checked=True), writing.importer(batch)
+    for row in waiting[:SLICE]:
         entry = entry_of(row.kind, row.content)
         stopped = writing.read(actor, entry)  # Slow, so unlocked.
-        unlocked.retrying(
-            partial(_write_row, actor, batch, waiting.filter(pk=row.pk), entry, stopped)
-        )
+        unlocked.retrying(partial(_write_row, actor, importer, row, entry, stopped))
     if waiting.exists():
         return True
     _move_on(batch, ImportStatus.DONE, None)
@@ -189,12 +229,24 @@ def _write_slice(actor: Actor, batch: Import) -> bool:
 
 
 def _write_row(
-    actor: Actor, batch: Import, row: QuerySet[ImportRow], entry: Entry, stopped: RowOutcome | None
+    actor: Actor, importer: Actor, row: ImportRow, entry: Entry, stopped: RowOutcome | None
 ) -> None:
+    still_waiting = actor.tenant.import_rows.filter(pk=row.pk, result=RowResult.WAITING)
     with chain.writing(actor):
         # It may have been erased, cancelled or written by another worker meanwhile.
-        if row.exists():
-            settle(row, stopped or writing.write(actor, batch, entry))
+        if not still_waiting.exists():
+            return
+        outcome = stopped or writing.write(actor, row.batch, entry)
+        if not stopped:
+            writing.tell_person(importer, row.batch, entry)
+        if outcome.result == RowResult.STORED and row.content.get("needs_seal"):
+            outcome = replace(outcome, reasons=(*outcome.reasons, Reason("needs_seal")))
+        settle(still_waiting, outcome)
+
+
+def _waiting(batch: Import, *, is_checked: bool) -> QuerySet[ImportRow]:
+    rows = batch.rows.filter(result=RowResult.WAITING, is_checked__in=[is_checked])
+    return rows.order_by("kind", "number", "part")
 
 
 def _move_on(batch: Import, status: ImportStatus, due_at: datetime | None) -> None:

@@ -1,7 +1,6 @@
 """Reading a row's values. The messages are never shown, as they may quote it: only names are."""
 
-from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -9,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from accounts.nesting import is_too_deep
+from imports import dates
 from sentences.normalise import UnreadableText, clean
 
 Fields = dict[str, Any]
@@ -16,12 +16,9 @@ Fields = dict[str, Any]
 MAX_LINES = 20
 MAX_LINE = 300
 
-_FLAGS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(
+FLAGS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(
     ("false", "no", "n", "0"), False
 )
-# Besides ISO 8601, only forms in which the day cannot be taken for the month.
-_DAYS = ("%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y", "%d.%m.%Y")
-_MOMENTS = [day + clock for day in _DAYS for clock in ("", " %H:%M", " %H:%M:%S")]
 
 
 class Text(forms.CharField):
@@ -56,20 +53,19 @@ class Choice(forms.ChoiceField):
 class Flag(forms.Field):
     def to_python(self, value: Any) -> bool | None:
         word = str(value).strip().lower()
-        if value is not None and word not in _FLAGS:
+        if value is not None and word not in FLAGS:
             raise ValidationError("Neither true nor false.")
-        return _FLAGS.get(word)
+        return FLAGS.get(word)
 
 
 class Moment(forms.Field):
     """A time with no offset is UTC, whoever imports it."""
 
     def to_python(self, value: Any) -> datetime | None:
-        if value is None:
-            return None
-        with timezone.override(UTC), suppress(OverflowError):
-            return forms.DateTimeField(input_formats=_MOMENTS).clean(str(value)).astimezone(UTC)
-        raise ValidationError("Out of range.")
+        try:
+            return None if value is None else dates.read(value)
+        except ValueError:
+            raise ValidationError("Not a clear date.") from None
 
 
 class PastMoment(Moment):

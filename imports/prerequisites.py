@@ -5,8 +5,7 @@ from django.utils.translation import gettext as _
 from accounts.access import members, scopes
 from accounts.actions.scopes import NAME
 from accounts.actor import Actor
-from audit.signing import Keyring
-from imports.files import read_file
+from imports.files import Hints, read_file
 from oversight.models.imports import Import, ImportFormat
 from sentences.secrets import contains_secret
 
@@ -17,7 +16,7 @@ def missing(actor: Actor, batch: Import, data: bytes) -> list[str]:
     """Sentences for whoever has just uploaded `data`. Other files' rows are found by number."""
     if batch.format != ImportFormat.DOWNLOAD:
         return []
-    rows = [record.fields for record in read_file(data, Keyring([])).records if record.fields]
+    rows = [record.fields for record in read_file(data, Hints()).records if record.fields]
     sentences = []
     for field, here, sentence in (
         ("agent", members.agents(actor), _("Agents to add, with memory on: %(names)s.")),

@@ -3,15 +3,17 @@
 from dataclasses import replace
 
 from django.db.models import Q
+from django.utils.translation import gettext as _
 
 from accounts.access import identity
 from accounts.actions import people
+from accounts.actions.notes import annotate
 from accounts.actor import Actor
 from accounts.errors import Invalid, NotFound, Unauthenticated
-from accounts.models import Pause
+from accounts.models import PERSONAL, Pause
 from accounts.modes import Mode
 from audit import chain
-from audit.vocabulary import Via
+from audit.vocabulary import Action, Via
 from imports.kinds import Entry
 from imports.outcomes import NOT_IN_USE, RowOutcome
 from oversight.models.imports import Import, RowKind, RowResult
@@ -51,6 +53,26 @@ def write(actor: Actor, batch: Import, entry: Entry) -> RowOutcome:
         return RowOutcome.because(RowResult.REFUSED, "scope_not_writable", "scope")
     except Invalid as error:
         return RowOutcome.because(RowResult.INVALID, "bad_value", error.field)
+
+
+def importer(batch: Import) -> Actor:
+    """Whoever started it."""
+    tenant = batch.tenant
+    started = tenant.chain.events.get(action=Action.IMPORT_STARTED, target=batch.pk)
+    return Actor(tenant, Via(started.via), tenant.people.filter(pk=started.person).first())
+
+
+def tell_person(importer: Actor, batch: Import, entry: Entry) -> None:
+    """A report shows whether a row was known already, so an import is a look at their memory."""
+    tenant = importer.tenant
+    person = entry.scope == PERSONAL and tenant.people.filter(external_id=entry.user).first()
+    looks = tenant.chain.events.filter(action=Action.STAFF_READ, target=batch.pk)
+    if person and not looks.filter(subject=person.pk).exists():
+        look = chain.record(
+            importer, Action.STAFF_READ, subject=person.pk, target=batch.pk, reason="import"
+        )
+        why = _("Imported a file about you. Its report shows which of its rows were known already.")
+        annotate(importer, look, why)
 
 
 def _author(actor: Actor, batch: Import, entry: Entry) -> Actor:

@@ -14,8 +14,9 @@ from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from accounts.access import members, scopes
 from accounts.actor import Actor
 from audit.vocabulary import Via
-from imports import access, actions, prerequisites
-from imports.files import MAX_BYTES, MAX_MEGABYTES
+from imports import access, actions, columns, prerequisites
+from imports.dates import DateOrder
+from imports.records import MAX_BYTES, MAX_MEGABYTES
 from memoryadmin.console.fields import AgentForm, agent_field
 from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
@@ -39,7 +40,10 @@ class InMemoryOnly(MemoryFileUploadHandler):
 class UploadForm(AgentForm):
     file = forms.FileField(
         label=_("File"),
-        help_text=_("CSV, JSON Lines, a mem0 export or a person's download from memoryadmin."),
+        help_text=_(
+            "A spreadsheet, CSV, JSON or a list; an export from mem0, OpenMemory, Graphiti or "
+            "MCP's memory server; or a person's download from memoryadmin."
+        ),
         error_messages={
             "required": format_lazy(_("Choose a file of at most {most} MB."), most=MAX_MEGABYTES)
         },
@@ -52,6 +56,19 @@ class UploadForm(AgentForm):
         None,
         label=_("Scope, for rows that name none"),
         empty_label=_("Personal memory"),
+        required=False,
+    )
+    columns = forms.CharField(
+        label=_("Columns with other names"),
+        help_text=_("Ours, then the file's, such as: user=customer, text=note"),
+        max_length=500,
+        required=False,
+    )
+    date_order = forms.TypedChoiceField(
+        label=_("Order of dates such as 05/03/2031"),
+        choices=[("", _("As the column's other dates show")), *DateOrder.choices],
+        coerce=DateOrder,
+        empty_value=None,
         required=False,
     )
 
@@ -81,7 +98,15 @@ def _upload(request: HttpRequest, actor: Actor) -> HttpResponseBase:
             given = form.cleaned_data
             user, agent, scope = (str(given[name] or "") for name in ("user", "agent", "scope"))
             data = given["file"].read()
-            batch = actions.upload(actor, data, user=user, agent=agent, scope=scope)
+            batch = actions.upload(
+                actor,
+                data,
+                user=user,
+                agent=agent,
+                scope=scope,
+                columns=columns.parse_choices(list(filter(None, given["columns"].split(",")))),
+                date_order=given["date_order"],
+            )
             if missing := prerequisites.missing(actor, batch, data):
                 messages.warning(request, " ".join(missing))
             actions.advance(batch)  # A small file's preview is then ready at once.
@@ -104,7 +129,8 @@ def detail(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponseB
         results=[(RowResult(name), count) for name, count in summary.counts.items()],
         shown=shown,
         page=page,
-        lines=access.report(page),
+        lines=list(access.report(page)),
+        owner_question=access.owner_question(batch),
     )
 
 
@@ -121,14 +147,14 @@ def report(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponseB
     batch = _import(actor, import_id)
     attached = content_disposition_header(True, f"import-{batch.created_at:%Y-%m-%d-%H%M}.csv")
     return HttpResponse(
-        access.as_csv(access.report(access.rows(actor, batch))).encode("utf-8-sig"),
+        access.as_csv(access.report(access.rows(actor, batch).iterator())).encode("utf-8-sig"),
         headers={"Content-Type": "text/csv; charset=utf-8", "Content-Disposition": attached},
     )
 
 
 @door(Via.CONSOLE, "POST")
 def start(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponseBase:
-    actions.start(actor, import_id)
+    actions.start(actor, import_id, is_one_person="one_person" in request.POST)
     return redirect("console:import", import_id)
 
 

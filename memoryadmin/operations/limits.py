@@ -16,7 +16,7 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
 from database.fair_semaphore import FairSemaphore
-from imports.files import MAX_BYTES, MAX_MEGABYTES
+from imports.records import MAX_BYTES, MAX_MEGABYTES
 from memoryadmin.api.authentication import TENANT
 from memoryadmin.api.fallbacks import too_large
 from memoryadmin.api.problems import come_back, problem

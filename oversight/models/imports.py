@@ -1,5 +1,5 @@
 import json
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import models
@@ -13,10 +13,18 @@ class ImportFormat(models.TextChoices):
     DOWNLOAD = "download", _("A person's download")
     CSV = "csv", _("CSV")
     JSON = "json", _("JSON")
+    XLSX = "xlsx", _("Excel workbook")
+    LIST = "list", _("List")
+    RULES = "rules", _("Rules file")
     MEM0 = "mem0", _("mem0 export")
+    OPENMEMORY = "openmemory", _("OpenMemory export")
+    GRAPHITI = "graphiti", _("Graphiti facts")
+    MCP = "mcp", _("MCP memory server's graph")
+    CLAUDE = "claude", _("Claude's memory")
 
 
 class ImportStatus(models.TextChoices):
+    UPLOADING = "uploading", _("Uploading")
     CHECKING = "checking", _("Checking")
     READY = "ready", _("Ready to import")
     RUNNING = "running", _("Importing")
@@ -54,7 +62,12 @@ class Import(TenantOwned):
     PREVIEW_LIFE = timedelta(hours=24)
 
     format = models.CharField(max_length=10, choices=ImportFormat)
-    columns = models.JSONField(default=list, help_text="Those of our fields that the file has.")
+    columns = models.JSONField(default=list, help_text="The file's columns that were read.")
+    # These two are the file's own words, so they are kept only during the preview.
+    ignored_columns = models.JSONField(default=list)
+    possible_owners = models.JSONField(
+        default=list, help_text="Ignored columns that may name people other than the one given."
+    )
     status = models.CharField(max_length=10, choices=ImportStatus, default=ImportStatus.CHECKING)
     due_at = models.DateTimeField(null=True, db_index=True)
 
@@ -63,7 +76,12 @@ class Import(TenantOwned):
 
     @property
     def is_busy(self) -> bool:
-        return self.status in (ImportStatus.CHECKING, ImportStatus.RUNNING)
+        return self.status in (ImportStatus.UPLOADING, ImportStatus.CHECKING, ImportStatus.RUNNING)
+
+    def leave_preview(self, status: ImportStatus, due_at: datetime | None) -> None:
+        self.status, self.due_at = status, due_at
+        self.ignored_columns, self.possible_owners = [], []
+        self.save()
 
 
 class ImportRow(TenantOwned):
@@ -73,6 +91,7 @@ class ImportRow(TenantOwned):
 
     batch = models.ForeignKey(Import, models.CASCADE, related_name="rows", db_index=False)
     number = models.PositiveIntegerField()
+    part = models.PositiveSmallIntegerField(default=0, help_text="From 1, if the row was split.")
     kind = models.PositiveSmallIntegerField(choices=RowKind, default=RowKind.FACT)
     sealed = models.TextField(blank=True)
     person_key = models.CharField(max_length=64, blank=True)
@@ -89,10 +108,15 @@ class ImportRow(TenantOwned):
                 fields=["tenant", "person_key"],
                 condition=models.Q(result="waiting"),
                 name="import_row_waiting",
-            )
+            ),
+            models.Index(
+                fields=["batch", "is_checked", "kind", "number", "part"],
+                condition=models.Q(result="waiting"),
+                name="import_row_next",
+            ),
         ]
         constraints = [
-            models.UniqueConstraint(fields=["batch", "number"], name="import_row_number"),
+            models.UniqueConstraint(fields=["batch", "number", "part"], name="import_row_number"),
             models.CheckConstraint(
                 condition=models.Q(result="waiting") | models.Q(sealed="", person_key=""),
                 name="settled_row_has_no_content",

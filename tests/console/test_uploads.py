@@ -3,7 +3,7 @@ import json
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from imports.files import MAX_BYTES
+from imports.records import MAX_BYTES
 from tests.console.visiting import Console, words
 
 
@@ -27,7 +27,7 @@ def test_a_file_past_the_limit_is_refused(acme, console):
 
 
 def test_an_unreadable_file_is_explained_on_the_form(console):
-    assert "No header row" in words(upload(console, b"Likes tea."))
+    assert "No header row" in words(upload(console, b"name,note\nana,Likes tea."))
 
 
 def test_an_upload_needs_its_csrf_token(acme, console):

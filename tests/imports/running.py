@@ -1,5 +1,17 @@
-from imports import access, actions
+from imports import access, actions, files
 from imports.tasks import advance_imports
+
+
+def read_file(data, **hints):
+    return files.read_file(data.encode() if isinstance(data, str) else data, files.Hints(**hints))
+
+
+def said(data, **hints):
+    """Each row's text, or else the code and column that rule it out."""
+    return [
+        "{0.code} {0.field}".format(*row.obstacle.reasons) if row.obstacle else row.fields["text"]
+        for row in read_file(data, **hints).records
+    ]
 
 
 def preview(world, text, **defaults):

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.urls import reverse
 from django.utils import timezone
 
 from accounts.actions import people
@@ -63,6 +64,47 @@ def test_mem0s_people_dates_and_expiry_are_kept(acme):
     fact = acme.tenant.facts.get(scope__person__external_id="ben")
     assert fact.said_at == datetime(2024, 7, 26, 17, 29, 11, tzinfo=UTC)
     assert fact.expires_at.date() == expiry
+
+
+def test_a_long_mem0_memory_becomes_single_facts(acme):
+    batch = preview(acme, json.dumps([{"memory": "User is a nurse and lives in Porto."}]))
+    assert finish(acme, batch) == ["stored"] * 2
+    assert set(acme.token().texts()) == {"User is a nurse.", "User lives in Porto."}
+    assert [line.label for line in access.report(access.rows(acme.operator, batch))] == [
+        "1.1",
+        "1.2",
+    ]
+
+
+def test_a_fault_names_the_files_own_column(acme):
+    batch = preview(acme, f"Memory,Created At\n{TEA},soon\n{CHESS},05/03/2026")
+    assert [line.explanation for line in access.report(access.rows(acme.operator, batch))] == [
+        "“Created At” is not a clear date. Write it like 2031-03-25.",
+        "In “Created At”, the day could be the month. Say which comes first.",
+    ]
+
+
+def test_rows_that_may_be_several_peoples_wait_for_an_answer(acme):
+    batch = preview(acme, f"customer,text,notes\nben,{TEA},a\ncy,{CHESS},b")
+    assert (batch.ignored_columns, batch.possible_owners) == (["customer", "notes"], ["customer"])
+    with pytest.raises(Conflict, match="“customer” may say whose"):
+        actions.start(acme.operator, batch.pk)
+    actions.start(acme.operator, batch.pk, is_one_person=True)
+    assert tables_holding("customer") == set()
+
+
+def test_only_a_seal_or_the_person_vouches_for_a_fact_or_opens_it(acme):
+    row = {"text": TEA, "vouched": True, "all_agents": "yes"}
+    assert run(acme, lines(row)) == ["stored needs_seal"]
+    fact = acme.tenant.facts.get()
+    assert (fact.vouched, fact.all_agents) == (False, False)
+
+
+def test_a_guess_at_someones_fact_shows_under_who_has_looked(acme):
+    acme.token().store(TEA)
+    assert "Nobody has looked" in acme.portal().get(reverse("portal:looks")).text
+    assert run(acme, lines(TEA, TEA)) == ["unchanged already_known"] * 2
+    assert acme.portal().get(reverse("portal:looks")).text.count("Imported a file about you") == 1
 
 
 def test_a_preview_writes_nothing_and_tells_nothing_of_anyones_memory(acme):
@@ -198,3 +240,13 @@ def test_the_command_previews_imports_and_fails_on_unreadable_rows(acme, command
         command(f"{file},{CHESS}\n")
     with pytest.raises(CommandError, match="no tenant"):
         command(file, tenant="nobody")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_command_asks_about_a_column_that_may_name_people(acme, command):
+    file = f"customer,text,date\nben,{TEA},05/03/2026\n"
+    with pytest.raises(CommandError, match="add --column user=customer"):
+        command(file, "--user=ana")
+    assert command(file, "--column=user=customer", "--dates=day-first") == "1 stored.\n"
+    fact = acme.tenant.facts.get()
+    assert (fact.scope.person.external_id, fact.said_at.month) == ("ben", 3)

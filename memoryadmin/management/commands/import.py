@@ -1,4 +1,5 @@
 import json
+import shlex
 import sys
 from argparse import ArgumentParser
 from dataclasses import asdict
@@ -11,20 +12,35 @@ from accounts.actor import Actor
 from accounts.errors import Problem
 from accounts.models import Tenant
 from audit.signing import Unproven
-from imports import access, actions, prerequisites
-from imports.files import MAX_BYTES
+from facts.reader import reader
+from imports import access, actions, columns, prerequisites
+from imports.dates import DateOrder
+from imports.records import MAX_BYTES
 from memoryadmin import startup
 from oversight.models.imports import Import, RowResult
 
 
 class Command(BaseCommand):
-    help = "Import a person's download, CSV, JSON Lines or a mem0 export, through the gate."
+    help = "Import a spreadsheet, a list, another product's export or a person's download."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("tenant", help="the tenant's slug")
         parser.add_argument("file", type=Path, help="or - for standard input")
         for name in ("user", "agent", "scope"):
             parser.add_argument(f"--{name}", default="", help=f"the {name} of rows that name none")
+        parser.add_argument(
+            "--column",
+            action="append",
+            default=[],
+            metavar="OURS=THEIRS",
+            help="a column that has another name in the file, such as user=customer",
+        )
+        parser.add_argument(
+            "--dates", choices=DateOrder.values, help="the order of dates such as 05/03/2031"
+        )
+        parser.add_argument(
+            "--one-person", action="store_true", help="no ignored column says whose a row is"
+        )
         parser.add_argument(
             "--key",
             type=Path,
@@ -44,7 +60,14 @@ class Command(BaseCommand):
         try:
             actor = Actor.operator(Tenant.objects.get(slug=tenant))
             defaults = {name: options[name] for name in ("user", "agent", "scope")}
-            batch = actions.upload(actor, data, trusted=options["key"], **defaults)
+            batch = actions.upload(
+                actor,
+                data,
+                columns=columns.parse_choices(options["column"]),
+                date_order=options["dates"] and DateOrder(options["dates"]),
+                trusted=options["key"],
+                **defaults,
+            )
         except Tenant.DoesNotExist:
             raise CommandError(f"There is no tenant “{tenant}”.") from None
         except (Problem, Unproven) as error:
@@ -52,9 +75,15 @@ class Command(BaseCommand):
         except OSError as error:
             raise CommandError(f"{error.filename}: {error.strerror}.") from None
         try:
+            if batch.possible_owners and not options["one_person"]:
+                raise CommandError(
+                    f"{access.owner_question(batch)} If it does, add "
+                    f"--column {shlex.quote(f'user={batch.possible_owners[0]}')}. "
+                    "If not, add --one-person."
+                )
             self._work(actor, batch, "Checked")
             if not preview:
-                self._work(actor, actions.start(actor, batch.pk), "Imported")
+                self._work(actor, actions.start(actor, batch.pk, is_one_person=True), "Imported")
             counts = self._report(actor, batch, as_json)
         finally:
             actions.cancel(actor, batch.pk)  # After a preview or Ctrl-C, no row is left waiting.
@@ -63,20 +92,25 @@ class Command(BaseCommand):
             raise CommandError(" ".join([f"{unreadable} of the rows could not be read.", *missing]))
 
     def _work(self, actor: Actor, batch: Import, verb: str) -> None:
+        if reader().models is None:
+            raise CommandError("The text models are missing, so no row can be checked.")
         while actions.advance(batch):
             summary = access.summary(actor, batch)
             self.stderr.write(f"{verb} {summary.done} of {summary.total}", style_func=str)
 
     def _report(self, actor: Actor, batch: Import, as_json: bool) -> dict[str, int]:
         counts = access.summary(actor, batch).counts
-        lines = access.report(access.rows(actor, batch))
+        lines = access.report(access.rows(actor, batch).iterator())
         if as_json:
+            about = {"format": batch.format, "ignored_columns": batch.ignored_columns}
             rows = [asdict(line) for line in lines]
-            self.stdout.write(json.dumps({"format": batch.format, "counts": counts, "rows": rows}))
+            self.stdout.write(json.dumps(about | {"counts": counts, "rows": rows}))
             return counts
+        if batch.ignored_columns:
+            self.stdout.write(f"Columns ignored: {', '.join(batch.ignored_columns)}.")
         for line in lines:
             if line.explanation:
-                row = f"Row {line.row}" + (f" ({line.what.lower()})" if line.what else "")
+                row = f"Row {line.label}" + (f" ({line.what.lower()})" if line.what else "")
                 self.stdout.write(f"{row}: {line.result.label}. {line.explanation}")
         totals = (f"{count} {RowResult(name).label.lower()}" for name, count in counts.items())
         self.stdout.write(", ".join(totals) + ".")

@@ -7,13 +7,13 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from accounts.errors import Invalid
 from accounts.policy import Policy
 from audit.signing import Keyring
 from conversations.models import StepKind
 from facts.models import ProposalStatus
+from imports.columns import plain
 from imports.fields import Fields
-from imports.records import Record
+from imports.records import BadFile, Record
 from oversight import seals
 from oversight.access import bundle
 from oversight.models.imports import RowKind
@@ -34,7 +34,7 @@ def records(download: Fields, keys: Keyring) -> Iterator[Record]:
     is_whole = "facts" in download and all(isinstance(each, list) for each in lists.values())
     if download.get("version") != bundle.VERSION or not is_whole:
         message = _("This download is incomplete, or from a newer version of memoryadmin.")
-        raise Invalid("file", message)
+        raise BadFile(message)
     user, days = download.get("user"), download.get("retention_days")
     days = days if isinstance(days, dict) else {}
 
@@ -67,11 +67,12 @@ def records(download: Fields, keys: Keyring) -> Iterator[Record]:
         yield record(RowKind.NAME, {"name": download["name"]}, agent="")
 
 
-def records_in_table(rows: Iterable[tuple[int, Fields | None]], keys: Keyring) -> Iterator[Record]:
+def records_in_table(rows: Iterable[Record], keys: Keyring) -> Iterator[Record]:
     """The CSV has a line for each version and turn. They are put back together first."""
     downloads: dict[str, Fields] = {}
     parents: dict[tuple[str, str, str], Fields] = {}
-    for number, row in rows:
+    for line in rows:
+        number, row = line.number, line.fields and {plain(k): v for k, v in line.fields.items()}
         if row is None or (entry := _entry(row)) is None:
             yield Record(number, None)
             continue
