@@ -255,7 +255,7 @@ def _commands(block: Node, headings: Headings) -> Iterator[Record]:
         command, *remark = re.split(r"\s+# ", line.removeprefix("$ "), maxsplit=1)
         if any(line.count(quote, 0, len(command)) % 2 for quote in "'\""):
             command, remark = line, []
-        yield _row(number, (*headings, *comment, *remark), f"`{command}`")
+        yield _row(number, (*headings, *(remark or comment)), f"`{command}`")
 
 
 def _row(number: int, headings: Headings, text: str) -> Record:

@@ -7,7 +7,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('accounts', '0002_indexes_for_erasure_and_retention'),
-        ('oversight', '0002_kinds_of_import_row'),
+        ('oversight', '0003_request_references'),
     ]
 
     operations = [
