@@ -4,53 +4,89 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0002_indexes_for_erasure_and_retention'),
-        ('oversight', '0003_request_references'),
+        ("accounts", "0002_indexes_for_erasure_and_retention"),
+        ("oversight", "0003_request_references"),
     ]
 
     operations = [
         migrations.RemoveConstraint(
-            model_name='importrow',
-            name='import_row_number',
+            model_name="importrow",
+            name="import_row_number",
         ),
         migrations.AddField(
-            model_name='import',
-            name='ignored_columns',
+            model_name="import",
+            name="ignored_columns",
             field=models.JSONField(default=list),
         ),
         migrations.AddField(
-            model_name='import',
-            name='possible_owners',
-            field=models.JSONField(default=list, help_text='Ignored columns that may name people other than the one given.'),
+            model_name="import",
+            name="possible_owners",
+            field=models.JSONField(
+                default=list,
+                help_text="Ignored columns that may name people other than the one given.",
+            ),
         ),
         migrations.AddField(
-            model_name='importrow',
-            name='part',
-            field=models.PositiveSmallIntegerField(default=0, help_text='From 1, if the row was split.'),
+            model_name="importrow",
+            name="part",
+            field=models.PositiveSmallIntegerField(
+                default=0, help_text="From 1, if the row was split."
+            ),
         ),
         migrations.AlterField(
-            model_name='import',
-            name='columns',
+            model_name="import",
+            name="columns",
             field=models.JSONField(default=list, help_text="The file's columns that were read."),
         ),
         migrations.AlterField(
-            model_name='import',
-            name='format',
-            field=models.CharField(choices=[('download', "A person's download"), ('csv', 'CSV'), ('json', 'JSON'), ('xlsx', 'Excel workbook'), ('list', 'List'), ('rules', 'Rules file'), ('mem0', 'mem0 export'), ('openmemory', 'OpenMemory export'), ('graphiti', 'Graphiti facts'), ('mcp', "MCP memory server's graph"), ('claude', "Claude's memory")], max_length=10),
+            model_name="import",
+            name="format",
+            field=models.CharField(
+                choices=[
+                    ("download", "A person's download"),
+                    ("csv", "CSV"),
+                    ("json", "JSON"),
+                    ("xlsx", "Excel workbook"),
+                    ("list", "List"),
+                    ("rules", "Rules file"),
+                    ("mem0", "mem0 export"),
+                    ("openmemory", "OpenMemory export"),
+                    ("graphiti", "Graphiti facts"),
+                    ("mcp", "MCP memory server's graph"),
+                    ("claude", "Claude's memory"),
+                ],
+                max_length=10,
+            ),
         ),
         migrations.AlterField(
-            model_name='import',
-            name='status',
-            field=models.CharField(choices=[('uploading', 'Uploading'), ('checking', 'Checking'), ('ready', 'Ready to import'), ('running', 'Importing'), ('done', 'Finished'), ('cancelled', 'Cancelled')], default='checking', max_length=10),
+            model_name="import",
+            name="status",
+            field=models.CharField(
+                choices=[
+                    ("uploading", "Uploading"),
+                    ("checking", "Checking"),
+                    ("ready", "Ready to import"),
+                    ("running", "Importing"),
+                    ("done", "Finished"),
+                    ("cancelled", "Cancelled"),
+                ],
+                default="checking",
+                max_length=10,
+            ),
         ),
         migrations.AddIndex(
-            model_name='importrow',
-            index=models.Index(condition=models.Q(('result', 'waiting')), fields=['batch', 'is_checked', 'kind', 'number', 'part'], name='import_row_next'),
+            model_name="importrow",
+            index=models.Index(
+                condition=models.Q(("result", "waiting")),
+                fields=["batch", "is_checked", "kind", "number", "part"],
+                name="import_row_next",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='importrow',
-            constraint=models.UniqueConstraint(fields=('batch', 'number', 'part'), name='import_row_number'),
+            model_name="importrow",
+            constraint=models.UniqueConstraint(
+                fields=("batch", "number", "part"), name="import_row_number"
+            ),
         ),
     ]
