@@ -1,6 +1,7 @@
 """The Python client for memoryadmin."""
 
 from memoryadmin_client.app import App, AsyncApp
+from memoryadmin_client.compliance import AsyncCompliance, Compliance
 from memoryadmin_client.errors import (
     Conflict,
     Forbidden,
@@ -18,8 +19,10 @@ from memoryadmin_client.toolkit import Toolkit
 __all__ = [
     "App",
     "AsyncApp",
+    "AsyncCompliance",
     "AsyncMemory",
     "AsyncOperator",
+    "Compliance",
     "Conflict",
     "Fact",
     "Forbidden",

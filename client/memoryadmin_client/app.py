@@ -16,16 +16,43 @@ from memoryadmin_client.options import (
     ScopeOptions,
     TokenOptions,
 )
+from memoryadmin_client.person_requests import RequestCalls
 from memoryadmin_client.results import Outcome, Proposal, Provider, Receipt, Token, Webhook, parse
-from memoryadmin_client.sync_async import Awaiting, Blocking, Client, Pages, operation
+from memoryadmin_client.sync_async import Awaiting, Blocking, Pages, operation
 from memoryadmin_client.transport import Caller, segment
 
 
-class AppCalls(Client):
+class AppCalls(RequestCalls):
     @operation
     async def put_agent(self, name: str, **options: Unpack[AgentOptions]) -> results.Agent:
         shown = await self.caller.call("PUT", f"/agents/{segment(name)}", options)
         return parse(results.Agent, shown)
+
+    def agents(self) -> Pages[results.Agent]:
+        return Pages(self.caller, results.Agent, "/agents", {})
+
+    def people(
+        self,
+        *,
+        user: str | None = None,
+        id: str | None = None,
+        state: Literal["active", "deactivated"] | None = None,
+        scope: str | None = None,
+    ) -> Pages[results.Person]:
+        """`id` is how events name a person. With `scope`, its members, each with their `role`."""
+        query = {"user": user, "id": id, "state": state, "scope": scope}
+        return Pages(self.caller, results.Person, "/people", query)
+
+    @operation
+    async def deactivate(self, user: str) -> results.Person:
+        """End a person's access, with their tokens and sessions. Their memory stays."""
+        reply = await self.caller.call("POST", "/people/deactivate", {"user": user})
+        return parse(results.Person, reply)
+
+    @operation
+    async def reactivate(self, user: str) -> results.Person:
+        reply = await self.caller.call("POST", "/people/reactivate", {"user": user})
+        return parse(results.Person, reply)
 
     @operation
     async def agent_key(self, agent: str, *, name: str | None = None) -> results.Key:
@@ -62,6 +89,15 @@ class AppCalls(Client):
         await self.caller.call("PUT", _scope_path(name), {"kind": kind, **lists, **options})
 
     @operation
+    async def change_members(
+        self, scope: str, *, add: Mapping[str, Role] | None = None, remove: Sequence[str] = ()
+    ) -> results.MemberCounts:
+        """Change only the members who are named."""
+        body = {"add": _grants("user", add), "remove": remove}
+        reply = await self.caller.call("PATCH", f"{_scope_path(scope)}/members", body)
+        return parse(results.MemberCounts, reply)
+
+    @operation
     async def erase_scope(self, name: str) -> Receipt:
         return parse(Receipt, await self.caller.call("DELETE", _scope_path(name)))
 
@@ -76,6 +112,10 @@ class AppCalls(Client):
     def proposals(self, user: str) -> Pages[Proposal]:
         """What is waiting for this person's decision."""
         return Pages(self.caller, Proposal, "/proposals", {"user": user})
+
+    def waiting(self, *, id: str | None = None) -> Pages[results.QueuedProposal]:
+        """Everyone's waiting proposals, or the `target` of an event, with who can decide each."""
+        return Pages(self.caller, results.QueuedProposal, "/proposals", {"id": id})
 
     @operation
     async def approve(self, proposal: Proposal, user: str, *, keep_both: bool = False) -> Outcome:

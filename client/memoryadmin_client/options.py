@@ -91,3 +91,18 @@ class ErasureOptions(TypedDict, total=False):
     agent: str
     conversation: str
     preview: bool
+
+
+class HistoryOptions(TypedDict, total=False):
+    with_text: bool
+    user: str
+    agent: str
+    scope: str
+    fact: str
+    action: str
+    start: datetime
+    end: datetime
+
+
+class ExportOptions(HistoryOptions, total=False):
+    format: Literal["jsonl", "csv"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, is_dataclass
-from datetime import datetime
+from datetime import date, datetime
 from functools import cache
 from types import UnionType
 from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_h
 T = TypeVar("T")
 
 Mode = Literal["normal", "read_only", "off", "private"]
+RequestKind = Literal["access", "correction", "restriction", "erasure"]
 TurnRole = Literal["user", "assistant", "tool"]
 Subject = Literal[
     "travel",
@@ -245,6 +246,111 @@ class Event:
 
 
 @dataclass(frozen=True)
+class HistoryEntry(Event):
+    """An event with its names. The words are given only `with_text`."""
+
+    person_name: str | None
+    agent_name: str | None
+    subject_name: str | None
+    scope_name: str | None
+    text: str | None
+    previous_text: str | None
+    note: str | None
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    user: str
+    name: str
+    state: Literal["active", "deactivated"]
+    paused: bool
+    restricted: bool
+    created_at: datetime
+    role: str | None = None  # Given in a list of a scope's members.
+
+
+@dataclass(frozen=True)
+class MemberCounts:
+    added: int
+    changed: int
+    removed: int
+
+
+@dataclass(frozen=True)
+class QueuedProposal:
+    id: str
+    version: int
+    scope: str
+    agent: str | None
+    lapses_at: datetime
+    deciders: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class PersonRequest:
+    id: str
+    user: str | None
+    kind: RequestKind
+    reference: str
+    state: Literal["open", "closed"]
+    outcome: str
+    received_on: date
+    due_on: date
+    closed_at: datetime | None
+    user_was_known: bool
+
+
+@dataclass(frozen=True)
+class RequestStep:
+    at: datetime
+    action: str
+    code: str
+    via: str
+    details: Mapping[str, Any]
+    note: str
+
+
+@dataclass(frozen=True)
+class RequestReceipt:
+    request: PersonRequest
+    steps: tuple[RequestStep, ...]
+    erasures: tuple[Receipt, ...]
+
+
+@dataclass(frozen=True)
+class NamingFact:
+    id: str
+    scope: str
+    text: str
+    steps: tuple[str, ...]
+    pitfalls: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Hold:
+    id: str
+    user: str | None
+    scope: str | None
+    reason: str | None
+    created_at: datetime
+    released_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Export:
+    id: str
+    status: Literal["waiting", "writing", "ready", "expired", "erased", "removed", "failed"]
+    format: str
+    with_text: bool
+    done: int
+    total: int | None
+    size: int | None
+    created_at: datetime
+    expires_at: datetime | None
+
+
+@dataclass(frozen=True)
 class Webhook:
     id: str
     url: str
@@ -286,8 +392,8 @@ def _parsed(kind: Any, data: Any) -> Any:
         return _parsed(get_args(kind)[0], data)
     if get_origin(kind) is tuple:
         return tuple(_parsed(get_args(kind)[0], item) for item in data)
-    if kind is datetime:
-        return datetime.fromisoformat(data)
+    if kind in (date, datetime):
+        return kind.fromisoformat(data)
     if isinstance(kind, type) and is_dataclass(kind):
         given = _hints(kind).items()
         return kind(**{name: _parsed(hint, data[name]) for name, hint in given if name in data})

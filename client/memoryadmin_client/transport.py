@@ -6,15 +6,18 @@ built on it to its end, with no event loop.
 
 import asyncio
 import json
+import os
 import random
+import tempfile
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import aclosing, closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import IO, Any, TypeVar
 from urllib.parse import quote
 from uuid import UUID, uuid4
 
@@ -59,7 +62,9 @@ class Transport:
     def is_blocking(self) -> bool:
         return isinstance(self.http, httpx.Client)
 
-    async def send(self, method: str, path: str, **options: Any) -> httpx.Response:
+    async def send(
+        self, method: str, path: str, *, stream: bool = False, **options: Any
+    ) -> httpx.Response:
         """The server's answer, asked for again while the fault may pass."""
         retries = self.retries
         if timeout := _single_attempt.get():
@@ -69,7 +74,7 @@ class Transport:
         while True:
             wait = FIRST_WAIT * 2**attempt * random.uniform(0.5, 1)
             try:
-                response = await self._send_once(request)
+                response = await self._send_once(request, stream)
             except httpx.TransportError as error:
                 if attempt >= retries:
                     raise Unavailable(f"No answer from {self.root}: {error!r}") from error
@@ -79,8 +84,24 @@ class Transport:
                 wait = max(wait, _retry_after(response))
                 if wait > LONGEST_WAIT:
                     return response
-            await self._sleep(wait)
+            await self.sleep(wait)
             attempt += 1
+
+    async def save(self, path: str, file: IO[bytes], **options: Any) -> None:
+        """Write a reply to a file as it arrives."""
+        response = await self.send("GET", path, stream=True, **options)
+        if not response.is_success:
+            raise error_of(response)
+        try:
+            if self.is_blocking:
+                with closing(response):
+                    file.writelines(response.iter_bytes())
+            else:
+                async with aclosing(response):
+                    async for chunk in response.aiter_bytes():
+                        file.write(chunk)
+        except httpx.TransportError as error:
+            raise Unavailable(f"The download from {self.root} was cut short: {error!r}") from error
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         """Do work on this transport for a caller that cannot await."""
@@ -99,12 +120,19 @@ class Transport:
         else:
             await self.http.aclose()
 
-    async def _send_once(self, request: httpx.Request) -> httpx.Response:
+    async def _send_once(self, request: httpx.Request, stream: bool) -> httpx.Response:
+        """With `stream`, the body of a success is left unread."""
         if isinstance(self.http, httpx.Client):
-            return self.http.send(request)
-        return await self.http.send(request)
+            response = self.http.send(request, stream=stream)
+            if not response.is_success:
+                response.read()
+        else:
+            response = await self.http.send(request, stream=stream)
+            if not response.is_success:
+                await response.aread()
+        return response
 
-    async def _sleep(self, seconds: float) -> None:
+    async def sleep(self, seconds: float) -> None:
         if self.is_blocking:
             time.sleep(seconds)
         else:
@@ -134,7 +162,7 @@ class Caller:
         headers = {} if version is None else {"If-Match": f'"{version}"'}
         if method != "GET":
             headers |= {"Content-Type": "application/json", "Idempotency-Key": key or uuid4().hex}
-        content = None if body is None else json.dumps(body, default=_as_json)
+        content = None if body is None else json.dumps(body, default=as_json)
         params = {name: value for name, value in (query or {}).items() if value is not None}
 
         async def send() -> httpx.Response:
@@ -151,6 +179,17 @@ class Caller:
             await self._renew()
             response = await send()
         return _reply(response)
+
+    async def download(self, path: str, file: Path, query: Mapping[str, Any]) -> Path:
+        """Save a reply as a file that only its owner can read, and that is whole or not there."""
+        headers = {"Authorization": f"Bearer {self.secret}"}
+        descriptor, partial = tempfile.mkstemp(".part", file.name, file.parent)
+        try:
+            with os.fdopen(descriptor, "wb") as output:
+                await self.transport.save(path, output, headers=headers, params=query)
+            return Path(partial).replace(file)
+        finally:
+            Path(partial).unlink(missing_ok=True)
 
     async def close(self) -> None:
         if self.owns_wire:
@@ -213,7 +252,7 @@ def _retry_after(response: httpx.Response) -> float:
         return 0
 
 
-def _as_json(value: object) -> str:
+def as_json(value: object) -> str:
     if isinstance(value, UUID):
         return str(value)
     if not isinstance(value, datetime):

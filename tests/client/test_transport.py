@@ -30,7 +30,7 @@ def waits(monkeypatch):
     async def note(self, seconds):
         waited.append(seconds)
 
-    monkeypatch.setattr(transport.Transport, "_sleep", note)
+    monkeypatch.setattr(transport.Transport, "sleep", note)
     return waited
 
 

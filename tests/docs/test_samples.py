@@ -13,7 +13,7 @@ from tests.servers import needs
 PAGES = [
     "README.md",
     "client/README.md",
-    *(f"docs/{name}.md" for name in ("quickstart", "client", "mcp", "frameworks")),
+    *(f"docs/{name}.md" for name in ("quickstart", "client", "mcp", "frameworks", "privacy-api")),
 ]
 EXAMPLES = sorted((ROOT / "client/examples").glob("*.py"))
 
@@ -37,11 +37,29 @@ def app(server, key):
 
 
 @pytest.fixture
-def environment(server, key, app):
+def compliance_key(request, server, key):
+    """Only its page needs one. Staff would make it in a browser."""
+    if "privacy-api" not in request.node.name:
+        return ""
+    made = f"""
+from accounts.access.identity import authenticate
+from accounts.actions import credentials, people
+from accounts.actor import Actor
+app = authenticate({key!r})
+cleo = people.mention(app, "cleo")
+people.set_staff_roles(app, cleo, admin=False, compliance=True)
+print(credentials.issue_compliance_key(Actor(app.tenant, "compliance", cleo)).secret)
+"""
+    return server.run("shell", "-c", made).stdout.split()[-1]
+
+
+@pytest.fixture
+def environment(server, key, app, compliance_key):
     with ScriptedModel() as model:
         yield on_path(server.environment, Path(sys.executable).parent) | {
             "MEMORYADMIN_URL": server.url,
             "MEMORYADMIN_APP_KEY": key,
+            "MEMORYADMIN_COMPLIANCE_KEY": compliance_key,
             "MODEL": "scripted",
             "OPENAI_API_KEY": "unused",
             "OPENAI_BASE_URL": model.url,
