@@ -7,8 +7,11 @@ import numpy as np
 from sentences import formats
 from sentences.concerns import SENSITIVE, Concern, Finding
 from sentences.models.loading import Models
-from sentences.models.vocabulary import MAX_TOKENS
+from sentences.models.network import Network
+from sentences.models.vocabulary import MAX_TOKENS, Vocabulary
+from sentences.models.weights import Floats
 from sentences.normalise import fold, unmask
+from sentences.pairs import is_english
 from sentences.secrets import contains_secret
 from sentences.subjects import Subject
 
@@ -19,6 +22,8 @@ CLEAR = 0.95
 CLEARLY_NAMED = 0.7
 # A second concern is named from this chance, so that none rides in on an allowed category.
 ALSO_RAISED = 0.3
+# English is read by both models. The English one is the better, and they err in different places.
+ENGLISH_WEIGHT = 0.75
 
 _PERSONAL = {*SENSITIVE, Concern.CONTACT_DETAILS}
 
@@ -57,10 +62,13 @@ def screen(text: str) -> tuple[Finding, ...]:
 
 
 def _by_model(models: Models, text: str) -> Judgement:
-    readings = [models.gate.each(ids).mean(axis=0) for ids in _windows(models, unmask(text))]
-    outputs = np.max(readings, axis=0)
-    wrong, *each = (1 / (1 + np.exp(-outputs[: 1 + len(Concern)]))).tolist()
+    plain = unmask(text)
+    outputs = _outputs(models.gate, models.vocabulary, plain)
     subject = list(Subject)[outputs[1 + len(Concern) :].argmax()]
+    if is_english(models, plain):
+        english = _outputs(models.english_gate, models.english_vocabulary, plain)
+        outputs += ENGLISH_WEIGHT * (english - outputs)
+    wrong, *each = (1 / (1 + np.exp(-outputs[: 1 + len(Concern)]))).tolist()
     (best, concern), *rest = sorted(zip(each, Concern, strict=True), reverse=True)
     if wrong < DOUBTFUL:
         return Judgement((), subject)
@@ -70,9 +78,9 @@ def _by_model(models: Models, text: str) -> Judgement:
     return Judgement((Finding(concern, wrong >= CLEAR and best >= CLEARLY_NAMED), *also), subject)
 
 
-def _windows(models: Models, text: str) -> list[list[int]]:
-    """The text's tokens, in as many overlapping parts as it takes for all of them to be read."""
-    vocabulary, room = models.vocabulary, MAX_TOKENS - 2
-    pieces = vocabulary.pieces(text)
+def _outputs(network: Network, vocabulary: Vocabulary, text: str) -> Floats:
+    """A text with too many tokens is read in overlapping parts, and the worst of them counts."""
+    pieces, room = vocabulary.pieces(text), MAX_TOKENS - 2
     starts = range(0, max(len(pieces) - room // 4, 1), room - room // 4)
-    return [[vocabulary.start, *pieces[at : at + room], vocabulary.end] for at in starts]
+    parts = ([vocabulary.start, *pieces[at : at + room], vocabulary.end] for at in starts)
+    return np.max([network.each(ids).mean(axis=0) for ids in parts], axis=0)

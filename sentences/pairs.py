@@ -29,8 +29,6 @@ def ask(models: Models, text: str, fact: str, *, english: bool) -> Chances:
 
 def is_english(models: Models, text: str) -> bool:
     """It takes microseconds: only the text's word embeddings are looked at."""
-    if not (pieces := models.vocabulary.pieces(text[:1000])):
-        return True
-    layers, mean = models.language, models.embeddings.words(pieces).mean(axis=0)
-    hidden = np.maximum(layers["hidden.weight"] @ mean + layers["hidden.bias"], 0)
-    return bool((layers["head.weight"] @ hidden + layers["head.bias"])[0] > 0)
+    layers, tokens = models.language, models.embeddings.words(models.vocabulary.pieces(text[:1000]))
+    hidden = np.maximum(tokens @ layers["hidden.weight"].T + layers["hidden.bias"], 0)
+    return bool((hidden @ layers["head.weight"].T + layers["head.bias"]).sum() >= 0)

@@ -3,16 +3,21 @@
 Thresholds are chosen on these, and their misses say what kind of example to write next.
 """
 
+import random
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from sentences import compare, evidence, judge, lasting
 from sentences.compare import Relation
 from sentences.evidence import Support
 from sentences.models import loading
 from sentences.models.loading import Models
+from sentences.rank import rank
+from sentences.sentence import Sentence
 from training import reading
+from training.reading import NOTHING
 
 Result = tuple[str, str, bool, str]  # A group, an outcome, whether it is right, and the example.
 
@@ -65,11 +70,29 @@ def learn(models: Models) -> Iterator[Result]:
             yield "facts" if wanted else "nothing", outcome, found == wanted, f"{one.text} {found}"
 
 
+def recall(models: Models) -> Iterator[Result]:
+    """Each request meets two facts of its own situation, if it has one, among twelve others."""
+    every, chance = reading.situations(), random.Random(0)
+    needless = [each for each in every.pop(NOTHING).requests if reading.is_held_back(each[0])]
+    unseen = {title: one for title, one in every.items() if reading.is_held_back(title)}
+    read = cache(lambda text: Sentence.read(text, models))
+    others = [text for one in unseen.values() for text, _ in one.facts]
+    for requests, facts in [(needless * 3, []), *((s.requests, s.facts) for s in unseen.values())]:
+        own = [text for text, _ in facts]
+        for request, language in requests:
+            needed = chance.sample(own, min(2, len(own)))
+            kept = needed + chance.sample([text for text in others if text not in own], 12)
+            found = [kept[match.index] for match in rank(models, request, list(map(read, kept)))]
+            outcome = "hit" if set(found[:5]) & set(needed) else "strays" if found else "empty"
+            group = f"{_tongue(language)} {'needs facts' if own else 'needs nothing'}"
+            yield group, outcome, outcome == ("hit" if own else "empty"), f"{request} {needed}"
+
+
 def _tongue(language: str) -> str:
     return "English" if language == "en" else "other"
 
 
-PARTS = {part.__name__: part for part in (gate, relations, shows, learn)}
+PARTS = {part.__name__: part for part in (gate, relations, shows, learn, recall)}
 
 
 def main() -> None:

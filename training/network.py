@@ -1,6 +1,7 @@
 """The two published networks in PyTorch, frozen, with low-rank adapters to train."""
 
 import math
+from collections.abc import Iterable
 
 import torch
 from safetensors.torch import load_file
@@ -8,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from sentences.models.published import ENCODER, WEIGHTS, Published
-from sentences.models.vocabulary import MAX_TOKENS, EnglishVocabulary, MultilingualVocabulary
+from sentences.models.vocabulary import MAX_TOKENS, EnglishVocabulary, MultilingualVocabulary, marks
 from sentences.models.weights import WIDTH, common_name
 from training.graph import SHAPES
 
@@ -33,18 +34,20 @@ class Network(nn.Module):
                 self._train(f"{stem}.up", torch.zeros(rows, rank))
             elif name.startswith(("layer.", "embeddings.LayerNorm")):
                 self._train(name, value.float())
+        self._train("marks", torch.zeros(4, WIDTH))
         self._train("head.weight", torch.randn(outputs, WIDTH) * 0.02)
         self._train("head.bias", torch.zeros(outputs))
 
     def forward(self, rows: list[list[int]]) -> tuple[Tensor, Tensor]:
         """Outputs by row and token, and which tokens are not padding."""
-        ids = nn.utils.rnn.pad_sequence(list(map(torch.tensor, rows)), batch_first=True)
+        ids = _padded(rows)
         length = ids.shape[1]
         present = torch.arange(length) < torch.tensor(list(map(len, rows)))[:, None]
         states = self.frozen["embeddings.word_embeddings.weight"][ids].float()
+        states = states + functional.embedding(_padded(map(marks, rows)), self.trained["marks"])
         if not self.shape.is_relative:
-            states += self.frozen["embeddings.position_embeddings.weight"][2 : 2 + length]
-            states += self.frozen["embeddings.token_type_embeddings.weight"][0]
+            states = states + self.frozen["embeddings.position_embeddings.weight"][2 : 2 + length]
+            states = states + self.frozen["embeddings.token_type_embeddings.weight"][0]
         states = self._norm("embeddings.LayerNorm", states)
         states = functional.dropout(states, EMBEDDING_DROPOUT, self.training)
         mask = torch.where(present, 0.0, -1e4)[:, None, None]
@@ -103,3 +106,8 @@ class Network(nn.Module):
 
     def _train(self, name: str, value: Tensor) -> None:
         self.trained[name] = nn.Parameter(value)
+
+
+def _padded(rows: Iterable[list[int]]) -> Tensor:
+    tensors = [torch.tensor(row, dtype=torch.long) for row in rows]
+    return nn.utils.rnn.pad_sequence(tensors, batch_first=True)

@@ -30,13 +30,13 @@ class Recipe:
 
 _PAIRS = ("compare", "shows", "learn")
 RECIPES = {
-    "language": Recipe(ENCODER, ("gate", "compare", "shows"), rank=0, epochs=6, rate=2e-2),
+    "language": Recipe(ENCODER, ("gate", "compare", "shows"), rank=0, epochs=6, rate=1e-2),
     "gate": Recipe(ENCODER, ("gate",), rank=24, epochs=3, rate=1.5e-3),
-    "english_gate": Recipe(ENGLISH_PAIRS, ("gate",), rank=16, epochs=3, rate=1e-3),
+    "english_gate": Recipe(ENGLISH_PAIRS, ("gate",), rank=16, epochs=2, rate=1e-3),
     "recall": Recipe(ENCODER, ("relevance", "compare", "shows"), rank=32, epochs=3, rate=7e-4),
     "learn": Recipe(ENCODER, ("learn",), rank=16, epochs=4, rate=1e-3),
-    "english_pairs": Recipe(ENGLISH_PAIRS, _PAIRS, rank=16, epochs=2, rate=6e-4),
-    "other_pairs": Recipe(ENCODER, _PAIRS, rank=16, epochs=3, rate=1e-3),
+    "english_pairs": Recipe(ENGLISH_PAIRS, _PAIRS, rank=16, epochs=3, rate=6e-4),
+    "other_pairs": Recipe(ENCODER, _PAIRS, rank=16, epochs=3, rate=1.5e-3),
 }
 
 

@@ -23,6 +23,7 @@ class Models:
     learn: Network
     other_pairs: Network
     english_vocabulary: EnglishVocabulary
+    english_gate: Network
     english_pairs: Network
 
 
@@ -46,7 +47,7 @@ def load(folder: str = "") -> Models:
             fetch(folder)
         jobs = ("gate", "recall", "learn", "other_pairs")
         embeddings, networks = _tuned(ENCODER, folder, jobs)
-        _, english = _tuned(ENGLISH_PAIRS, folder, ("english_pairs",))
+        _, english = _tuned(ENGLISH_PAIRS, folder, ("english_gate", "english_pairs"))
         return Models(
             vocabulary=MultilingualVocabulary(ENCODER.locate(ENCODER.tokenizer, folder)),
             embeddings=embeddings,

@@ -7,6 +7,7 @@ import onnxruntime
 
 from sentences.models import weights
 from sentences.models.published import Published
+from sentences.models.vocabulary import marks
 from sentences.models.weights import TRAINED, Floats, PublishedWeights
 
 
@@ -32,6 +33,7 @@ class Network:
         adapter = weights.adapter(job)
         self._embeddings = embeddings
         self._head, self._bias = adapter["head.weight"].T, adapter["head.bias"]
+        self._marks = adapter.get("marks", np.zeros((4, 384), np.float32))
         merged = source.merged(adapter)
         options = onnxruntime.SessionOptions()
         # Requests run side by side; a thread pool for each sentence only adds contention.
@@ -52,4 +54,5 @@ class Network:
 
     def _states(self, ids: Sequence[int]) -> Floats:
         # One text at a time: in a batch, int8 scaling makes each result depend on its neighbours.
-        return self._session.run(None, {"embedded": self._embeddings.placed(ids)})[0]
+        embedded = self._embeddings.placed(ids) + self._marks[np.array(marks(ids), np.intp)]
+        return self._session.run(None, {"embedded": embedded})[0]

@@ -1,6 +1,7 @@
 """Turning one or two texts into a model's token ids."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 
 from sentencepiece import SentencePieceProcessor
@@ -10,11 +11,23 @@ from tokenizers import Tokenizer
 MAX_TOKENS = 128
 # More characters than this never fit, so they are not tokenised.
 _MAX_CHARACTERS = MAX_TOKENS * 16
+END = 2  # Both vocabularies give the marker after each text this id.
+
+
+def marks(ids: Sequence[int]) -> list[int]:
+    """For each token, 2 if it is in the second text, plus 1 if the other text has it too.
+
+    Each mark has a trained embedding. Small models are otherwise slow to see a changed name.
+    """
+    middle = ids.index(END) + 1
+    first, second = ids[:middle], ids[middle:]
+    in_both = set(first) & set(second)
+    return [token in in_both for token in first] + [2 + (token in in_both) for token in second]
 
 
 class Vocabulary(ABC):
     start: int
-    end: int
+    end = END
 
     @abstractmethod
     def pieces(self, text: str) -> list[int]: ...
@@ -25,13 +38,13 @@ class Vocabulary(ABC):
         room = most - 2 - bool(two)
         one = one[: max(room - len(two), room // 2)]
         two = two[: room - len(one)]
-        return [self.start, *one, self.end, *([*two, self.end] if two else ())]
+        return [self.start, *one, END, *([*two, END] if two else ())]
 
 
 class MultilingualVocabulary(Vocabulary):
     """XLM-RoBERTa's. SentencePiece holds it in 55 MB, where `tokenizers` takes 270."""
 
-    start, end, unknown = 0, 2, 3
+    start, unknown = 0, 3
 
     def __init__(self, path: Path) -> None:
         self._processor = SentencePieceProcessor(model_file=str(path))
@@ -52,7 +65,7 @@ class MultilingualVocabulary(Vocabulary):
 class EnglishVocabulary(Vocabulary):
     """DeBERTa's."""
 
-    start, end = 1, 2
+    start = 1
 
     def __init__(self, path: Path) -> None:
         self._tokenizer = Tokenizer.from_file(str(path))

@@ -1,10 +1,10 @@
-"""Whether a text is in English, from its word embeddings alone."""
+"""Whether a text is in English, by the votes of its tokens' embeddings."""
 
-import random
 import re
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from sentences.models.weights import WIDTH
 from training import loop, reading
@@ -21,17 +21,20 @@ def train(recipe: Recipe) -> dict[str, Tensor]:
         if pair.mark != "*"
     ]
     texts = [(text, language) for text, language in labelled if not reading.is_held_back(text)]
-    pieces = (network.vocabulary.pieces(loop.restyled(text)) for text, _ in texts)
-    means = torch.stack([words[ids].float().mean(0) for ids in pieces])
+    pieces = [network.vocabulary.pieces(loop.restyled(text)) for text, _ in texts]
     is_english = torch.tensor([float(language == "en") for _, language in texts])
     layers = torch.nn.Linear(WIDTH, 64), torch.nn.Linear(64, 1)
 
     def epoch() -> tuple[Tensor, ...]:
-        return torch.tensor(random.sample(range(len(texts)), len(texts))).split(128)
+        return torch.randperm(len(texts)).split(256)
 
     def loss(rows: Tensor) -> Tensor:
-        odds = layers[1](layers[0](means[rows]).relu())[:, 0]
-        return torch.nn.functional.binary_cross_entropy_with_logits(odds, is_english[rows])
+        chosen = [pieces[row] for row in rows.tolist()]
+        tokens = words[[token for ids in chosen for token in ids]].float()
+        votes = layers[1](layers[0](functional.dropout(tokens, 0.1)).relu())[:, 0]
+        owners = torch.arange(len(rows)).repeat_interleave(torch.tensor(list(map(len, chosen))))
+        odds = torch.zeros(len(rows)).index_add(0, owners, votes)
+        return functional.binary_cross_entropy_with_logits(odds, is_english[rows])
 
     named = torch.nn.ModuleDict({"hidden": layers[0], "head": layers[1]})
     loop.fit(named.parameters(), recipe, epoch, loss)

@@ -1,6 +1,7 @@
 """How one text stands to a fact: it contradicts it, shows it, or neither."""
 
 import random
+import re
 from collections.abc import Iterator
 
 import torch
@@ -72,7 +73,9 @@ def train(recipe: Recipe) -> dict[str, Tensor]:
 def _questions(pairs: list[Pair]) -> Iterator[Question]:
     for pair in pairs:
         if pair.mark in "+-":
-            yield pair.text, pair.fact, (SHOWS,) if pair.mark == "+" else (CONTRADICTS, NEITHER)
+            before, speaker, words = re.split(r"(\b[UA]: )(?!.*\bU: )", pair.text, maxsplit=1)
+            text = before + speaker + loop.restyled(words)
+            yield text, pair.fact, (SHOWS,) if pair.mark == "+" else (CONTRADICTS, NEITHER)
             if random.random() < UNRELATED_SHARE:
                 yield pair.text, random.choice(pairs).fact, (CONTRADICTS, NEITHER)
         elif pair.mark != "*" or random.random() < TOGETHER_SHARE:

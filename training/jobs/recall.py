@@ -38,6 +38,7 @@ def train(recipe: Recipe) -> dict[str, Tensor]:
     network.trained["head.weight"].data = torch.eye(WIDTH)
     every = reading.situations()
     needless = every.pop(NOTHING)
+    needless.requests = [each for each in needless.requests if not reading.is_held_back(each[0])]
     situations = {
         title: situation
         for title, situation in every.items()
