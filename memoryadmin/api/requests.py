@@ -141,7 +141,8 @@ class Requests(RequestView):
         responses={201: CaseSerializer},
     )
     def post(self, request: Request) -> Response:
-        body = {"received_on": timezone.localdate()} | self.body(NewPersonRequestSerializer)
+        body = self.body(NewPersonRequestSerializer)
+        body.setdefault("received_on", timezone.localdate())
         id = self.once(
             lambda: handling.open_request_for(self.actor, **body).pk, ids=str, again=UUID
         )

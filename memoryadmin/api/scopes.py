@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
@@ -162,8 +163,8 @@ class ScopeMembers(AppView):
     )
     def patch(self, request: Request, name: str) -> Response:
         body = self.body(MemberChangesSerializer)
-        counts = self.once(lambda: change_members(self.actor, name, **body), ids=dict, again=dict)
-        return Response(counts)
+        change = partial(change_members, self.actor, name, **body)
+        return Response(self.once(change, ids=lambda counts: counts, again=lambda counts: counts))
 
 
 urlpatterns = [
