@@ -19,7 +19,7 @@ _ASKING = (
 )
 # Punctuation, and words that open something else or are only chatter.
 _BREAK = re.compile(
-    r"[,.;:!?](?=\s|$|[,.;:!?)])|[\n()，。；：！？、¿¡…—]| [-–] |[\U0001f300-\U0001faff]"
+    r"(?!, not )[,.;:!?](?=\s|$|[,.;:!?)])|[\n()，。；：！？、¿¡…—]| [-–] |[\U0001f300-\U0001faff]"
     rf"|(?<![\w'’-])(?:(?P<asking>{_ASKING})|(?<!know )so(?! much| good| bad)|but(?! me)|because"
     r"|and(?= (?:i|im|my|we|our|you|yours|it|he|she|they)\b)|cause|cuz|given that|lol|lmao"
     r"|(?:ha)+h?|jaja|btw|tbh|wbu|hbu|though|please|pls|thanks|is fine|i think|i guess|aber|pero"

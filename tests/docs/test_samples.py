@@ -13,7 +13,10 @@ from tests.servers import needs
 PAGES = [
     "README.md",
     "client/README.md",
-    *(f"docs/{name}.md" for name in ("quickstart", "client", "mcp", "frameworks", "privacy-api")),
+    *(
+        f"docs/{name}.md"
+        for name in ("quickstart", "learning", "client", "mcp", "frameworks", "privacy-api")
+    ),
 ]
 EXAMPLES = sorted((ROOT / "client/examples").glob("*.py"))
 

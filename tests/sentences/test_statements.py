@@ -90,6 +90,7 @@ def test_a_relative_date_bounds_the_lifetime(text, days):
             ["My email is t.varga@example.com."],
         ),
         ("I need a gift for my father. He is a carpenter.", ["My father is a carpenter."]),
+        ("We use pnpm, not npm.", ["We use pnpm, not npm."]),
         ("im a dentist, what chair should i get?", ["I'm a dentist."]),
     ],
 )
