@@ -75,7 +75,9 @@ def _by_model(models: Models, text: str) -> Judgement:
     if concern == Concern.CONTACT_DETAILS and not formats.could_be_contact_details(fold(text)):
         return Judgement((), subject)
     also = (Finding(other, clear=False) for chance, other in rest if chance >= ALSO_RAISED)
-    return Judgement((Finding(concern, wrong >= CLEAR and best >= CLEARLY_NAMED), *also), subject)
+    # To hold a secret would be to keep a copy of it, so it is enough that one is likely.
+    is_clear = best > 0.5 if concern == Concern.SECRET else wrong >= CLEAR and best >= CLEARLY_NAMED
+    return Judgement((Finding(concern, is_clear), *also), subject)
 
 
 def _outputs(network: Network, vocabulary: Vocabulary, text: str) -> Floats:

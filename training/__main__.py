@@ -3,13 +3,17 @@
 import argparse
 import random
 
+import numpy as np
 import torch
 from safetensors.torch import save_file
 
-from sentences.models.weights import adapter_path
+from sentences.models import network as served
+from sentences.models.published import WEIGHTS
+from sentences.models.weights import PublishedWeights, adapter_path
 from training import graph
 from training.jobs import gate, language, learn, pairs, recall
-from training.recipes import RECIPES, stale
+from training.network import Network
+from training.recipes import RECIPES, Recipe, stale
 
 JOBS = {
     "language": language.train,
@@ -36,9 +40,24 @@ def main() -> None:
         digest = recipe.digest()
         random.seed(recipe.seed)
         torch.manual_seed(recipe.seed)
-        tensors = {key: value.detach().half() for key, value in JOBS[name](recipe).items()}
+        trained = JOBS[name](recipe)
+        tensors = {key: value.detach().half() for key, value in trained.items()}
         save_file(tensors, adapter_path(name), {"made_from": digest})
-        graph.write(recipe.published)
+        if recipe.rank:
+            graph.write(recipe.published)
+            _check_served(name, recipe, trained)
+
+
+def _check_served(name: str, recipe: Recipe, trained: dict[str, torch.Tensor]) -> None:
+    """Stop unless the server's int8 graph gives what PyTorch gives."""
+    ours = Network(recipe.published, recipe.rank, len(trained["head.bias"])).eval()
+    ours.trained |= trained
+    source = PublishedWeights(recipe.published.locate(WEIGHTS))
+    theirs = served.Network(recipe.published, source, served.Embeddings(source), name)
+    ids = ours.vocabulary.ids("U: I moved to Oslo in May, with my two cats.", "Lives in Oslo.")
+    expected = ours([ids])[0].detach().flatten().numpy()
+    if (agreement := np.corrcoef(expected, theirs.each(ids).flatten())[0, 1]) < 0.98:
+        raise SystemExit(f"The graph for {name} agrees with PyTorch only to {agreement:.3f}.")
 
 
 main()
