@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from accounts.access import identity
@@ -10,7 +9,7 @@ from accounts.actions import people
 from accounts.actions.notes import annotate
 from accounts.actor import Actor
 from accounts.errors import Invalid, NotFound, Unauthenticated
-from accounts.models import PERSONAL, Pause
+from accounts.models import PERSONAL
 from accounts.modes import Mode
 from audit import chain
 from audit.vocabulary import Action, Via
@@ -83,10 +82,7 @@ def _author(actor: Actor, batch: Import, entry: Entry) -> Actor:
         return author
     # A download's pause holds from its first row on, but not against the memory that it came with.
     own = batch.rows.filter(kind=RowKind.PAUSE, target__isnull=False).values("target")
-    covering = Pause.standing() & (Q(agent=None) | Q(agent=agent))
-    others = actor.tenant.pauses.filter(covering, person_key=person.key).exclude(pk__in=own)
-    modes = [Mode.NORMAL, *map(Mode, others.values_list("mode", flat=True))]
-    return replace(author, paused=max(modes, key=list(Mode).index))
+    return replace(author, paused=identity.paused(person, agent, ignoring=own))
 
 
 def _write_once(author: Actor, batch: Import, entry: Entry) -> RowOutcome:

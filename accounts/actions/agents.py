@@ -65,6 +65,9 @@ def restart_agent(actor: Actor, agent: Agent) -> None:
 def _set_stopped(actor: Actor, agent: Agent, action: Action) -> None:
     actor.require_admin()
     with chain.writing(actor):
+        agent.refresh_from_db(fields=["stopped_at"])
+        if bool(agent.stopped_at) == (action == Action.AGENT_STOPPED):
+            return
         agent.stopped_at = timezone.now() if action == Action.AGENT_STOPPED else None
         agent.save(update_fields=["stopped_at"])
         chain.record(actor, action, target=agent.pk)

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
 from accounts.access import directory, members
@@ -20,10 +21,12 @@ from facts.actions.rollback import Effect, roll_back
 from memoryadmin.console.fields import ToolsField
 from memoryadmin.console.overview import DEFAULT_PERIOD, Charts
 from memoryadmin.console.rendering import show
+from memoryadmin.pages import shown
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.once import final
 from memoryadmin.pages.paging import paged
+from memoryadmin.pages.shown import SettingsForm
 
 EFFECTS = {
     Effect.RETIRED: _("Facts that it added: retired"),
@@ -50,7 +53,7 @@ class NewAgentForm(forms.Form):
     )
 
 
-class SettingsForm(forms.Form):
+class AgentSettingsForm(SettingsForm):
     memory = forms.BooleanField(
         label=_("Memory is on"),
         required=False,
@@ -105,7 +108,7 @@ def new(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 @door(Via.CONSOLE, "GET", "POST")
 def detail(request: HttpRequest, actor: Actor, agent_id: UUID) -> HttpResponseBase:
     agent = _agent(actor, agent_id)
-    form = SettingsForm(posted(request), initial=vars(agent))
+    form = AgentSettingsForm(posted(request), initial=vars(agent))
     if form.is_valid():
         agents.put_agent(actor, agent.name, **form.cleaned_data)
         messages.success(request, _("Settings saved."))
@@ -138,8 +141,13 @@ def restart(request: HttpRequest, actor: Actor, agent_id: UUID) -> HttpResponseB
 
 @door(Via.CONSOLE, "GET", "POST")
 def rollback(request: HttpRequest, actor: Actor, agent_id: UUID) -> HttpResponseBase:
-    """A GET with a time previews, and a POST does it."""
+    """A GET with a time previews. A POST does it, if its time is the one that was previewed."""
     agent, is_done = _agent(actor, agent_id), request.method == "POST"
+    typed = request.POST.get("since", "")
+    if "preview" in request.POST or shown.values(request.POST).get("since", typed) != typed:
+        if "preview" not in request.POST:
+            messages.warning(request, _("You changed the time, so nothing was done. Check this."))
+        return redirect(f"{request.path}?{urlencode({'since': typed})}")
     yesterday = timezone.now() - timedelta(days=1)
     form = RollbackForm(
         request.POST if is_done else request.GET or None, initial={"since": yesterday}

@@ -103,7 +103,7 @@ class SettingsForm(forms.Form):
             return super().full_clean()
         shown, current = values(self.data), self._current()
         self.data = self.data.copy()  # type: ignore[attr-defined]
-        self.data["shown"] = self["shown"].initial  # type: ignore[index]
+        self.data["shown"] = self["shown"].initial
         overtaken = [name for name, now in current.items() if shown.get(name, now) != now]
         clashes = [name for name in overtaken if not self._merge(name, shown[name], current[name])]
         super().full_clean()

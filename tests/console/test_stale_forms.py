@@ -35,6 +35,15 @@ def test_number_that_both_changed_is_refused_with_its_value_now(acme, console):
     assert acme.operator.tenant.policy_settings == {"personal_cap": 7, "shared_cap": 8}
 
 
+def test_agents_settings_keep_a_colleagues_change(acme, console):
+    agent = acme.tenant.agents.get()
+    save = button(console.get("agent", agent.pk), "Save settings")
+    acme.agent("helper", memory=False, tools={"crm": ["plan"]})
+    save.press(console.client, tools="billing: tier")
+    agent.refresh_from_db()
+    assert (agent.memory, agent.tools) == (False, {"crm": ["plan"], "billing": ["tier"]})
+
+
 def test_blocking_a_term_is_counted_first_and_can_be_undone(acme, console):
     ana = acme.token()
     ana.store(GO)
@@ -88,6 +97,16 @@ def test_history_gives_a_settings_old_value(acme):
     ok(acme.app.put("/policy", {"personal_cap": 9}))
     page = acme.staff("cora", compliance=True).get(reverse("compliance:home"))
     assert "personal cap from 50 to 9" in words(page)
+
+
+def test_roll_back_to_a_time_that_was_not_previewed_previews_it(acme, console):
+    ana = acme.token()
+    ana.store(TEA)
+    preview = console.get("agent-rollback", acme.tenant.agents.get().pk, since="2020-01-01T00:00")
+    page = button(preview, "Roll back").press(console.client, since="2021-02-03T00:00")
+    assert ("3 Feb 2021" in words(page), ana.texts()) == (True, [TEA])
+    button(page, "Roll back").press(console.client)
+    assert ana.texts() == []
 
 
 def test_adding_a_member_again_keeps_their_role(acme, console):

@@ -93,10 +93,10 @@ def test_manager_adds_corrects_retires_undoes_and_erases(desk, page, visit):
 
     page.locator("main summary").click()
     click(page, "Retire")
-    expect(page.get_by_text("Retired.")).to_be_visible()
+    expect(page.get_by_text("That fact is no longer used.")).to_be_visible()
     assert desk.ana.texts() == []
     click(page, "Undo")
-    expect(page.get_by_text("Brought back.")).to_be_visible()
+    expect(page.get_by_text("That fact is in use again.")).to_be_visible()
     assert desk.ana.texts() == [TESTS]
 
     page.locator("main summary").click()
