@@ -92,8 +92,9 @@ class _Request:
         matches: list[tuple[int, int]] = []
         for here in self.persons:
             after = matches[-1][1] if matches else -1
+            following = _next_persons(posted, after) if matches else None
             for there in places[self.digests[here]]:
-                if there > after and self._is_same(here, there, posted, after):
+                if there == following or (there > after and self._is_same(here, there, posted)):
                     matches.append((here, there))
                     break
         return matches
@@ -111,16 +112,15 @@ class _Request:
                 found.add(at)
         return found
 
-    def _is_same(self, here: int, there: int, posted: Sequence[_Posted], after: int) -> bool:
-        """Whether two messages with the same words are one. `after` is the last match's place."""
+    def _is_same(self, here: int, there: int, posted: Sequence[_Posted]) -> bool:
+        """Whether two messages with the same words are one."""
 
         def agree(step: int) -> bool:
             fits = 0 <= here + step < len(self.digests) and 0 <= there + step < len(posted)
             return fits and self.digests[here + step] == posted[there + step].digest
 
         is_history, is_long = here != self.persons[-1], here not in self.short
-        follows_a_match = after >= 0 and not any(p.is_persons for p in posted[after + 1 : there])
-        if follows_a_match or (is_history and is_long):
+        if is_history and is_long:
             return True
         were_asked = here and there and not posted[there - 1].is_persons
         if were_asked and not agree(-1):  # They answer two questions.
@@ -131,6 +131,10 @@ class _Request:
             return is_long or is_history or there == _last_persons(posted)
         # They answer the same question, which has not just been asked again.
         return agree(-1) and self.digests[here - 1] != posted[-1].digest
+
+
+def _next_persons(posted: Sequence[_Posted], after: int) -> int | None:
+    return next((at for at in range(after + 1, len(posted)) if posted[at].is_persons), None)
 
 
 def _last_persons(posted: Sequence[_Posted]) -> int:

@@ -70,4 +70,4 @@ def lifetime(text: str) -> timedelta | None:
 def is_date(text: str) -> bool:
     """Whether the text is a relative date and nothing else."""
     folded = fold(text).strip(", ")
-    return any(re.fullmatch(pattern, folded) for pattern in (_ENGLISH, *dict(_FIXED)))
+    return any(re.fullmatch(pattern, folded) for pattern in (_ENGLISH.pattern, *dict(_FIXED)))

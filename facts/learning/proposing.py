@@ -64,7 +64,7 @@ def _draft(
         text,
         origin=Origin.CONFIRMED if statement.is_assent else Origin.STATED,
         source=Source(conversation=name, turn=turn.number, quote=quote),
-        expires_at=lifetime and turn.created_at + lifetime,
+        expires_at=turn.created_at + lifetime if lifetime else None,
     )
     judged = reader().judge(text)
     if scope and _is_about_the_work(statement, judged.subject):

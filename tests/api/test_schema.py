@@ -52,7 +52,7 @@ def test_it_gives_credentials_filters_headers_and_closed_bodies(document):
     assert facts["post"]["security"] == [{"userToken": []}, {"agentKey": []}]
     assert document["paths"]["/api/v1/tokens"]["post"]["security"] == [{"appKey": []}]
     names = {method: {p["name"] for p in facts[method]["parameters"]} for method in facts}
-    assert names["get"] == {"cursor", "limit", "scope", "topic", "type"}
+    assert names["get"] == {"cursor", "limit", "scope", "subject", "topic", "type"}
     assert names["post"] == {"Idempotency-Key", "If-Match"}
     for name, shape in document["components"]["schemas"].items():
         assert not name.endswith("Request") or shape["additionalProperties"] is False, name

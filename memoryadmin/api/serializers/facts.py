@@ -18,7 +18,7 @@ class SubjectField(serializers.ChoiceField):
     def __init__(self, **options: Any) -> None:
         super().__init__(SUBJECTS, allow_null=True, help_text="Null until it is read.", **options)
 
-    def to_representation(self, value: str) -> str | None:
+    def to_representation(self, value: str) -> Any:
         return value or None
 
 
