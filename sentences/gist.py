@@ -1,0 +1,54 @@
+"""Telling from their words alone whether two texts are one fact. It works on hashed words too."""
+
+import re
+from collections.abc import Set
+from enum import IntEnum
+
+from sentences.normalise import fold
+from sentences.words import terms
+
+# Words that one wording of a fact has and another does without.
+_FILLER = frozenset(
+    terms(
+        "user person currently now really usually always works job employed profession named "
+        "called name owns keeps got nutzer benutzer arbeitet als hat einen namens heisst usuario "
+        "trabaja tiene llamado llamada utilisateur travaille comme utente lavora come ha trabalha "
+        "tem um pengguna bekerja sebagai seorang adalah punya memiliki"
+    )
+)
+_SYNONYMS = {
+    term: group.split()[0]
+    for group in (
+        "live based resides resident home wohnt lebt vive habite vit abita mora tinggal",
+        "like loves enjoys prefers preference wants favourite favorite",
+        "dislike hates",
+    )
+    for term in terms(group)
+}
+_NEGATION = re.compile(
+    r"\b(?:not|no|never|cannot|nicht|kein\w*|pas|non|nao|tidak)\b|n't|[不没]|ない"
+)
+# Words that say how a person stands to a subject, and do not name one.
+RELATIONS = frozenset({"not", *_SYNONYMS.values()})
+SIMILAR_SHARE = 0.75
+
+
+class Likeness(IntEnum):
+    NONE = 0
+    SIMILAR = 1
+    SAME = 2
+
+
+def gist(text: str) -> frozenset[str]:
+    """The words that any wording of the fact is likely to keep."""
+    words = {_SYNONYMS.get(term, term) for term in terms(text)}
+    negation = {"not"} if _NEGATION.search(fold(text)) else set()
+    return frozenset((words - _FILLER or words or {fold(text)}) | negation)
+
+
+def likeness(one: Set[str], other: Set[str]) -> Likeness:
+    if one == other:
+        return Likeness.SAME
+    shared, most = len(one & other), max(len(one), len(other))
+    adds_one_word = shared > 0 and len(one ^ other) == 1
+    return Likeness.SIMILAR if adds_one_word or shared / most >= SIMILAR_SHARE else Likeness.NONE
