@@ -1,7 +1,7 @@
 """Writing to a tenant's chain: one transaction, one lock, and an event for every change."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -43,6 +43,7 @@ class Author(Protocol):
 class _Lock:
     chain: Chain
     entries: list[journal.Entry] = field(default_factory=list)
+    afterwards: list[Callable[[], None]] = field(default_factory=list)
 
 
 _held: ContextVar[_Lock | None] = ContextVar("held_chain", default=None)
@@ -91,6 +92,11 @@ def record(
 def outlive_restore(author: Author, action: str, **ids: Any) -> None:
     """Journal a change by id, just before its transaction commits."""
     _lock_of(author.author_ids.tenant).entries.append(as_json({"action": action, **ids}))
+
+
+def after_unlocking(author: Author, work: Callable[[], None]) -> None:
+    """Do slow work once the outermost `writing` has committed, before it returns."""
+    _lock_of(author.author_ids.tenant).afterwards.append(work)
 
 
 def warn_readers(author: Author) -> None:
@@ -142,6 +148,8 @@ def _locked(tenant_id: UUID) -> Iterator[None]:
             chain.journal_position = journal.append(tenant_id, chain.journal_position, lock.entries)
         if (chain.length, chain.journal_position) != before:
             rows.update(chain)
+    for work in lock.afterwards:
+        work()
 
 
 @prepared
@@ -152,12 +160,13 @@ def _for_update(tenant_id: UUID) -> QuerySet[Chain]:
 @contextmanager
 def _savepoint(lock: _Lock) -> Iterator[None]:
     length, head, entries = lock.chain.length, lock.chain.head, len(lock.entries)
+    afterwards = len(lock.afterwards)
     try:
         with transaction.atomic():
             yield
     except BaseException:
         lock.chain.length, lock.chain.head = length, head
-        del lock.entries[entries:]
+        del lock.entries[entries:], lock.afterwards[afterwards:]
         raise
 
 

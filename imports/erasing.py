@@ -1,33 +1,80 @@
 """An erasure reaches the rows of unfinished imports, and what waits with a held fact."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.dispatch import receiver
 
 from accounts.models import Tenant
 from audit.vocabulary import Action
 from conversations.models import Conversation
-from facts.models import Erasure, Fact
-from facts.reader import reader
-from facts.signals import erasing
+from facts.erasure.texts import Passage, Sought, Text
+from facts.models import Erasure, Fact, Proposal
+from facts.signals import erasing, searching
 from imports.actions import settle
 from imports.outcomes import ERASED
 from oversight.models.imports import ImportRow, RowKind, RowResult
-from sentences.echoes import Echoes
+from sentences import pairs
+from sentences.passages import sentences_of
 
 _SESSIONS = (RowKind.CONVERSATION, RowKind.RUN)
+_PROSE = (*Fact.WORDS, "quote", "summary", "task_state")
+
+
+@receiver(searching)
+def offer_waiting_texts(
+    tenant: Tenant, sought: Sought, person: UUID | None, **signal: object
+) -> list[Text]:
+    waiting = tenant.import_rows.filter(result=RowResult.WAITING)
+    if person is None:
+        rows = waiting.filter(scope_id=sought.scope)
+    else:
+        rows = waiting.filter(person_key__in=tenant.people.filter(pk=person).values("key"))
+        rows = rows if sought.is_personal else rows.filter(kind__in=_SESSIONS)
+    texts = [
+        Text(
+            "import_rows",
+            row.pk,
+            pairs.PERSON if row.kind in _SESSIONS else pairs.FACT,
+            list(_sentences(row.content)),
+        )
+        for row in rows
+    ]
+    for proposal in _with_versions(tenant, [person] if person else []):
+        quotes = [version["quote"] for version in (proposal.past or {})["versions"]]
+        texts.append(Text("waiting_quotes", proposal.pk, pairs.PERSON, list(filter(None, quotes))))
+    return texts
 
 
 @receiver(erasing)
-def drop_waiting_rows(erasure: Erasure, preview: bool, **signal: object) -> dict[str, int]:
+def drop_waiting_rows(
+    erasure: Erasure, preview: bool, found: Sequence[Passage], **signal: object
+) -> dict[str, int]:
     assert erasure.tenant is not None
-    rows = _reached(erasure, erasure.tenant)
+    rows = _reached(erasure, erasure.tenant, found)
     count = rows.count() if preview else settle(rows, ERASED)
     return {"import_rows": count} if count else {}
 
 
-def _reached(erasure: Erasure, tenant: Tenant) -> QuerySet[ImportRow]:
+@receiver(erasing)
+def drop_waiting_sources(
+    erasure: Erasure, preview: bool, found: Sequence[Passage], **signal: object
+) -> dict[str, int]:
+    """The versions that wait with a held fact lose their sources just as stored ones do."""
+    assert erasure.tenant is not None
+    quotes = {passage.text for passage in found if passage.store == "waiting_quotes"}
+    if preview or not (quotes or erasure.action == Action.CONVERSATION_ERASED):
+        return {}
+    for proposal in _with_versions(erasure.tenant, erasure.reach["people"]):
+        for version in (proposal.past or {})["versions"]:
+            if version["conversation_key"] == str(erasure.target) or version["quote"] in quotes:
+                version |= Fact.NO_SOURCE
+        proposal.save(update_fields=["past"])
+    return {}
+
+
+def _reached(erasure: Erasure, tenant: Tenant, found: Sequence[Passage]) -> QuerySet[ImportRow]:
     waiting = tenant.import_rows.filter(result=RowResult.WAITING)
     match erasure.action:
         case Action.TENANT_ERASED:
@@ -36,16 +83,10 @@ def _reached(erasure: Erasure, tenant: Tenant) -> QuerySet[ImportRow]:
             return waiting.filter(person_key=erasure.person_key)
         case Action.SCOPE_ERASED:
             return waiting.filter(scope_id=erasure.target)
-        case Action.FACT_ERASED if erasure.person_key:
-            return _repeating(waiting.filter(person_key=erasure.person_key), erasure)
-        case Action.FACT_ERASED:
-            said = Q(kind__in=_SESSIONS, person_key__in=erasure.reach["person_keys"])
-            nearby = waiting.filter(said | Q(scope_id__in=erasure.reach["scopes"]))
-            return _repeating(nearby, erasure)
         case Action.CONVERSATION_ERASED:
             theirs = waiting.filter(kind__in=_SESSIONS, person_key=erasure.person_key)
             return _named(theirs, tenant.conversations.filter(pk=erasure.target))
-    return waiting.none()
+    return waiting.filter(pk__in=[each.row for each in found if each.store == "import_rows"])
 
 
 def _named(rows: QuerySet[ImportRow], erased: QuerySet[Conversation]) -> QuerySet[ImportRow]:
@@ -54,47 +95,17 @@ def _named(rows: QuerySet[ImportRow], erased: QuerySet[Conversation]) -> QuerySe
     return rows.filter(pk__in=found)
 
 
-def _repeating(rows: QuerySet[ImportRow], erasure: Erasure) -> QuerySet[ImportRow]:
-    if not (nearby := list(rows)):
-        return rows.none()
-    echoes = _echoes(erasure)
-    found = [row.pk for row in nearby if any(map(echoes.found_in, _texts(row.content)))]
-    return rows.filter(pk__in=found)
+def _with_versions(tenant: Tenant, authors: Sequence[UUID]) -> QuerySet[Proposal]:
+    return tenant.proposals.filter(author__in=authors, past__isnull=False)
 
 
-@receiver(erasing)
-def drop_waiting_sources(erasure: Erasure, preview: bool, **signal: object) -> dict[str, int]:
-    """The versions that wait with a held fact lose their sources just as stored ones do."""
-    assert erasure.tenant is not None
-    if preview or erasure.action not in (Action.FACT_ERASED, Action.CONVERSATION_ERASED):
-        return {}
-    theirs = erasure.tenant.proposals.filter(author__in=erasure.reach["people"])
-    if not (with_versions := theirs.filter(past__isnull=False)):
-        return {}
-    echoes = _echoes(erasure)
-    for proposal in with_versions:
-        assert proposal.past is not None
-        for version in proposal.past["versions"]:
-            is_from_it = version["conversation_key"] == str(erasure.target)
-            if is_from_it or echoes.found_in(version["quote"]):
-                version |= Fact.NO_SOURCE
-        proposal.save(update_fields=["past"])
-    return {}
-
-
-def _echoes(erasure: Erasure) -> Echoes:
-    wordings = Fact.history.filter(id=erasure.target).values_list(*Fact.WORDS, "quote")
-    models = reader().models
-    return Echoes(
-        set(_texts(list(wordings))),
-        rare_words=bool(erasure.person_key),
-        vocabulary=models.english_vocabulary._tokenizer if models else None,
-    )
-
-
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item)
-    elif value and isinstance(value, str):
-        yield value
+def _sentences(value: object, *, is_prose: bool = False) -> Iterator[str]:
+    """A row's own words, without its names, dates and codes."""
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from _sentences(item, is_prose=name in _PROSE or (is_prose and "text" not in value))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _sentences(item, is_prose=is_prose)
+    elif is_prose and isinstance(value, str):
+        yield from sentences_of(value)

@@ -48,14 +48,15 @@ class Passage(NamedTuple):
 
 def encode(models: Models, text: str) -> bytes:
     """Vectors to keep with a text. They find a copy that shares no word with its fact."""
-    return b"".join(Sentence.read(each, models).packed_vector for each in _worth_encoding(text))
+    chosen = _worth_encoding(sentences_of(text))
+    return b"".join(Sentence.read(each, models).packed_vector for each in chosen)
 
 
-def decode(text: str, encoded: bytes) -> dict[str, bytes]:
-    """What `encode` made of the text, by sentence."""
+def decode(sentences: list[str], encoded: bytes) -> dict[str, bytes]:
+    """What `encode` made of a text, by sentence."""
     if not encoded:
         return {}
-    chosen = _worth_encoding(text)
+    chosen = _worth_encoding(sentences)
     size = len(encoded) // len(chosen)
     return {each: encoded[at * size : (at + 1) * size] for at, each in enumerate(chosen)}
 
@@ -126,9 +127,8 @@ class Haystack:
         return unit(embeddings.words(pieces) - embeddings.words(range(5, 30_000, 30)).mean(axis=0))
 
 
-def _worth_encoding(text: str) -> list[str]:
+def _worth_encoding(every: list[str]) -> list[str]:
     """Sentences about a person come first, and then the ends, where asides are made."""
-    every = sentences_of(text)
     if len(every) <= VECTORS_PER_TEXT:
         return every
     order = sorted(

@@ -1,7 +1,7 @@
 """The words of a fact that give it away by themselves: its exact wording, and its unique names."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from sentences import pairs
 from sentences.models.loading import Models
@@ -38,12 +38,12 @@ _UNSPACED_NAME = re.compile(
 )
 
 
-def exact_wording(text: str) -> re.Pattern[str] | None:
-    """Matches folded text that has the whole of this one. One ordinary word is never enough."""
+def exact_wording(text: str) -> Callable[[str], bool]:
+    """Tells whether a folded text has the whole of this one. One ordinary word is never enough."""
     words = fold(text).rstrip(".!?。")
-    if len(words.split()) < FEWEST_EXACT_WORDS and len(terms(words)) < FEWEST_EXACT_WORDS:
-        return None
-    return re.compile(rf"(?<!{_LETTER}){re.escape(words)}(?!{_LETTER})")
+    is_enough = max(len(words.split()), len(terms(words))) >= FEWEST_EXACT_WORDS
+    whole = re.compile(rf"(?<!{_LETTER}){re.escape(words)}(?!{_LETTER})")
+    return lambda folded: is_enough and words in folded and bool(whole.search(folded))
 
 
 def unique_names(models: Models, fact: str) -> set[str]:

@@ -1,54 +1,76 @@
-"""Refusing a summary or state that was written from a reading made before an erasure.
+"""Refusing what an agent was still writing when something that it had read was erased.
 
-A revision says exactly what its writer read. Without one, the credential stands for the writer.
+A summary or state must then come with `If-Match`, and a reply in flight is not kept.
 """
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from uuid import UUID
 
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from accounts.actor import Actor
 from accounts.errors import Stale
-from audit import chain
-from conversations.models import Conversation
+from conversations.models import Conversation, Turn, TurnRole
+
+# From an agent's reading to the reply, or the summary, that it writes from it.
+LONGEST_REPLY = timedelta(minutes=30)
+LONGEST_WRITING = timedelta(days=1)
 
 
 def require_rereading(conversations: QuerySet[Conversation]) -> None:
     raised = F("revision") + 1
-    conversations.update(
-        revision=raised, erased_revision=raised, erased_at=timezone.now(), reread_by=[]
-    )
+    conversations.update(revision=raised, erased_revision=raised, erased_at=timezone.now())
 
 
-def note_reading(actor: Actor, row: Conversation) -> None:
-    if not _may_hold_erased_text(actor, row):
-        return
-    with chain.writing(actor):
-        as_read = actor.tenant.conversations.filter(pk=row.pk, erased_revision=row.erased_revision)
-        for readers in as_read.values_list("reread_by", flat=True):
-            as_read.update(reread_by=[*readers, _reader(actor)])
-
-
-def require_fresh(actor: Actor, row: Conversation, revision: int | None) -> None:
-    if revision is None:
-        is_stale = _may_hold_erased_text(actor, row)
-    else:
-        is_stale = _is_unread(row) or not row.erased_revision <= revision <= row.revision
-    if is_stale:
+def require_fresh(row: Conversation, revision: int | None) -> None:
+    """`revision` is the one that the writer read, from its `If-Match`."""
+    if revision is None and row.erased_at:
+        raise Stale(
+            _("Something was erased here. Read the conversation, and send its ETag as If-Match.")
+        )
+    if revision is not None and not row.erased_revision <= revision <= row.revision:
         raise Stale(_("Something was erased after you read this conversation. Read it again."))
 
 
-def _may_hold_erased_text(actor: Actor, row: Conversation) -> bool:
-    if row.erased_at is None or _reader(actor) in row.reread_by:
+def drop_replies_to(
+    conversations: QuerySet[Conversation],
+    *,
+    given_at: Mapping[UUID, datetime],
+    if_asked: bool = False,
+) -> None:
+    """Keep no reply that is still to come from a recall made at these times.
+
+    With `if_asked`, do so only where the person's turn is already posted and waits for its reply.
+    """
+    recently = timezone.now() - LONGEST_REPLY
+    for row in conversations.filter(pk__in=[pk for pk, at in given_at.items() if at > recently]):
+        last = row.turns.filter(number=row.turn_count).only("role", "created_at").first()
+        is_asked = last is not None and last.role != TurnRole.ASSISTANT
+        if is_asked or not (if_asked or (last and last.created_at > given_at[row.pk])):
+            # The person's turn may itself be posted only with its reply.
+            after = row.turn_count if is_asked else row.turn_count + 1
+            conversations.filter(pk=row.pk).update(unkept_reply_after=after)
+
+
+def drop_replies_after(turns: QuerySet[Turn]) -> None:
+    """These turns are being erased. Keep no reply to one that is still unanswered."""
+    unanswered = turns.filter(
+        number=F("conversation__turn_count"), created_at__gt=timezone.now() - LONGEST_REPLY
+    ).exclude(role=TurnRole.ASSISTANT)
+    keys = list(unanswered.values_list("conversation", flat=True))
+    Conversation.across_tenants.filter(pk__in=keys).update(unkept_reply_after=F("turn_count"))
+
+
+def is_in_flight(row: Conversation, role: str) -> bool:
+    """Whether the turn just counted is a reply that is not to be kept. The caller saves the row."""
+    if row.unkept_reply_after is None:
         return False
-    # An app may make a token for each call, so any reading counts for those made since.
-    is_newer = actor.credential is not None and actor.credential.created_at > row.erased_at
-    return _is_unread(row) or not is_newer
-
-
-def _is_unread(row: Conversation) -> bool:
-    return row.erased_at is not None and not row.reread_by
-
-
-def _reader(actor: Actor) -> str:
-    return str(actor.author_ids.credential)
+    is_late = row.erased_at is None or row.erased_at < timezone.now() - LONGEST_REPLY
+    if is_late or (role == TurnRole.USER and row.turn_count > row.unkept_reply_after):
+        row.unkept_reply_after = None
+        return False
+    if role == TurnRole.ASSISTANT:
+        row.unkept_reply_after = None
+    return role != TurnRole.USER

@@ -11,6 +11,7 @@ from audit import chain
 from audit.models import Event
 from audit.vocabulary import Action
 from facts.models import Fact, Proposal, ProposalStatus, Retirement
+from facts.reasons import on_record
 
 
 def save_version(
@@ -35,6 +36,8 @@ def subject_of(content: Fact | Proposal) -> UUID | None:
 def retire(actor: Actor, fact: Fact, why: Retirement) -> None:
     fact.retired_at, fact.retirement = timezone.now(), why
     save_version(actor, fact, Action.FACT_RETIRED, reason=why)
+    if why == Retirement.BY_PERSON:
+        chain.outlive_restore(actor, Action.FACT_RETIRED, target=fact.pk)
     reopen_proposals(fact)
     # A change to a retired fact is no longer a change: it waits as a new fact.
     waiting = fact.proposals.filter(status=ProposalStatus.PENDING)
@@ -65,6 +68,7 @@ def close_proposal(actor: Actor, proposal: Proposal, status: ProposalStatus) -> 
     proposal.past, proposal.status, proposal.settled_at = None, status, timezone.now()
     if status in (ProposalStatus.APPROVED, ProposalStatus.REJECTED):
         proposal.decider = actor.person
+    proposal.reasons = [[on_record(code), *rest] for code, *rest in proposal.reasons]
     proposal.save()
     return chain.record(
         actor,

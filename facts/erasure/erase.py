@@ -1,41 +1,81 @@
-"""Erasure. With `preview`, each action returns the receipt that it would give, and does nothing."""
+"""What can be erased, and by whom.
 
-from collections.abc import Callable
+With `preview`, each function returns the receipt that it would give, and changes nothing.
+"""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db import connection
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from accounts.access import members, scopes
 from accounts.actions import logins
 from accounts.actions.people import require_not_self
 from accounts.actor import Actor
-from accounts.errors import Conflict, Forbidden, NotFound
+from accounts.errors import Conflict, Forbidden, NotFound, Stale
 from accounts.models import Agent, Person, Scope, Tenant, User
 from audit import chain
-from audit.models import Event, as_json
+from audit.models import Event
 from audit.vocabulary import Action
-from conversations.actions import forget, freshness
-from facts import signals
 from facts.access import facts
 from facts.actions import versions
-from facts.erasure import sweeps, tombstones
+from facts.erasure import deleting, removals, search, sweeps, tombstones
 from facts.erasure.sweeps import Sweep
-from facts.models import Erasure, Evidence, Fact, FactIndex, Proposal, ProposalStatus, Tombstone
+from facts.erasure.texts import Passage
+from facts.models import (
+    Erasure,
+    Evidence,
+    Fact,
+    FactIndex,
+    Proposal,
+    ProposalStatus,
+    Removal,
+    RemovalKind,
+    Tombstone,
+)
+from conversations.models import Turn
 
-# The stores whose rows are journalled by id, since what found them is gone after a restore.
-JOURNALLED_STORES = ("facts", "proposals", "summaries", "states", "turns", "steps", "notes")
+
+@dataclass(frozen=True)
+class Preview:
+    """What erasing some facts would remove. The lists hold only what is the actor's own."""
+
+    erasure: Erasure
+    twins: list[Fact]  # The same words, kept for another agent or out of use.
+    turns: list[Turn]  # They were cited, or are the reply, and go whole.
+    passages: list[Passage]
 
 
 def erase_fact(actor: Actor, fact_id: UUID, *, preview: bool = False) -> Erasure:
-    def find() -> Sweep:
-        if actor.is_compliance:
-            return sweeps.of_facts([members.one(actor.tenant.facts.all(), pk=fact_id)])
-        return sweeps.of_facts([facts.managed_fact(actor, fact_id)])
+    return preview_facts(actor, [fact_id]).erasure if preview else erase_facts(actor, {fact_id: None})
 
-    return _erase(actor, find, preview)
+
+def erase_facts(
+    actor: Actor, seen: Mapping[UUID, int | None], *, spared: Collection[str] = ()
+) -> Erasure:
+    """Erase facts with one receipt. `seen` has each one's id, and the version that was shown.
+
+    `spared` holds the keys of doubtful passages that are to stay.
+    """
+    with chain.writing(actor):
+        chosen = _erasable_facts(actor, seen)
+        if any(seen[fact.pk] not in (None, fact.version) for fact in chosen):
+            raise Stale(_("This changed after you saw it, so nothing was erased. Look again."))
+        return carry_out(actor, sweeps.of_facts(chosen), spared=sorted(spared))
+
+
+def preview_facts(actor: Actor, fact_ids: Collection[UUID]) -> Preview:
+    sweep, person = sweeps.of_facts(_erasable_facts(actor, fact_ids)), actor.author_ids.person
+    twins = sweep.facts.filter(scope__person=person).exclude(pk__in=fact_ids)
+    erasure = _previewed(sweep)
+    turns = sweep.turns.filter(conversation__person=person).order_by("created_at")
+    if person is None:
+        return Preview(erasure, [], [], [])
+    whole = {*fact_ids, *(row.pk for row in (*twins, *turns))}
+    passages = [each for each in sweep.passages if each.person == person and each.row not in whole]
+    return Preview(erasure, list(twins.select_related("scope__agent")), list(turns), passages)
 
 
 def erase_conversation(actor: Actor, conversation_id: UUID, *, preview: bool = False) -> Erasure:
@@ -60,13 +100,14 @@ def erase_person(actor: Actor, person: Person, *, preview: bool = False) -> Eras
     _require_speaks_for(actor, person)
     require_not_self(actor, person)
     if preview:
-        return receipt(sweeps.of_person(person), preview=True)
+        return _previewed(sweeps.of_person(person))
     with chain.writing(actor):
         person = members.one(actor.tenant.people.all(), pk=person.pk)
         FactIndex.objects.filter(fact__author=person).update(author_left=True)
         erasure = carry_out(actor, sweeps.of_person(person))
         Fact.history.filter(author=person).update(author=None)
         Fact.history.filter(approver=person).update(approver=None)
+        actor.tenant.removals.filter(person_key=person.key).delete()
         login = person.login
         person.user.delete()  # With it go the person, their scopes, grants and credentials.
         logins.drop_if_unused(login)
@@ -75,12 +116,11 @@ def erase_person(actor: Actor, person: Person, *, preview: bool = False) -> Eras
 
 def erase_scope(actor: Actor, scope: Scope, *, preview: bool = False) -> Erasure:
     if preview:
-        return receipt(
-            sweeps.of_scope(members.one(scopes.administered(actor), pk=scope.pk)), preview=True
-        )
+        return _previewed(sweeps.of_scope(members.one(scopes.administered(actor), pk=scope.pk)))
     with chain.writing(actor):
         scope = members.one(scopes.administered(actor), pk=scope.pk)
         erasure = carry_out(actor, sweeps.of_scope(scope))
+        actor.tenant.removals.filter(scope_id=scope.pk).delete()
         scope.delete()
         return erasure
 
@@ -92,7 +132,7 @@ def erase_tenant(actor: Actor, *, preview: bool = False) -> Erasure:
     actor.require_admin()
     tenant = actor.tenant
     if preview:
-        return receipt(sweeps.of_tenant(tenant), preview=True)
+        return _previewed(sweeps.of_tenant(tenant))
     with chain.writing(actor):
         if tenant.holds.filter(released_at=None).exists():
             raise Conflict(_("A legal hold is in place. Release it first."))
@@ -107,138 +147,52 @@ def erase_tenant(actor: Actor, *, preview: bool = False) -> Erasure:
 
 
 def discard(actor: Actor, proposal: Proposal, status: ProposalStatus) -> Event:
-    """Close a proposal that came to nothing, and erase its text."""
-    erasure = receipt(sweeps.of_proposal(proposal), preview=True)
+    """Close a proposal that was rejected or has lapsed, and erase its text."""
+    sweep = sweeps.of_proposal(proposal)
+    erasure = deleting.receipt(sweep, preview=True)
     erasure.counts = {"proposals": 1}
-    _keep_if_held(erasure, sweeps.of_proposal(proposal))
-    save_receipt(erasure)
+    deleting.keep_if_held(erasure, sweep)
+    deleting.save_receipt(erasure)
     if proposal.evidence == Evidence.IMPORTED:
         Tombstone.across_tenants.bulk_create(tombstones.for_erased(proposal.scope, proposal))
-    chain.outlive_restore(actor, Action.PROPOSAL_ERASED, target=proposal.pk, status=status)
+    is_turned_down = status == ProposalStatus.REJECTED and not proposal.retires
+    left = [removals.of(proposal.scope, proposal, RemovalKind.REJECTED)] if is_turned_down else []
+    Removal.across_tenants.bulk_create(left)
+    chain.outlive_restore(
+        actor,
+        Action.PROPOSAL_ERASED,
+        target=proposal.pk,
+        status=status,
+        removals=[removal.as_journalled() for removal in left],
+    )
     return versions.close_proposal(actor, proposal, status)
 
 
 def carry_out(actor: Actor, sweep: Sweep, **journalled: Any) -> Erasure:
-    """Empty each store of what the sweep found. The caller holds the chain."""
-    erasure = receipt(sweep, preview=False)
-    _keep_if_held(erasure, sweep)
-    _journal(actor, sweep, journalled)
-
-    sweep.notes.delete()
-    sweep.recalls.delete()
-    sweep.steps.delete()
-    sweep.turns.delete()
-    forget.drop_summaries(sweep.summaries)
-    forget.drop_state(sweep.states)
-    forget.blank(sweep.conversations)
-    for fact_id, version in sweep.sources.values_list("id", "version"):
-        sweep.tenant.facts.filter(pk=fact_id, version=version).update(**Fact.NO_SOURCE)
-    sweep.sources.update(**Fact.NO_SOURCE)
-    for fact in sweep.facts.select_related("scope"):
-        versions.reopen_proposals(fact)
-        if fact.pk != sweep.target:
-            _record_fact(actor, fact, sweep)
-    sweep.proposals.delete()
-    sweep.facts.delete()  # With each go its versions and its vector.
-    Tombstone.across_tenants.bulk_create(sweep.tombstones)
-    _stop_readers(actor, sweep)
-
-    save_receipt(erasure)
-    chain.record(
-        actor,
-        sweep.action,
-        target=sweep.target,
-        subject=sweep.person.pk if sweep.person else None,
-        scope=sweep.scope.pk if sweep.scope else None,
-        reason="requested" if actor.person or actor.credential else actor.via,
-        receipt=erasure.pk,
-        counts=erasure.counts,
-        held=erasure.is_held,
-    )
+    """Delete what the sweep lists. The caller holds the chain, and its release starts the search."""
+    erasure = deleting.carry_out(actor, sweep, **journalled)
+    search.begin(actor, erasure, sweep, journalled.get("spared", ()))
     return erasure
-
-
-def receipt(sweep: Sweep, *, preview: bool) -> Erasure:
-    people = [*Person.across_tenants.filter(pk__in=sweep.others), *filter(None, [sweep.person])]
-    scope_ids = {
-        *sweep.facts.values_list("scope", flat=True),
-        *([sweep.scope.pk] if sweep.scope else []),
-    }
-    erasure = Erasure(
-        tenant=sweep.tenant,
-        action=sweep.action,
-        target=sweep.target,
-        person_key=sweep.person.key if sweep.person else "",
-        reach=as_json(
-            {
-                "people": sorted({person.pk for person in people}),
-                "person_keys": sorted({person.key for person in people}),
-                "scopes": sorted(scope_ids),
-            }
-        ),
-        counts=sweep.counts(),
-    )
-    for _receiver, counts in signals.erasing.send(Erasure, erasure=erasure, preview=preview):
-        erasure.counts |= counts
-    if preview and is_under_hold(erasure):
-        erasure.held_copy = {}
-    return erasure
-
-
-def is_under_hold(erasure: Erasure) -> bool:
-    assert erasure.tenant is not None
-    reach = erasure.reach
-    return members.holds_on(erasure.tenant, reach["person_keys"], reach["scopes"]).exists()
 
 
 def _erase(actor: Actor, find: Callable[[], Sweep], preview: bool, **journalled: Any) -> Erasure:
     if preview:
-        return receipt(find(), preview=True)
+        return _previewed(find())
     with chain.writing(actor):
         return carry_out(actor, find(), **journalled)
 
 
-def _stop_readers(actor: Actor, sweep: Sweep) -> None:
-    if sweep.latest_recalls:
-        chain.warn_readers(actor)  # A recall that is recorded from here on starts again.
-        sweep.include_late_readers()
-    freshness.require_rereading(sweep.readers.exclude(pk__in=sweep.summaries))
+def _previewed(sweep: Sweep) -> Erasure:
+    is_whole = search.preview(sweep)
+    erasure = deleting.receipt(sweep, preview=True)
+    erasure.searches_later = not is_whole
+    return erasure
 
 
-def _keep_if_held(erasure: Erasure, sweep: Sweep) -> None:
-    """Under a hold the rows still go, so no query can show them; compliance keeps one copy."""
-    if is_under_hold(erasure):
-        erasure.held_copy = sweep.copy()
-
-
-def save_receipt(erasure: Erasure) -> None:
-    # Only SQLite's files are ours to compact.
-    erasure.scrubbed_at = None if connection.vendor == "sqlite" else timezone.now()
-    erasure.save()
-
-
-def _journal(actor: Actor, sweep: Sweep, details: dict[str, Any]) -> None:
-    stores = JOURNALLED_STORES if sweep.action in (Action.FACT_ERASED, Action.SCOPE_ERASED) else ()
-    chain.outlive_restore(
-        actor,
-        sweep.action,
-        target=sweep.target,
-        rows={name: list(getattr(sweep, name).values_list("pk", flat=True)) for name in stores},
-        tombstones=[[stone.digest, stone.expires_at] for stone in sweep.tombstones],
-        **details,
-    )
-
-
-def _record_fact(actor: Actor, fact: Fact, sweep: Sweep) -> None:
-    """An event of its own, so that the tenant's indexes hear of each fact that went."""
-    chain.record(
-        actor,
-        Action.FACT_ERASED,
-        target=fact.pk,
-        subject=versions.subject_of(fact),
-        scope=fact.scope_id,
-        reason=sweep.action,
-    )
+def _erasable_facts(actor: Actor, fact_ids: Collection[UUID]) -> list[Fact]:
+    if actor.is_compliance:
+        return [members.one(actor.tenant.facts.all(), pk=pk) for pk in fact_ids]
+    return [facts.managed_fact(actor, pk) for pk in fact_ids]
 
 
 def _require_speaks_for(actor: Actor, person: Person) -> None:

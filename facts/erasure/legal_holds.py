@@ -11,16 +11,19 @@ from accounts.models import Hold, Person, Scope
 from audit import chain
 from audit.vocabulary import Action
 from facts import signals
-from facts.erasure import erase
+from facts.erasure import deleting
 from facts.models import Erasure
 
 
-def place_hold(actor: Actor, subject: Person | Scope, *, reason: str) -> Hold:
+def place_hold(actor: Actor, subject: Person | Scope | Erasure, *, reason: str) -> Hold:
+    """A person who has been erased is named by their receipt, to hold a copy that is still kept."""
     actor.require_compliance()
     require_reason(reason)
     hold = Hold(tenant=actor.tenant)
     if isinstance(subject, Person):
         hold.person_key = subject.key
+    elif isinstance(subject, Erasure):
+        hold.person_key = subject.person_key
     else:
         hold.scope_id = subject.pk
     with chain.writing(actor):
@@ -48,12 +51,13 @@ def end_hold(actor: Actor, hold: Hold, reason: str = "") -> None:
     _record(actor, Action.HOLD_RELEASED, hold, reason)
     chain.outlive_restore(actor, Action.HOLD_RELEASED, hold=hold.pk)
     for erasure in actor.tenant.erasures.filter(held_copy__isnull=False):
-        if not erase.is_under_hold(erasure):
-            signals.erasing.send(Erasure, erasure=erasure, preview=False)
+        if not deleting.holds_on(erasure):
+            signals.erasing.send(Erasure, erasure=erasure, preview=False, found=[])
             erasure.held_copy = None
-            erase.save_receipt(erasure)
-    if hold.person_key and not actor.tenant.people.filter(key=hold.person_key).exists():
-        actor.tenant.notes.filter(event__target=hold.pk).delete()  # They may name the person.
+            deleting.save_receipt(erasure)
+    person = actor.tenant.people.filter(key=hold.person_key)
+    if not (person.exists() or actor.tenant.scopes.filter(pk=hold.scope_id).exists()):
+        actor.tenant.notes.filter(event__target=hold.pk).delete()  # They may name what was erased.
 
 
 def _record(actor: Actor, action: Action, hold: Hold, reason: str) -> None:

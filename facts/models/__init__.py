@@ -1,12 +1,13 @@
 from facts.models.content import Content, Evidence, FactType, Origin
 from facts.models.digests import Digest
-from facts.models.erasures import Erasure, Tombstone
+from facts.models.erasures import CitedTurn, Erasure, Removal, RemovalKind, Search, Tombstone
 from facts.models.facts import Dispute, Fact, FactIndex, Retirement
 from facts.models.proposals import Proposal, ProposalStatus
 from facts.models.recalls import Recall
 from facts.models.upkeep import SteadyClock
 
 __all__ = [
+    "CitedTurn",
     "Content",
     "Digest",
     "Dispute",
@@ -19,7 +20,10 @@ __all__ = [
     "Proposal",
     "ProposalStatus",
     "Recall",
+    "Removal",
+    "RemovalKind",
     "Retirement",
+    "Search",
     "SteadyClock",
     "Tombstone",
 ]

@@ -1,11 +1,12 @@
 import uuid
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.utils import timezone
 
 from accounts.models import Tenant, TenantOwned
+from conversations.models import Unsearched
 
 
 class Erasure(models.Model):
@@ -26,6 +27,8 @@ class Erasure(models.Model):
     )
     scrubbed_at = models.DateTimeField(null=True, help_text="When the bytes left SQLite's files.")
 
+    searches_later = False  # Set on a preview whose search is too large to be shown.
+
     across_tenants: ClassVar[models.Manager["Erasure"]] = models.Manager()
 
     class Meta:
@@ -38,6 +41,71 @@ class Erasure(models.Model):
     @property
     def is_held(self) -> bool:
         return self.held_copy is not None
+
+    @property
+    def progress(self) -> int:
+        """How much of the search for other copies is done, in percent."""
+        steps = {} if self._state.adding else dict(self.searches.values_list("pk", "steps"))
+        if not steps:
+            return 0 if self.searches_later else 100
+        waiting = Unsearched.across_tenants.filter(search_id__in=steps)
+        left = waiting.aggregate(left=models.Sum("steps_left", default=0))["left"]
+        return min(99, 100 - 100 * left // sum(steps.values()))
+
+    @property
+    def is_searching(self) -> bool:
+        return self.progress < 100
+
+
+class Search(TenantOwned):
+    """An erasure's unfinished search for other copies. It is deleted when it ends."""
+
+    erasure = models.ForeignKey(Erasure, models.CASCADE)
+    scope_id = models.UUIDField(help_text="Where the facts were kept.")
+    is_personal = models.BooleanField()
+    sealed_wordings = models.TextField(help_text="What it looks for, encrypted.")
+    spared = models.JSONField(default=list, help_text="The keys of passages that are to stay.")
+    steps = models.PositiveIntegerField(help_text="One for each wording and person.")
+    due_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        default_related_name = "searches"
+
+
+class CitedTurn(models.Model):
+    """A turn that was cited for a fact or proposal, besides those that it names itself."""
+
+    turn_id = models.UUIDField()
+    fact = models.ForeignKey("Fact", models.CASCADE, null=True)
+    proposal = models.ForeignKey("Proposal", models.CASCADE, null=True)
+
+    class Meta:
+        default_related_name = "cited_turns"
+
+
+class RemovalKind(models.TextChoices):
+    ERASED = "erased"
+    STOPPED = "stopped"
+    REJECTED = "rejected"
+    CLEARED = "cleared"  # Erased with all the rest of a person's memory.
+
+
+class Removal(TenantOwned):
+    """Keyed hashes of the words of a fact that a person removed, and when they removed it."""
+
+    kind = models.CharField(max_length=10, choices=RemovalKind)
+    person_key = models.CharField(max_length=64, blank=True, db_index=True)
+    agent_id = models.UUIDField(null=True, help_text="None: every agent of the person's.")
+    scope_id = models.UUIDField(null=True, db_index=True, help_text="For a shared fact.")
+    words = models.JSONField()
+    names = models.JSONField(default=list)
+    expires_at = models.DateTimeField(null=True, db_index=True)
+
+    class Meta:
+        default_related_name = "removals"
+
+    def as_journalled(self) -> dict[str, Any]:
+        return {each.attname: getattr(self, each.attname) for each in self._meta.concrete_fields}
 
 
 class Tombstone(TenantOwned):

@@ -13,18 +13,19 @@ from django.utils import timezone
 
 from accounts.access import members
 from accounts.actor import Actor
-from accounts.models import Attempt, Credential, Pause, Tenant, by_age
+from accounts.models import Attempt, Credential, Pause, Person, Tenant, by_age
 from audit import chain
 from audit.vocabulary import Action
 from conversations.models import Conversation, Step, Turn
 from facts.actions import versions
-from facts.erasure import erase, sweeps
+from facts.erasure import deleting, erase, sweeps
 from facts.models import (
     Erasure,
     Fact,
     Proposal,
     ProposalStatus,
     Recall,
+    Removal,
     Retirement,
     SteadyClock,
     Tombstone,
@@ -32,6 +33,7 @@ from facts.models import (
 
 CLOCK_TRIAL = timedelta(hours=6)
 ATTEMPT_LIFE = timedelta(days=7)
+RESTRICTED_REPRIEVE = timedelta(days=3)
 BATCH = 500
 
 
@@ -63,7 +65,14 @@ def erase_retired(now: datetime) -> int:
 
 
 def lapse_proposals(now: datetime) -> int:
-    due = Proposal.across_tenants.filter(status=ProposalStatus.PENDING, lapses_at__lte=now)
+    """A restricted person's proposals go on waiting, until shortly after it is lifted."""
+    pending = Proposal.across_tenants.filter(status=ProposalStatus.PENDING)
+    soon = timezone.now() + RESTRICTED_REPRIEVE
+    restricted = Person.across_tenants.filter(key__in=members.restricted_keys())
+    pending.filter(lapses_at__lte=soon, author__in=restricted).update(
+        lapses_at=soon + RESTRICTED_REPRIEVE
+    )
+    due = pending.filter(lapses_at__lte=now)
     return _each(due, lambda actor, row: erase.discard(actor, row, ProposalStatus.LAPSED))
 
 
@@ -78,6 +87,7 @@ def drop_spent_rows(now: datetime) -> int:
         Pause.across_tenants.filter(until__lte=now),
         Attempt.across_tenants.filter(created_at__lte=now - ATTEMPT_LIFE),
         Tombstone.across_tenants.filter(expires_at__lte=now),
+        Removal.across_tenants.filter(expires_at__lte=now),
         Session.objects.filter(expire_date__lte=now),
     )
     return sum(rows.delete()[0] for rows in spent)
@@ -103,7 +113,7 @@ def _apply_retention(tenant: Tenant, now: datetime) -> int:
     actor = Actor.system(tenant)
     with chain.writing(actor):
         counts = {name: rows.delete()[0] for name, rows in stores.items()}
-        erase.save_receipt(
+        deleting.save_receipt(
             Erasure(tenant=tenant, action=Action.RETENTION_APPLIED, target=tenant.pk, counts=counts)
         )
         chain.record(actor, Action.RETENTION_APPLIED, counts=counts)

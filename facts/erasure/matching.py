@@ -1,0 +1,124 @@
+"""Searching one person's texts for erased wordings. It runs the models, and changes nothing."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from uuid import UUID
+
+from accounts.models import Tenant
+from facts.erasure import texts
+from facts.erasure.texts import Passage, Sought, Text, Wording
+from facts.reader import reader
+from sentences import copies, names
+from sentences.copies import Certainty
+from sentences.normalise import fold
+
+# Work is counted in readings by the pair model, of about 5 ms each.
+READINGS_TO_LOAD = 2
+TURNS_PER_READING = 40
+PASSAGES_PER_READING = 2000
+
+# A trace step is often JSON, where "é" may be "\u00e9" and a word may follow "\n" directly.
+_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\[nrt"/\\])+')
+
+
+class OutOfTime(Exception):
+    pass
+
+
+@dataclass
+class Budget:
+    readings: float
+    is_strict: bool = True  # Otherwise a wording that has been begun is finished.
+
+    def spend(self, readings: float = 1) -> None:
+        self.readings -= readings
+        if self.is_strict:
+            self.require_some()
+
+    def require_some(self) -> None:
+        if self.readings < 0:
+            raise OutOfTime
+
+
+class Matcher:
+    """With no models it finds exact wordings only, and its caller must search again later."""
+
+    def __init__(
+        self, tenant: Tenant, sought: Sought, person: UUID | None, before: datetime, budget: Budget
+    ) -> None:
+        self._tenant, self._sought, self._person, self._budget = tenant, sought, person, budget
+        self._models = reader().models
+        turns = tenant.turns.filter(conversation__person=person).count() if person else 0
+        budget.spend(READINGS_TO_LOAD + turns / TURNS_PER_READING)
+        self._holders: dict[copies.Passage, list[Text]] = defaultdict(list)
+        self._vectors: dict[str, bytes] = {}
+        for text in texts.of_owner(tenant, sought, person, before, reader().model):
+            self._vectors |= text.vectors
+            for passage in text.passages:
+                self._holders[copies.Passage(text.speaker, passage)].append(text)
+        self._plain = {each: _unescaped(each.text) for each in self._holders}
+        self._folded = {each: fold(plain) for each, plain in self._plain.items()}
+
+    def find(self, wording: Wording) -> list[Passage]:
+        self._budget.spend(len(self._holders) / PASSAGES_PER_READING)
+        found = dict(self._by_meaning(wording)) | dict(self._by_words(wording))
+        return [
+            Passage(
+                text.store,
+                text.row,
+                texts.key_of(self._tenant, text.row, passage.text),
+                passage.text,
+                self._person,
+                is_doubtful=certainty is Certainty.DOUBTFUL or text.store == "facts",
+            )
+            for passage, certainty in found.items()
+            for text in self._holders[passage]
+            # A fact is worth more than a passage, so a doubt is not enough to erase one.
+            if certainty is Certainty.CLEAR or text.store != "facts"
+        ]
+
+    def _by_words(self, wording: Wording) -> Iterator[tuple[copies.Passage, Certainty]]:
+        exact, unique = names.exact_wording(wording.text), list(self._unique_names(wording))
+        for passage, folded in self._folded.items():
+            for name in unique:
+                if names.holds_name(self._plain[passage], folded, name):
+                    yield passage, Certainty.CLEAR if name == name.lower() else Certainty.DOUBTFUL
+            if exact(folded):
+                yield passage, Certainty.CLEAR
+
+    def _by_meaning(self, wording: Wording) -> Iterable[tuple[copies.Passage, Certainty]]:
+        if not (wording.is_statement and self._models and self._holders):
+            return ()
+        return self._haystack.copies(wording.text, self._budget.spend)
+
+    def _unique_names(self, wording: Wording) -> Iterator[str]:
+        if wording.is_statement and self._models:
+            for name in names.unique_names(self._models, wording.text):
+                if not any(names.holds_name(text, fold(text), name) for text in self._still_kept):
+                    yield name
+
+    @cached_property
+    def _still_kept(self) -> list[str]:
+        """A name that a team's other facts hold is the team's, and gives no one fact away."""
+        if self._sought.is_personal:
+            return []
+        kept = self._tenant.facts.filter(scope=self._sought.scope, retired_at=None)
+        erased = {wording.text for wording in self._sought.wordings}
+        return [text for text in kept.values_list("text", flat=True) if text not in erased]
+
+    @cached_property
+    def _haystack(self) -> copies.Haystack:
+        assert self._models is not None
+        return copies.Haystack(self._models, list(self._holders), self._vectors)
+
+
+def _unescaped(text: str) -> str:
+    if "\\" not in text:
+        return text
+    unescaped = _ESCAPES.sub(lambda match: json.loads(f'"{match[0]}"'), text)
+    return f"{text} {unescaped}"
