@@ -9,19 +9,22 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.actor import Actor
-from accounts.models import Tenant
+from accounts.models import Agent, Person, Tenant
 from accounts.modes import Allowance, Mode, allowance
 from conversations import search
-from conversations.models import Conversation, Step, Turn, TurnRole
+from conversations.models import Conversation, Step, Turn, TurnRole, Unsearched
 from database.prepared import prepared
 from sentences.secrets import REDACTED, redact
 
 _SEARCHABLE = (Mode.NORMAL, Mode.READ_ONLY)
+# For this long after a pause, an agent may still be writing down what it heard in it.
+_CATCHING_UP = timedelta(days=1)
 
 
 def conversations(actor: Actor) -> QuerySet[Conversation]:
     """An agent's own conversations, or all of a person's. The latest comes first."""
     found = actor.tenant.conversations.filter(_own(actor), active_at__gt=kept_since(actor))
+    found = found.filter(unhidden(actor.tenant, actor.person))
     if actor.agent:
         found = found.exclude(mode=Mode.PRIVATE) if allowance(actor).keeps else found.none()
     return found.exclude(name="").select_related("agent").order_by("-active_at")
@@ -32,10 +35,10 @@ def turns(actor: Actor, conversation: Conversation) -> QuerySet[Turn]:
 
 
 def search_turns(actor: Actor, query: str) -> QuerySet[Turn]:
-    """For an agent this is a way of remembering, so it needs a mode that recalls at both ends."""
+    """For an agent this is a way of remembering, so it finds nothing said off the record."""
     found = _turns(actor, conversations(actor)).select_related("conversation")
     if actor.agent:
-        found = found.filter(mode__in=_SEARCHABLE, conversation__mode__in=_SEARCHABLE)
+        found = found.filter(is_off_record=False, conversation__mode__in=_SEARCHABLE)
         found = found if allowance(actor).recalls else found.none()
     return search.best_first(found, query)
 
@@ -44,7 +47,8 @@ def steps(actor: Actor) -> QuerySet[Step]:
     """The steps of an agent's own runs, or of every run made for a person."""
     if actor.agent and not allowance(actor).keeps:
         return actor.tenant.steps.none()
-    return actor.tenant.steps.filter(_own(actor), created_at__gt=traced_since(actor))
+    found = actor.tenant.steps.filter(_own(actor), created_at__gt=traced_since(actor))
+    return found.filter(unhidden(actor.tenant, actor.person))
 
 
 def search_steps(actor: Actor, query: str) -> QuerySet[Step]:
@@ -52,6 +56,32 @@ def search_steps(actor: Actor, query: str) -> QuerySet[Step]:
     if actor.agent and not allowance(actor).recalls:
         found = found.none()
     return search.best_first(found, query)
+
+
+def unhidden(tenant: Tenant, person: Person | None) -> Q:
+    """Leaves out the conversations or steps that an erasure has yet to search in the background."""
+    until = hidden_until(tenant, person)
+    return Q(created_at__gt=until) if until else Q()
+
+
+def hidden_until(tenant: Tenant, person: Person | None) -> datetime | None:
+    return max((before for (before,) in _hidden(tenant, person)), default=None)
+
+
+def said_off_record(actor: Actor, *, since: datetime | None) -> list[Turn]:
+    """What the person told this agent in confidence, or while it was not learning. Latest first."""
+    return _off_record(actor.person, actor.require_agent(), since or kept_since(actor))
+
+
+def last_spoke_in_a_private_pause(actor: Actor) -> bool:
+    """Such a turn is not kept, so nothing can be compared with it."""
+    if actor.person is None:
+        return False
+    paused = _paused_at(actor.person, actor.require_agent(), timezone.now() - _CATCHING_UP)
+    if not paused:
+        return False
+    said = _turns(actor, conversations(actor)).filter(role=TurnRole.USER)
+    return not said.filter(created_at__gt=max(at for (at,) in paused)).exists()
 
 
 def kept_since(actor: Actor) -> datetime:
@@ -119,6 +149,23 @@ def _conversation(tenant: Tenant, key: UUID) -> QuerySet[Conversation]:
 def _latest_said(tenant: Tenant, key: UUID, since: datetime) -> QuerySet[Turn, Any]:
     turns = tenant.turns.filter(conversation=key, role=TurnRole.USER, created_at__gt=since)
     return turns.order_by("-number").values_list("text")[:3]
+
+
+@prepared
+def _hidden(tenant: Tenant, person: Person | None) -> QuerySet[Unsearched, Any]:
+    return tenant.unsearched.filter(person=person, is_hidden=True).values_list("before")
+
+
+@prepared
+def _off_record(person: Person | None, agent: Agent, since: datetime) -> QuerySet[Turn]:
+    theirs = Conversation.across_tenants.filter(person=person, agent=agent)
+    said = Turn.across_tenants.filter(conversation__in=theirs, is_off_record=True)
+    return said.filter(role=TurnRole.USER, created_at__gt=since).order_by("-created_at")[:200]
+
+
+@prepared
+def _paused_at(person: Person, agent: Agent, since: datetime) -> QuerySet[Conversation, Any]:
+    return person.conversations.filter(agent=agent, paused_at__gt=since).values_list("paused_at")
 
 
 def _own(actor: Actor) -> Q:

@@ -34,7 +34,11 @@ class Conversation(TenantOwned):
     )
     erased_revision = models.PositiveIntegerField(default=1, help_text="As an erasure left it.")
     erased_at = models.DateTimeField(null=True, help_text="When an erasure last touched it.")
-    reread_by = models.JSONField(default=list, help_text="Credentials that have read it since.")
+    unkept_reply_after = models.PositiveIntegerField(
+        null=True, help_text="The reply to this turn was in flight during that erasure."
+    )
+    is_confiding = models.BooleanField(default=False, help_text="The person's last turn was.")
+    paused_at = models.DateTimeField(null=True, help_text="Their last turn in a private pause.")
     extracted_through = models.PositiveIntegerField(default=0)
     extraction_due_at = models.DateTimeField(null=True, db_index=True)
     summary_due_at = models.DateTimeField(null=True, db_index=True)
@@ -76,10 +80,20 @@ class Turn(TenantOwned):
         default=False, help_text="A fact that cited it was refused as sensitive."
     )
     learning = models.CharField(max_length=10, choices=Learning, blank=True)
+    is_off_record = models.BooleanField(
+        default=False, help_text="It was said in confidence or while not learning, or answers that."
+    )
+    vectors = models.BinaryField(default=b"", help_text="For an erasure's search.")
+    encoded_by = models.CharField(max_length=255, blank=True, db_index=True)
 
     class Meta:
         default_related_name = "turns"
-        indexes = [age_index("turn_age")]
+        indexes = [
+            age_index("turn_age"),
+            models.Index(
+                fields=["conversation"], condition=models.Q(is_off_record=True), name="off_record"
+            ),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["conversation", "number"], name="turn_order")
         ]
@@ -106,6 +120,19 @@ class Fingerprint(TenantOwned):
             models.Index(fields=["conversation_key", "id"], name="fingerprint_order"),
             models.Index(fields=["created_at"], name="fingerprint_age"),
         ]
+
+
+class Unsearched(TenantOwned):
+    """A person's conversations and traces, which an erasure has yet to search for copies."""
+
+    search_id = models.UUIDField(db_index=True)
+    person = models.ForeignKey(Person, models.CASCADE, null=True, help_text="None: agents' jobs.")
+    before = models.DateTimeField(help_text="What came later is neither searched nor hidden.")
+    steps_left = models.PositiveIntegerField()
+    is_hidden = models.BooleanField(default=False, help_text="The search outlasted its request.")
+
+    class Meta:
+        default_related_name = "unsearched"
 
 
 class StepKind(models.TextChoices):

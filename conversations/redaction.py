@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import Invalid
 from conversations import search
+from sentences.confidence import Confides, confides
 from sentences.secrets import REDACTED, contains_secret, redact
 from sentences.words import count_tokens
 
@@ -23,11 +24,12 @@ class Redacted:
     had_secret: bool
     words: str
     tokens: int
+    confides: Confides
 
     @classmethod
     def of(cls, text: str) -> "Redacted":
         safe = redact(_storable("text", text))
-        return cls(safe, safe != text, search.index(safe), count_tokens(safe))
+        return cls(safe, safe != text, search.index(safe), count_tokens(safe), confides(safe))
 
 
 @dataclass(frozen=True)

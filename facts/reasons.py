@@ -40,6 +40,11 @@ class Reason:
         return EXPLANATIONS[self.code].belongs_in
 
 
+def on_record(code: str) -> str:
+    """The code as a lasting record holds it. A sensitive category is never kept beside a person."""
+    return "sensitive" if code in SENSITIVE else code
+
+
 def _doubt(why: str, for_person: StrOrPromise) -> Explanation:
     return Explanation(f"A person must confirm this: {why}.", for_person)
 
@@ -65,6 +70,14 @@ DOUBTS = {
         "the cited turn does not clearly say it",
         _("We were not sure that this is what was meant in the conversation."),
     ),
+    "erased": _doubt(
+        "they removed it earlier, and no newer turn of theirs is cited",
+        _("This, or something like it, was removed earlier. Keep it only if it is wanted again."),
+    ),
+    "copied_from_other_scope": _doubt(
+        "the same fact is kept in another scope",
+        _("The same is kept elsewhere, for other people."),
+    ),
 }
 
 _CONSENT = {
@@ -87,8 +100,12 @@ _CONSENT = {
     "in_confidence": Explanation(
         "The person asked that this not be remembered.", _("It was said in confidence.")
     ),
+    "since_pause": Explanation(
+        "The person has not spoken since a pause, so this may come from it. Cite their turn.",
+        _("It may come from a time when memory was paused."),
+    ),
     "erased": Explanation(
-        "The person removed this. Keep it again only if they say it again.",
+        "The person removed this. If they say it again, cite that turn.",
         _("It was removed earlier."),
     ),
 }
@@ -151,6 +168,11 @@ _SAFETY = {
         )
         for code in SENSITIVE
     },
+    "sensitive": Explanation(
+        "It is about a sensitive subject, which is not kept.",
+        _("It is about a sensitive subject, such as health or beliefs, which is not kept."),
+        "conversation",
+    ),
     "contact_details": Explanation(
         "Other people's contact details are not kept. Look them up when you need them.",
         _("It holds someone else's contact details."),

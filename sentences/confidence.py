@@ -1,8 +1,13 @@
 """Ways of asking that something not be kept. Patterns match folded text, so have no accents."""
 
 import re
+from enum import IntEnum
 
 from sentences.normalise import fold
+from sentences.words import terms
+
+ENDS = 500
+_ASIDES = frozenset(terms("actually wait oh oops sorry ok okay thanks way though last bit part"))
 
 _IT = r"(?:this|that|it|these|those|what i(?:'m| am| just|'ve)? \w+|any of (?:this|that|it))"
 _US = r"(?:us|ourselves|the two of us|you and (?:me|i)|me and you)"
@@ -65,36 +70,70 @@ _ENGLISH = [
     r"this is (?:strictly )?(?:private|confidential|a secret)(?= ?(?:[^\w\s]|$)| but| so)",
     rf"(?<!not )(?<!n't )(?<!dont )(?<!never )(?<!often )(?<!always ){_NO_SUBJECT}forget "
     r"(?:(?:that )?i (?:ever |just )?(?:said|told|mentioned)|what i (?:just )?(?:said|told)"
-    rf"|this{_AND_NO_MORE})",
+    rf"|that (?:i|my)|this{_AND_NO_MORE})",
 ]
 _OTHER_SPACED = [
+    # Spanish
+    r"no (?:te )?(?:lo |la )(?:recuerdes|guardes|anotes|apuntes|memorices|registres)",
+    r"no (?:recuerdes?|guardes?|anotes?|apuntes?|memorices?|registres?|almacenes?) "
+    r"(?:esto|eso|nada|lo que|lo siguiente|est[ea] (?:dato|informacion|conversacion))",
+    r"(?:esto|eso) no lo (?:recuerde|guarde|anote)s?|no te acuerdes de (?:esto|eso)",
+    r"no quiero que (?:lo )?(?:recuerd|guard|anot)es|no hace falta que (?:lo )?(?:recuerd|guard)es",
+    r"entre tu y yo|en confianza|extraoficialmente|no se lo (?:digas|cuentes) a nadie",
+    r"olvida (?:lo que|que te|esto)|(?:es|esto es) confidencial|fuera de registro",
     # Spanish and Portuguese
-    r"no (?:lo |la )(?:recuerdes|guardes|anotes|memorices)",
-    r"no (?:recuerdes|guardes|anotes|memorices) (?:esto|eso|nada|lo que)",
-    r"(?:quede|queda|fique|fica|solo|so|aqui|ca) entre (?:nosotr[oa]s|nos)"
-    r"|entre tu y yo|en confianza|extraoficialmente|no se lo digas a nadie|olvida lo que",
-    r"nao (?:se )?(?:lembre|guarde|salve|memorize|registre|anote)s? (?:d?isso|d?isto)|em segredo",
+    r"(?:quede|queda|fique|fica|solo|so|aqui|ca) entre (?:nosotr[oa]s|nos|a gente)",
+    r"entre (?:nosotr[oa]s|nos)(?= ?[,:])",
+    # Portuguese
+    r"nao (?:se |te )?(?:lembr[ea]|guard[ea]|salv[ea]|memoriz[ea]|regist[r]?[ea]|anot[ea]|grav[ea])s?"
+    r" (?:d?is[st]o|nada d?is[st]o|o que|d?ess[ae] (?:informacao|conversa))",
+    r"nao (?:quero que (?:voce |tu )?|precisa (?:de )?)(?:se )?(?:lembr|guard|salv|anot)(?:es?|ar)",
+    r"em segredo|(?:isso|isto) e (?:confidencial|segredo)|nao cont[ea]s? (?:a|para|pra) ninguem",
+    r"esquec[ea] (?:o que|que) eu",
     # French
-    r"(?<!je )(?<!tu )ne (?:(?:le |la )?(?:retiens|retenez|memorisez?)|t(?:'en|e) souviens)"
-    r" pas|n'enregistrez? pas (?:ca|cela|ceci)|reste entre nous|entre nous(?= ?[,:]| soit)"
-    r"|garde[sz]? (?:ca|cela|ceci) pour (?:toi|vous)|a titre confidentiel",
+    r"(?<!je )(?<!tu )(?:ne (?:le |la )?|ne l'|n')"
+    r"(?:retiens|retenez|memorisez?|enregistrez?|notez?|sauvegardez?) (?:surtout )?pas",
+    r"(?<!je )(?<!tu )ne (?:t'en|te|vous en|vous) (?:souviens|souvenez|rappelle|rappelez) pas",
+    r"ne (?:gardez?|conservez?) pas (?:ca|cela|ceci|cette info\w*|en memoire)",
+    r"ne pas (?:retenir|memoriser|enregistrer) (?:ca|cela|ceci|cette info\w*)",
+    r"ne veux pas que (?:tu|vous) (?:le |l')?(?:retien|reten|memoris|enregistr)\w+",
+    r"(?:reste|juste|c'est) entre nous|entre nous(?= ?[,:]| soit)|de toi a moi",
+    r"gardez? (?:ca|cela|ceci) pour (?:toi|vous)|a titre confidentiel|c'est confidentiel",
+    r"oubliez? (?:ce que|que) (?:je|j'ai)|ne le di(?:s|tes) a personne",
     # German and Dutch
-    r"(?:merke? dir|(?<!ich )speichere?) (?:das|dies|es) (?:bitte )?nicht"
-    r"|(?:bleibt|nur|ganz|mal) unter uns|unter uns(?= ?[,:]| gesagt)|im vertrauen"
-    r"|bitte nicht (?:merken|speichern)|behalte? (?:das|es) fur dich",
+    r"(?:merke? dir|merken sie sich|(?<!ich )(?:speichere?|notiere?(?: dir)?)|speichern sie) "
+    r"(?:bitte )?(?:das|dies|es|folgendes) (?:(?:bitte|aber|jetzt|lieber|besser) )*nicht",
+    r"(?:das|dies|bitte) (?:(?:bitte|aber) )*nicht (?:merken|speichern|notieren)",
+    r"(?:musst|brauchst|sollst) (?:du )?(?:dir )?(?:das )?nicht (?:zu )?(?:merken|speichern)",
+    r"nicht, dass du (?:dir )?(?:das|es) (?:merkst|speicherst)|nicht (?:merken|speichern)(?= ?:)",
+    r"(?:bleibt|nur|ganz|mal) unter uns|unter uns(?= ?[,:]| gesagt)|im vertrauen",
+    r"behalte? (?:das|es) (?:bitte )?fur dich|vergiss,? (?:was|dass) ich|das ist vertraulich",
     r"onthoud (?:dit|dat) niet|sla (?:dit|dat) niet op|(?:blijft|even) (?:tussen|onder) ons",
-    # Italian, Polish, Turkish and Russian
-    r"non (?:ricordar|memorizzar|salvar)(?:lo|e (?:questo|cio))",
-    r"(?:resti|rimanga|resta|detto) [tf]ra noi",
+    # Italian
+    r"non (?:ricordar|memorizzar|salvar|annotar|registrar|segnar)"
+    r"(?:(?:te)?lo|(?:e|ti) (?:di )?(?:questo|questa|cio|quello che))",
+    r"non (?:te )?lo (?:ricordare|memorizzare|salvare)|non voglio che (?:tu )?(?:lo )?(?:ricordi|salvi)",
+    r"(?:resti|rimanga|rimane|resta|detto) [tf]ra (?:di )?noi|[tf]ra (?:di )?noi(?= ?[,:])",
+    r"in confidenza|tienilo per te|non dirlo a nessuno|dimentica (?:quello|cio) che",
+    # Indonesian
+    r"(?:jangan|(?:tidak|nggak|gak|ga|tak) (?:usah|perlu)) (?:kamu )?(?:di)?"
+    r"(?:ingat|inget|simpan|catat|rekam)(?:-ingat)?(?= ?(?:[^\w\s]|$)| (?:ini|itu|hal|ya|yang|tapi|info))",
+    r"(?:di )?antara kita (?:saja|aja)|ini rahasia|rahasiakan|lupakan (?:yang|apa yang)",
+    r"jangan (?:bilang|kasih tahu|beri ?tahu) siapa",
+    # Polish, Turkish and Russian
     r"nie (?:zapamietuj|zapisuj) tego|miedzy nami(?= ?[,:.])|aramizda kalsin"
     r"|bunu (?:kaydetme|hatirlama)",
     r"не (?:запоминай|сохраняй|записывай)(?:те)?|не для протокола|по секрету",
     r"(?:это|только|строго) между нами|между нами(?= ?[,:])",
 ]
 _UNSPACED = [
-    r"(?:不要|别|別|不用|请勿|請勿)(?:记住|記住|记下|記下|记录|記錄|保存|告诉别人|告訴別人)|[请請]保密",
-    r"(?:覚え|記憶し|記録し|保存し)ないで|オフレコ|ここだけの話|内緒(?:に|だ|で)|秘密にして",
-    r"(?:기억|저장|기록)하지 ?(?:마|말)|비밀로 해|우리끼리(?:만| 얘기)",
+    r"(?:不要|别|別|不用|不必|请勿|請勿)(?:把.{1,8})?"
+    r"(?:记住|記住|记下|記下|记录|記錄|保存|存下|记(?=[，。,:：了]|$)|告诉别人|告訴別人)",
+    r"[请請]保密|[帮幫替]我保密|私下[说說跟]|我[们們]之[间間]的秘密|忘[掉了记記]我[刚剛][才刚剛]?[说說]",
+    r"(?:覚え|覚えておか|記憶し|記録し|保存し|メモし|記憶に残さ|記録に残さ)な(?:いで|くて(?:も)?いい)",
+    r"オフレコ|ここだけの話|内緒(?:に|だ|で)|秘密(?:にして|だけど|ですが)|(?:今の|これ|さっきの)(?:話)?は忘れて",
+    r"(?:기억|저장|기록|메모)(?:하지|해 ?두지)는? ?(?:마|말|않았으면)|(?:기억|저장) 안 ?해도",
+    r"비밀로 해|비밀인데|비밀이(?:야|에요)|우리끼리(?:만| 얘기| 하는)|오프 ?더 ?레코드|(?:말은|건) 잊어",
     r"لا (?:تحفظ|تسجل) (?:هذا|ذلك)|بيني وبينك|याद मत रख|सेव मत कर",
 ]
 
@@ -104,3 +143,21 @@ CONFIDENCE = re.compile(rf"\b(?:{'|'.join(_ENGLISH + _OTHER_SPACED)})\b|{'|'.joi
 def in_confidence(turn: str) -> bool:
     """Whether the person asks that what they say not be remembered."""
     return bool(CONFIDENCE.search(fold(turn)))
+
+
+class Confides(IntEnum):
+    NOTHING = 0
+    ITSELF = 1
+    THE_TURN_BEFORE = 2
+
+
+def confides(turn: str) -> Confides:
+    """A request that comes alone, such as "Forget I said that", is about the turn before it.
+
+    Only the ends of a long turn are read: what lies between is usually pasted.
+    """
+    ends = fold(turn if len(turn) <= 2 * ENDS else f"{turn[:ENDS]} {turn[-ENDS:]}")
+    rest, requests = CONFIDENCE.subn(" ", ends)
+    if not requests:
+        return Confides.NOTHING
+    return Confides.ITSELF if set(terms(rest)) - _ASIDES else Confides.THE_TURN_BEFORE

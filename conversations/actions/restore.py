@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from accounts.actor import Actor
+from accounts.modes import Mode
 from audit import chain
 from audit.vocabulary import Action
 from conversations import resends, search
@@ -50,6 +51,7 @@ def restore_conversation(actor: Actor, row: Conversation, turns: Sequence[PastTu
             tokens=turn.said.tokens,
             mode=turn.mode,
             is_sensitive=turn.is_sensitive,
+            is_off_record=turn.mode != Mode.NORMAL or bool(turn.said.confides),
             created_at=turn.at,
         )
         for turn in turns

@@ -13,7 +13,7 @@ from accounts.actor import Actor
 from accounts.errors import Forbidden
 from accounts.models import Role, Scope, ScopeKind
 from accounts.modes import allowance
-from facts.models import Dispute, Fact
+from facts.models import Dispute, Fact, FactIndex
 
 RECHECK_WINDOW = timedelta(days=14)
 
@@ -66,7 +66,7 @@ def in_scopes(actor: Actor, shared: QuerySet[Scope]) -> QuerySet[Fact]:
     if actor.agent:
         found = found.filter(
             Q(scope__agent=None) | Q(scope__agent=actor.agent) | Q(all_agents=True)
-        )
+        ).exclude(pk__in=FactIndex.objects.filter(is_withheld=True).values("fact"))
     return _annotated(found)
 
 

@@ -25,19 +25,6 @@ def pin_facts(actor: Actor, seen: Mapping[UUID, int | None]) -> list[Fact]:
         ]
 
 
-def erase_facts(actor: Actor, fact_ids: Sequence[UUID]) -> list[Erasure]:
-    with chain.writing(actor):
-        chosen = [facts.managed_fact(actor, fact_id).pk for fact_id in fact_ids]
-        left = actor.tenant.facts  # Erasing one takes its retired twins too.
-        return [erase.erase_fact(actor, pk) for pk in chosen if left.filter(pk=pk).exists()]
-
-
-def preview_erasing_facts(actor: Actor, fact_ids: Sequence[UUID]) -> Erasure:
-    """One preview for them all, in which a turn that repeats several counts once."""
-    chosen = [facts.managed_fact(actor, fact_id) for fact_id in fact_ids]
-    return erase.receipt(sweeps.of_facts(chosen), preview=True)
-
-
 def make_private(actor: Actor, conversation_id: UUID) -> Erasure:
     """Keep nothing more of a conversation, and erase what is kept of it already."""
     with chain.writing(actor):

@@ -16,11 +16,12 @@ from audit.vocabulary import Action
 from conversations.actions import traces
 from database import rows
 from facts import gate, unlocked
-from facts.actions import imported_history, versions
+from facts.actions import storing, versions
 from facts.drafts import Draft, Outcome, Previous, Result
+from facts.erasure import citations
 from facts.gate import Reading, Verdict, capacity
 from facts.models import Content, Dispute, Fact, Proposal, ProposalStatus, Retirement
-from facts.reasons import Reason
+from facts.reasons import Reason, on_record
 from facts.review import proposing
 from sentences.concerns import SENSITIVE
 
@@ -51,7 +52,7 @@ def dry_run(actor: Actor, draft: Draft) -> Outcome:
         verdict.reasons,
         fact=verdict.target,
         conflicts=verdict.conflicts,
-        evicted=verdict.evictions,
+        evicted=() if verdict.result == Result.HELD else verdict.evictions,
     )
 
 
@@ -63,17 +64,19 @@ def carry_out(actor: Actor, verdict: Verdict) -> Outcome:
         case Result.HELD:
             return hold(actor, verdict)
         case Result.UNCHANGED:
-            if verdict.renews and verdict.target:
-                _renew(actor, verdict.target, verdict)
-            return Outcome(Result.UNCHANGED, verdict.reasons, fact=verdict.target)
+            return _leave_unchanged(actor, verdict)
     outcome = store(actor, verdict)
+    if verdict.target and verdict.cited.turn:  # If its words stay, so does their first source.
+        citations.record(verdict.cited.turn, fact=verdict.target)
     # A person's own write is never held, so what it contradicts is put up for a second look.
-    Dispute.objects.bulk_create(Dispute(fact=fact) for fact in verdict.conflicts)
+    Dispute.objects.bulk_create(
+        Dispute(fact=fact, raised_by=outcome.fact) for fact in verdict.conflicts
+    )
     return outcome
 
 
 def refuse(actor: Actor, verdict: Verdict) -> Outcome:
-    codes = [reason.code for reason in verdict.reasons]
+    codes = _recorded(verdict.reasons)
     scope = verdict.candidate.scope if verdict.candidate else None
     chain.record(
         actor,
@@ -84,85 +87,34 @@ def refuse(actor: Actor, verdict: Verdict) -> Outcome:
         reason=codes[0],
         reasons=codes,
     )
-    if verdict.cited.turn and SENSITIVE.intersection(codes):
+    if verdict.cited.turn and "sensitive" in codes:
         traces.mark_sensitive(verdict.cited.turn)
     return Outcome(Result.REFUSED, verdict.reasons, conflicts=verdict.conflicts)
 
 
 def store(actor: Actor, verdict: Verdict, *, approver: Actor | None = None) -> Outcome:
-    """Write what the gate has passed: a new fact, or a new version of its target."""
-    candidate, target, draft = _candidate(verdict), verdict.target, verdict.reading.draft
-    signer = approver or actor
+    """Write what the gate has passed, and say what became of it."""
+    target, asked = verdict.target, verdict.reading.draft.expires_at
     previous = Previous(target.pk, target.text, target.version, target.is_live) if target else None
-    fact = target or candidate
-    revived = target is not None and not target.is_live
-    reworded = target is None or candidate.differs(target, Content.WORDS)
-    for evicted in verdict.evictions:
-        versions.retire(signer, evicted, Retirement.EVICTED)
-
-    if candidate.topic:  # An expired fact holds its slot until someone retires it.
-        in_slot = candidate.scope.facts.filter(topic=candidate.topic, retired_at=None)
-        for expired in in_slot.exclude(pk=fact.pk):
-            versions.retire(signer, expired, Retirement.EXPIRED)
-
-    fact.take(candidate, Content.SETTINGS)
-    if reworded:
-        fact.take(candidate, (*Content.WORDS, *Content.PROVENANCE))
-        for name, value in (draft.credit or {}).items():
-            setattr(fact, name, value)
-        fact.approver, fact.vouched = None, False
-    has_time_left = target is not None and target.expires_at > timezone.now()
-    if draft.expires_at or not has_time_left or (reworded and not fact.expiry_is_persons):
-        fact.expires_at = capacity.expiry(candidate, draft.expires_at)
-        fact.expiry_is_persons = actor.is_person and draft.expires_at is not None
-    if approver:
-        fact.approver = approver.person
-    fact.vouched |= signer.is_person
-    fact.confirmed_at, fact.retired_at, fact.retirement = timezone.now(), None, ""
-
-    details: dict[str, Any] = {
-        "source": _source_id(actor, verdict),
-        "origin": fact.origin,
-        "evidence": fact.evidence,
-        "type": fact.type,
-    }
-    if target:
-        action = Action.FACT_RESTORED if revived and not reworded else Action.FACT_UPDATED
-        versions.save_version(signer, fact, action, **details)
-    elif draft.past:
-        imported_history.save(signer, fact, draft.past, **details)
-    else:
-        versions.save_version(signer, fact, Action.FACT_STORED, **details)
-    if reworded or revived:
-        index = verdict.reading.index_for(fact)
-        if not reworded:  # It keeps its record, less the streaks that would retire it again.
-            index.save(update_fields=["model", "sentence", "unused", "failures_in_a_row"])
-        elif target:
-            index.save()
-        else:
-            rows.insert(index)
-    for settled in proposing.same_proposals(actor, candidate):
-        versions.close_proposal(actor, settled, ProposalStatus.SUPERSEDED)
-    if revived:  # The server's question, whether to put a failing procedure back, is answered.
-        asked = fact.proposals.filter(status=ProposalStatus.PENDING, author=None, agent=None)
-        versions.close_proposals(signer, asked, ProposalStatus.SUPERSEDED)
-    if draft.coexists_with and not approver:
-        lapsed = Dispute.objects.filter(proposal__author=actor.person, proposal__agent=actor.agent)
-        lapsed.filter(
-            fact__in=draft.coexists_with, proposal__lapses_at__lte=timezone.now()
-        ).delete()
-    if target and reworded:
-        versions.reopen_proposals(fact)
-    if reworded:
-        fact.disputed = False
+    _candidate(verdict)
+    fact = storing.write(actor, verdict, approver, _source_id(actor, verdict))
     return Outcome(
         verdict.result,
         fact=fact,
         previous=previous,
         conflicts=verdict.conflicts,
         evicted=verdict.evictions,
-        is_shortened=bool(draft.expires_at and fact.expires_at < draft.expires_at),
+        is_shortened=bool(asked and fact.expires_at < asked),
     )
+
+
+def _leave_unchanged(actor: Actor, verdict: Verdict) -> Outcome:
+    fact, turn = verdict.target, verdict.cited.turn
+    if fact and turn:
+        citations.record(turn, fact=fact)
+    if fact and verdict.renews:
+        _renew(actor, fact, verdict)
+    return Outcome(Result.UNCHANGED, verdict.reasons, fact=fact)
 
 
 def _renew(actor: Actor, fact: Fact, verdict: Verdict) -> None:
@@ -199,6 +151,8 @@ def hold(actor: Actor, verdict: Verdict, **dates: datetime) -> Outcome:
     queued = proposing.enqueue(actor, proposal, verdict.reasons, source=_source_id(actor, verdict))
     if queued is None:
         return refuse(actor, replace(verdict, reasons=(Reason("queue_full"),)))
+    if verdict.cited.turn:
+        citations.record(verdict.cited.turn, proposal=queued)
     if proposing.dispute(queued, verdict.conflicts) and queued is not proposal:
         queued.version += 1  # Approving it now does more than it did.
         queued.save(update_fields=["version"])
@@ -211,6 +165,10 @@ def _candidate(verdict: Verdict) -> Fact:
     if verdict.candidate.scope._state.adding:
         verdict.candidate.scope.save()
     return verdict.candidate
+
+
+def _recorded(reasons: tuple[Reason, ...]) -> list[str]:
+    return list(dict.fromkeys(on_record(reason.code) for reason in reasons))
 
 
 def _source_id(actor: Actor, verdict: Verdict) -> UUID | None:
@@ -228,7 +186,7 @@ def _trace(actor: Actor, verdict: Verdict, outcome: Outcome) -> None:
             actor,
             run,
             outcome=outcome.result,
-            reasons=[reason.code for reason in outcome.reasons],
+            reasons=_recorded(outcome.reasons),
             fact=outcome.fact and outcome.fact.pk,
             proposal=outcome.proposal and outcome.proposal.pk,
         )

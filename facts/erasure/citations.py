@@ -18,7 +18,7 @@ LONGEST_REPLY = 50  # In turns, tool calls included.
 
 
 def record(turn: Turn, *, fact: Fact | None = None, proposal: Proposal | None = None) -> None:
-    """For a write that made no version or proposal of its own, which would name its turn."""
+    """A restatement makes no version, and a settled proposal loses its source, so this is kept."""
     CitedTurn.objects.get_or_create(turn_id=turn.pk, fact=fact, proposal=proposal)
 
 

@@ -150,7 +150,7 @@ def _search_one(
             sweeps.add_passages(sweep, going)
             now = _revisions(search, person)
             touched = {*sweep.summaries.values_list("pk", flat=True), *(p.row for p in going)}
-            # A state that was written meanwhile may have a new copy, so it is read again.
+            # A state or summary written meanwhile may have a new copy, so it is read again.
             counts_as_done &= all(now.get(pk) == revisions.get(pk) for pk in touched)
             deleting.carry_on(actor, search.erasure_id, sweep)
         if counts_as_done:
@@ -194,8 +194,9 @@ def _waiting(search: Search) -> QuerySet[Unsearched]:
     return search.tenant.unsearched.filter(search_id=search.pk)
 
 
-def _revisions(search: Search, person: UUID | None) -> dict[UUID, int]:
-    return dict(search.tenant.conversations.filter(person=person).values_list("pk", "revision"))
+def _revisions(search: Search, person: UUID | None) -> dict[UUID, object]:
+    theirs = search.tenant.conversations.filter(texts.owned_by(search.tenant, person))
+    return {pk: rest for pk, *rest in theirs.values_list("pk", "revision", "summarised_at")}
 
 
 def _distinct(passages: Iterable[Passage]) -> list[Passage]:

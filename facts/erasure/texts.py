@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, NamedTuple, Self
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from accounts.models import Scope, Tenant
 from conversations import passages as splitting
@@ -82,13 +82,16 @@ def of_owner(
     tenant: Tenant, sought: Sought, person: UUID | None, before: datetime, model: str
 ) -> list[Text]:
     """Every text of one person's that may hold a copy. `model` is the one that reads today."""
-    theirs = belonging_to([person] if person else [], and_jobs_of=None if person else tenant)
     texts = [
-        *_conversations(tenant, theirs, before, model),
+        *_conversations(tenant, owned_by(tenant, person), before, model),
         *_memory(tenant, sought, person, before),
     ]
     asked = signals.searching.send(Text, tenant=tenant, sought=sought, person=person)
     return texts + [text for _receiver, more in asked for text in more]
+
+
+def owned_by(tenant: Tenant, person: UUID | None) -> Q:
+    return Q(person=person) if person else belonging_to((), and_jobs_of=tenant)
 
 
 def _conversations(tenant: Tenant, theirs: Q, before: datetime, model: str) -> Iterator[Text]:
@@ -131,7 +134,7 @@ def _memory(tenant: Tenant, sought: Sought, person: UUID | None, before: datetim
         yield Text("notes", pk, pairs.ASSISTANT, sentences_of(text))
 
 
-def other_facts(tenant: Tenant, sought: Sought, person: UUID) -> Any:
+def other_facts(tenant: Tenant, sought: Sought, person: UUID) -> QuerySet[Fact]:
     """Their other agents' facts, and retired ones. What is in use beside an erased fact stays."""
     theirs = tenant.facts.filter(scope__in=tenant.scopes.filter(person=person))
     return theirs.exclude(Fact.live(), scope=sought.scope).exclude(type=FactType.PROCEDURE)

@@ -1,6 +1,11 @@
-"""The gate that every write passes: `read` does the slow work, and `decide` runs locked."""
+"""The gate that every write passes.
 
-from facts.gate.reading import Reading, read, read_formats
-from facts.gate.verdict import Verdict, decide, decide_out_of_use
+`read` runs the models on a draft, with no lock held. `decide` then takes it through the steps
+listed in `steps.py`, under the tenant's lock, and says whether to store, hold or refuse it.
+"""
 
-__all__ = ["Reading", "Verdict", "decide", "decide_out_of_use", "read", "read_formats"]
+from facts.gate.reading import Reading, read
+from facts.gate.steps import decide
+from facts.gate.verdict import Verdict
+
+__all__ = ["Reading", "Verdict", "decide", "read"]

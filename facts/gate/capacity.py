@@ -1,4 +1,4 @@
-"""Caps and lifetimes."""
+"""How many facts a scope holds, which go when it is full, and how long a fact lasts."""
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
@@ -8,7 +8,7 @@ from django.utils import timezone
 from accounts.policy import Policy
 from facts.gate import comparison_rows
 from facts.gate.target import Place
-from facts.models import Content, Evidence, Fact, FactType
+from facts.models import Content, Fact, FactType
 
 STANDING_ORDER_CAP = 5
 
@@ -29,8 +29,6 @@ def evictions(candidate: Fact, place: Place, leaving: Collection[Fact]) -> tuple
     excess = len(peers) + 1 - _cap(candidate, policy)
     if excess <= 0 or (target and target.is_live):
         return ()
-    if candidate.evidence == Evidence.IMPORTED:  # An import fills a scope, and pushes nothing out.
-        return None
     others = comparison_rows.in_full(place.scope.tenant, peers)
     evictable = sorted((fact for fact in others if not fact.is_protected), key=_worth)
     return tuple(evictable[:excess]) if len(evictable) >= excess else None

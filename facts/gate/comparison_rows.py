@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from accounts.models import Scope, Tenant
+from accounts.models import Agent, Person, Scope, Tenant
 from database.prepared import prepared
 from facts.models import Fact, FactType, Retirement
 
@@ -35,6 +35,13 @@ _COLUMNS = (*ComparisonRow._fields[:-2], "index__model", "index__sentence")
 def beside(scope: Scope) -> list[ComparisonRow]:
     """A scope's live facts; for a personal one, also those opened to all agents."""
     return list(map(ComparisonRow._make, _beside(scope.pk, scope.person_id, timezone.now())))
+
+
+def personal(person: Person, agent: Agent) -> list[ComparisonRow]:
+    """The person's live facts that this agent can read."""
+    readable = Q(scope__agent=agent) | Q(all_agents=True)
+    found = Fact.across_tenants.filter(readable, Fact.live(), scope__in=person.scopes.all())
+    return list(map(ComparisonRow._make, found.values_list(*_COLUMNS)))
 
 
 def in_use_or_stopped(tenant: Tenant, ids: Iterable[UUID]) -> list[ComparisonRow]:

@@ -1,4 +1,4 @@
-"""May anything be learned here, and is the writer's word for it good enough?"""
+"""Whether anything may be learned now, and whether the writer's evidence is good enough."""
 
 from collections.abc import Iterator
 
@@ -20,8 +20,8 @@ def consent_refusals(actor: Actor, reading: Reading, cited: Citation) -> Iterato
         yield Reason(allowed.limit)
     elif cited.is_gone:
         yield Reason("turn_not_kept", "source.turn")
-    elif reading.in_confidence:
-        yield Reason("in_confidence")
+    elif reading.off_record:
+        yield Reason(reading.off_record)
 
 
 def establish(actor: Actor, reading: Reading, cited: Citation) -> Evidence:

@@ -12,11 +12,11 @@ from audit.vocabulary import Via
 from conversations.access import Citation, citation
 from conversations.models import TurnRole
 from facts.drafts import Draft, Source
+from facts.gate import off_record
 from facts.models import Fact, FactIndex, FactType
 from facts.reader import Reader, reader
 from sentences import evidence
 from sentences.concerns import Finding
-from sentences.confidence import in_confidence
 from sentences.evidence import Support
 from sentences.judge import screen
 from sentences.sentence import Sentence
@@ -34,7 +34,7 @@ class Reading:
     model: str
     findings: tuple[tuple[str, Finding], ...]  # Each with the name of its field.
     support: Support  # From the cited turn.
-    in_confidence: bool
+    off_record: str = ""  # A reason's code, if the words were said in confidence or in a pause.
 
     def index_for(self, fact: Fact) -> FactIndex:
         sentence = self.sentence.to_bytes()
@@ -53,7 +53,6 @@ def read(actor: Actor, draft: Draft) -> Reading:
         found = models.judge_aside(text) if name in _PROSE else screen(text)
         findings += [(name, finding) for finding in found]
     cited = cite(actor, draft.source.conversation, draft.source.turn)
-    said = cited.turn.text if cited.turn else ""
     return Reading(
         draft,
         models.read(draft.text),
@@ -61,7 +60,7 @@ def read(actor: Actor, draft: Draft) -> Reading:
         models.model,
         tuple(findings),
         _support(models, cited, draft),
-        in_confidence=any(map(in_confidence, filter(None, (said, draft.source.quote)))),
+        off_record.refusal_code(actor, draft, cited),
     )
 
 
@@ -70,7 +69,7 @@ def read_formats(draft: Draft) -> Reading:
     texts = [("text", draft.text), *side_texts(draft)]
     findings = tuple((name, finding) for name, text in texts for finding in screen(text))
     sentence = Sentence.read(draft.text, None)
-    return Reading(draft, sentence, None, "", findings, Support.UNKNOWN, in_confidence=False)
+    return Reading(draft, sentence, None, "", findings, Support.UNKNOWN)
 
 
 def cite(actor: Actor, name: str, turn: int | None) -> Citation:

@@ -139,6 +139,14 @@ class FactIndex(models.Model):
     failures = models.PositiveIntegerField(default=0)
     failures_in_a_row = models.PositiveIntegerField(default=0)
     author_left = models.BooleanField(default=False)
+    is_withheld = models.BooleanField(
+        default=False, help_text="From agents, until a search tells if it copies an erased fact."
+    )
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["fact"], condition=models.Q(is_withheld=True), name="withheld")
+        ]
 
 
 class Dispute(models.Model):
@@ -146,3 +154,6 @@ class Dispute(models.Model):
 
     fact = models.ForeignKey(Fact, models.CASCADE, related_name="disputes")
     proposal = models.ForeignKey("Proposal", models.SET_NULL, null=True, related_name="disputes")
+    raised_by = models.ForeignKey(
+        Fact, models.CASCADE, null=True, related_name="+", help_text="A fact that a person wrote."
+    )

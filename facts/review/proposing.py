@@ -7,8 +7,8 @@ from audit import chain
 from audit.vocabulary import Action
 from facts.access import proposals
 from facts.actions import versions
-from facts.models import Content, Dispute, Fact, Proposal, ProposalStatus
-from facts.reasons import Reason
+from facts.models import CitedTurn, Content, Dispute, Fact, Proposal, ProposalStatus
+from facts.reasons import Reason, on_record
 from sentences.normalise import fold
 
 
@@ -17,9 +17,11 @@ def enqueue(
 ) -> Proposal | None:
     """Queue a proposal, merged with the author's earlier ones. None if their queue is full."""
     asked = (*Content.WORDS, *Content.SETTINGS, "fact_id", "retires", "coexists_with")
+    cited = []
     for earlier in same_proposals(actor, proposal):
         if not proposal.differs(earlier, asked):
             return earlier
+        cited += [earlier.pk] if fold(earlier.text) == fold(proposal.text) else []
         versions.close_proposal(actor, earlier, ProposalStatus.SUPERSEDED)
     has_author = actor.person or actor.agent
     if has_author and len(proposals.queue_of(actor)) >= actor.tenant.policy.proposal_cap:
@@ -28,6 +30,8 @@ def enqueue(
     ends = (proposal.created_at + Proposal.LIFE, proposal.lapses_at, proposal.expires_at)
     proposal.lapses_at = min(filter(None, ends))
     proposal.save()
+    if cited:
+        CitedTurn.objects.filter(proposal__in=cited).update(proposal=proposal)
     chain.record(
         actor,
         Action.PROPOSAL_HELD,
@@ -36,8 +40,8 @@ def enqueue(
         scope=proposal.scope_id,
         source=source,
         expires_at=proposal.lapses_at,
-        reason=reasons[0].code,
-        reasons=[reason.code for reason in reasons],
+        reason=on_record(reasons[0].code),
+        reasons=[on_record(reason.code) for reason in reasons],
         fact=proposal.fact_id,
     )
     return proposal

@@ -18,7 +18,7 @@ from facts import gate, unlocked
 from facts.access import facts, proposals
 from facts.actions import remember, versions
 from facts.drafts import Columns, Draft, Outcome, Result, Source
-from facts.erasure import erase
+from facts.erasure import citations, erase
 from facts.gate import Reading, Verdict
 from facts.models import Evidence, Fact, Origin, Proposal, ProposalStatus, Retirement
 from facts.reader import reader
@@ -134,6 +134,8 @@ def _settle(
     replaced = [f for f in superseded if f != verdict.target and f.pk not in draft.coexists_with]
     # Closed first, so that storing it does not take it for an earlier proposal of the same.
     proposal.fact = verdict.target
+    if verdict.target:
+        citations.hand_over(proposal, verdict.target)
     versions.close_proposal(actor, proposal, ProposalStatus.APPROVED)
     if verdict.result == Result.UNCHANGED:
         return Outcome(Result.UNCHANGED, verdict.reasons, verdict.target, proposal=proposal)

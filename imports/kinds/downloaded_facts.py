@@ -18,6 +18,7 @@ from facts.drafts import Columns, Draft, Past, Result
 from facts.gate import capacity
 from facts.models import Content, Evidence, Fact, Retirement
 from facts.reasons import Reason
+from imports import judging
 from imports.fields import Choice, Count, Each, Fields, Flag, Name, PastMoment
 from imports.kinds.entry import DownloadedForm
 from imports.kinds.plain_facts import FactEntry, WordingForm, keeping_of, without_erased_source
@@ -153,7 +154,7 @@ class PersonalFactEntry(FactEntry):
         return IMPORTED_BEFORE
 
     def _write_retired(self, author: Actor, past: Past) -> RowOutcome:
-        verdict = gate.decide_out_of_use(author, without_erased_source(author, self.reading))
+        verdict = judging.decide_out_of_use(author, without_erased_source(author, self.reading))
         if verdict.result == Result.REFUSED or verdict.candidate is None:
             return RowOutcome.of(remember.refuse(author, verdict))
         # One that had expired is retired as of then, so that its 30 days do not start afresh.
@@ -168,7 +169,7 @@ class PersonalFactEntry(FactEntry):
     def _past(self, author: Actor) -> Past:
         row, versions = self.row, []
         for version, reading in self._versions:
-            verdict = gate.decide_out_of_use(author, without_erased_source(author, reading))
+            verdict = judging.decide_out_of_use(author, without_erased_source(author, reading))
             if verdict.result != Result.REFUSED and verdict.candidate:
                 versions.append(_version(author, version, verdict.candidate))
         identity = {

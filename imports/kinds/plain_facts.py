@@ -18,9 +18,10 @@ from facts.drafts import Columns, Draft, Past, Source
 from facts.gate import safety
 from facts.models import Content, Fact, FactType, Origin
 from facts.reasons import Reason
+from imports import judging
 from imports.fields import Choice, Fields, Flag, Lines, Moment, PastMoment, Text
 from imports.kinds.entry import Entry
-from imports.outcomes import ALREADY_HERE, CHANGED_SINCE, RowOutcome
+from imports.outcomes import ALREADY_HERE, CHANGED_SINCE, IMPORTED_BEFORE, RowOutcome
 from oversight.models.imports import Import, RowResult
 from sentences.normalise import clean
 
@@ -126,9 +127,17 @@ class FactEntry(Entry):
 
     def write(self, author: Actor, batch: Import) -> RowOutcome:
         keeping = keeping_of(self.row) if self.scope == PERSONAL else {}
-        return self.once_said(author) or self.propose(
-            author, past=Past(keeping) if keeping else None
-        )
+        if known := self.once_said(author):
+            return known
+        # A row that another row or fact made needless must not take its place once that is gone.
+        draft, tenant = self.reading.draft, author.tenant
+        mark = tenant.keyed_hash("needless row", self.user, self.agent, self.scope, draft.text)
+        if allowance(author).learns and tenant.tombstones.filter(digest=mark).exists():
+            return IMPORTED_BEFORE
+        outcome = self.propose(author, past=Past(keeping) if keeping else None)
+        if outcome.result == RowResult.UNCHANGED:
+            tenant.tombstones.create(digest=mark)
+        return outcome
 
     def propose(self, author: Actor, **changes: Any) -> RowOutcome:
         """Through the gate, as its agent's write for its person."""
@@ -136,7 +145,7 @@ class FactEntry(Entry):
 
     def decide(self, author: Actor, **changes: Any) -> gate.Verdict:
         draft = replace(self.reading.draft, **changes)
-        return gate.decide(
+        return judging.decide(
             author, without_erased_source(author, replace(self.reading, draft=draft))
         )
 

@@ -14,7 +14,7 @@ from conversations.actions.restore import PastStep, PastTurn
 from conversations.actions.sessions import MAX_SUMMARY
 from conversations.models import Conversation, StepKind, TurnRole
 from conversations.redaction import Redacted, RedactedState, require_plain_name
-from facts.erasure import sweeps
+from facts.erasure import tombstones
 from imports.fields import Choice, Count, Each, Flag, Name, Object, PastMoment, Text
 from imports.kinds.entry import DownloadedForm, Entry
 from imports.outcomes import ERASED, NOT_IN_USE, RowOutcome
@@ -155,7 +155,7 @@ class RunEntry(Entry):
         is_erased = author.tenant.conversations.filter(pk=key, name="").exists()
         if is_erased or access.steps(author).filter(run_id=key).exists():
             return _NAME_IS_TAKEN
-        if author.tenant.tombstones.filter(digest=sweeps.erased_run(author.tenant, key)).exists():
+        if tombstones.marks_run(author.tenant, key):
             return ERASED
         restore.restore_run(author, name, self._steps)
         return RowOutcome(RowResult.STORED)

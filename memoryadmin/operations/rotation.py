@@ -10,6 +10,7 @@ from django.db.models import Model
 from accounts import encryption
 from accounts.errors import Problem
 from accounts.models import Provider, Tenant
+from facts.models import Search
 from oversight.models import ImportRow, Webhook
 
 SEALED_COLUMNS: dict[type[Model], str] = {
@@ -17,6 +18,7 @@ SEALED_COLUMNS: dict[type[Model], str] = {
     Provider: "sealed_secret",
     Webhook: "sealed_secret",
     ImportRow: "sealed",
+    Search: "sealed_wordings",
     Authenticator: "data",
 }
 _ENCRYPTED_BY_ALLAUTH = ("secret", "seed")

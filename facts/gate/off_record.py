@@ -1,0 +1,55 @@
+"""Nothing is learned from words said in confidence or in a pause, whatever source a write names.
+
+Such words count again only when the person says them openly, and the write cites that newer turn.
+"""
+
+from collections.abc import Iterable
+
+from accounts.actor import Actor
+from accounts.modes import Mode
+from conversations import access
+from conversations.access import Citation
+from facts.drafts import Draft
+from facts.reader import reader
+from sentences.confidence import in_confidence
+from sentences.evidence import Support
+from sentences.gist import RELATIONS, gist
+from sentences.words import terms
+
+# The model reads the turns that share most words with the fact, and the latest, which may not.
+MOST_ALIKE = 3
+LATEST = 2
+MOST_WORDS = 0.66
+
+
+def refusal_code(actor: Actor, draft: Draft, cited: Citation) -> str:
+    """Why the draft may not be learned, or an empty string."""
+    turn = cited.turn
+    if _any_in_confidence([turn.text if turn else "", draft.source.quote]):
+        return "in_confidence"
+    if turn and turn.is_off_record:
+        return "in_confidence" if turn.mode == Mode.NORMAL else "mode"
+    if actor.agent is None or draft.said_at:  # An import or an approval is not being said now.
+        return ""
+    if turn is None and access.last_spoke_in_a_private_pause(actor):
+        return "since_pause"
+    said = access.said_off_record(actor, since=turn.created_at if turn else None)
+    words = (gist(draft.text) - RELATIONS) & set(terms(draft.text))
+    shares = [sum(f" {word} " in each.words for word in words) / (len(words) or 1) for each in said]
+    alike = sorted(filter(shares.__getitem__, range(len(said))), key=lambda at: -shares[at])
+    for at in dict.fromkeys([*alike[:MOST_ALIKE], *range(len(said))[:LATEST]]):
+        is_confided = said[at].mode == Mode.NORMAL
+        if _shows(said[at].text, draft.text, shares[at] >= MOST_WORDS, is_confided=is_confided):
+            return "in_confidence" if is_confided else "mode"
+    return ""
+
+
+def _shows(said: str, fact: str, has_its_words: bool, *, is_confided: bool) -> bool:
+    if reader().models is None or (has_its_words and is_confided):
+        return has_its_words
+    support = reader().support(said, fact, "")
+    return support in (Support.YES, Support.UNKNOWN) or (has_its_words and support != Support.NO)
+
+
+def _any_in_confidence(texts: Iterable[str]) -> bool:
+    return any(map(in_confidence, filter(None, texts)))
