@@ -58,6 +58,7 @@ class Action(TextChoices):
     FACT_RETIRED = "fact.retired", _("Fact retired")
     FACT_RESTORED = "fact.restored", _("Fact brought back")
     FACT_ERASED = "fact.erased", _("Fact erased")
+    COPIES_ERASED = "fact.copies_erased", _("Copies of an erased fact removed")
     PROPOSAL_HELD = "proposal.held", _("Write held")
     PROPOSAL_APPROVED = "proposal.approved", _("Proposal approved")
     PROPOSAL_REJECTED = "proposal.rejected", _("Proposal rejected")

@@ -14,7 +14,7 @@ from accounts.access import members, scopes
 from accounts.actions import logins
 from accounts.actions.people import require_not_self
 from accounts.actor import Actor
-from accounts.errors import Conflict, Forbidden, NotFound, Stale
+from accounts.errors import Conflict, Forbidden, NotFound
 from accounts.models import Agent, Person, Scope, Tenant, User
 from audit import chain
 from audit.models import Event
@@ -61,8 +61,8 @@ def erase_facts(
     """
     with chain.writing(actor):
         chosen = _erasable_facts(actor, seen)
-        if any(seen[fact.pk] not in (None, fact.version) for fact in chosen):
-            raise Stale(_("This changed after you saw it, so nothing was erased. Look again."))
+        for fact in chosen:
+            fact.require_version(seen[fact.pk])
         return carry_out(actor, sweeps.of_facts(chosen), spared=sorted(spared))
 
 
@@ -71,6 +71,7 @@ def preview_facts(actor: Actor, fact_ids: Collection[UUID]) -> Preview:
     twins = sweep.facts.filter(scope__person=person).exclude(pk__in=fact_ids)
     erasure = _previewed(sweep)
     turns = sweep.turns.filter(conversation__person=person).order_by("created_at")
+    turns = turns.select_related("conversation__agent")
     if person is None:
         return Preview(erasure, [], [], [])
     whole = {*fact_ids, *(row.pk for row in (*twins, *turns))}

@@ -53,6 +53,10 @@ class ReceiptSerializer(serializers.Serializer[Any]):
     held = serializers.BooleanField(
         source="is_held", help_text="A legal hold keeps a copy that only compliance staff see."
     )
+    progress = serializers.IntegerField(
+        help_text="Below 100, a search for copies is to run or is running in the background. "
+        "Until it ends, the conversations to be searched are hidden and `counts` may grow."
+    )
     scrubbed_at = serializers.DateTimeField(
         allow_null=True, help_text="When the bytes left SQLite's files; null until they have."
     )

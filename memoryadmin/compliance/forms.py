@@ -243,5 +243,5 @@ class NewHold(ActorForm):
         subject, scope = self.cleaned_data["user"], self.cleaned_data["scope"]
         if bool(subject) == bool(scope):
             self.add_error("user", _("Give either a person or a scope."))
-        elif subject and subject.person is None:
+        elif subject and not (subject.person or subjects.has_held_copy(self.actor, subject)):
             self.add_error("user", _("This person has been erased. It is too late for a hold."))

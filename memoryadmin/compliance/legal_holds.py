@@ -30,7 +30,8 @@ def new(request: HttpRequest, actor: Actor, person_id: UUID | None = None) -> Ht
     if form.is_valid():
         given = form.cleaned_data
         with errors_on(form):
-            place_hold(actor, given["scope"] or given["user"].person, reason=given["reason"])
+            held = given["scope"] or given["user"].person or given["user"].erasure
+            place_hold(actor, held, reason=given["reason"])
             messages.success(request, _("The hold is in force."))
             return redirect("compliance:holds")
     return show(request, actor, "new_hold", form=form)

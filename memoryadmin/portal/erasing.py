@@ -1,13 +1,11 @@
 """What cannot be undone. Each erasure shows its preview, and ends in a receipt."""
 
 from collections import Counter
-from collections.abc import Iterable
 from uuid import UUID
 
 from django.db import connection
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -20,8 +18,9 @@ from facts.access import own
 from facts.actions import bulk
 from facts.erasure import erase, erasures
 from facts.models import Erasure
+from memoryadmin.pages import editing
 from memoryadmin.pages.doors import door
-from memoryadmin.portal import forms
+from memoryadmin.portal import copies, forms
 from memoryadmin.portal.changes import selected
 from memoryadmin.portal.rendering import show
 
@@ -32,9 +31,9 @@ STORES = {
     "vectors": gettext_lazy("Search index entries"),
     "proposals": gettext_lazy("Suggestions"),
     "conversations": gettext_lazy("Conversations"),
-    "turns": gettext_lazy("Messages in conversations"),
+    "turns": gettext_lazy("Messages in conversations, whole or in part"),
     "summaries": gettext_lazy("Conversation summaries"),
-    "task_states": gettext_lazy("Notes on unfinished tasks"),
+    "task_states": gettext_lazy("Notes on unfinished tasks, whole or in part"),
     "trace_steps": gettext_lazy("Entries in assistants’ work logs"),
     "recalls": gettext_lazy("Records of what assistants were given"),
     "notes": gettext_lazy("Notes typed by reviewers or staff"),
@@ -42,16 +41,29 @@ STORES = {
     "exports": gettext_lazy("Export files on the server"),
 }
 OTHER_STORES = gettext_lazy("Other copies")
+MOST_SHOWN = 200
+MOST_TICKED = 500  # Django refuses a form of over a thousand fields.
 
 
 @door(Via.PORTAL, "GET", "POST")
 def facts(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     chosen = selected(request, actor)
     if "confirmed" in request.POST:
-        return _to_receipt(*bulk.erase_facts(actor, chosen))
-    preview = bulk.preview_erasing_facts(actor, chosen)
-    found = own.kept(actor).filter(pk__in=chosen)
-    return _confirm(request, actor, "erase_facts", preview, facts=found)
+        spared = set(request.POST.get("doubtful", "").split()) - set(request.POST.getlist("erase"))
+        return _to_receipt(erase.erase_facts(actor, editing.selection(request), spared=spared))
+    preview = erase.preview_facts(actor, chosen)
+    found = list(copies.listed(actor, preview))
+    certain = [copy for copy in found if not copy.key]
+    return _show(
+        request,
+        actor,
+        "erase_facts",
+        preview.erasure,
+        facts=own.kept(actor).filter(pk__in=chosen),
+        certain=certain[:MOST_SHOWN],
+        more=len(certain[MOST_SHOWN:]),
+        doubtful=[copy for copy in found if copy.key][:MOST_TICKED],
+    )
 
 
 @door(Via.PORTAL, "GET", "POST")
@@ -62,7 +74,7 @@ def conversation(
     if request.method == "POST":
         action = bulk.make_private if private else erase.erase_conversation
         return _to_receipt(action(actor, found.pk))
-    return _confirm(
+    return _show(
         request,
         actor,
         "erase_conversation",
@@ -82,42 +94,28 @@ def everything(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     if "confirmed" in request.POST:
         return _to_receipt(erase.erase_memory(actor, person, agent))
     preview = erase.erase_memory(actor, person, agent, preview=True)
-    return _confirm(request, actor, "erase_everything", preview, agent=agent)
+    return _show(request, actor, "erase_everything", preview, agent=agent)
 
 
 @door(Via.PORTAL)
 def receipt(request: HttpRequest, actor: Actor, erasure_id: UUID) -> HttpResponseBase:
-    """One erasure's receipt, with those of the facts that were erased together with it."""
-    receipts, others = erasures.receipts(actor), forms.Receipts(actor, request.GET)
-    first = one(receipts, pk=erasure_id)
-    found = {first, *(others.cleaned_data["also"] if others.is_valid() else ())}
-    scrubbed = [erasure.scrubbed_at for erasure in found if erasure.scrubbed_at]
-    return show(
-        request,
-        actor,
-        "receipt",
-        erasure=first,
-        counts=_counts(found),
-        is_held=any(erasure.is_held for erasure in found),
-        files_are_ours=connection.vendor == "sqlite",
-        scrubbed_at=max(scrubbed) if len(scrubbed) == len(found) else None,
-    )
+    erasure = one(erasures.receipts(actor), pk=erasure_id)
+    return _show(request, actor, "receipt", erasure, files_are_ours=connection.vendor == "sqlite")
 
 
-def _confirm(
-    request: HttpRequest, actor: Actor, template: str, preview: Erasure, **context: object
+def _show(
+    request: HttpRequest, actor: Actor, template: str, erasure: Erasure, **context: object
 ) -> HttpResponseBase:
-    counts = _counts([preview])
-    return show(request, actor, template, counts=counts, is_held=preview.is_held, **context)
+    context |= {"erasure": erasure, "counts": _counts(erasure), "is_held": erasure.is_held}
+    return show(request, actor, template, **context)
 
 
-def _to_receipt(first: Erasure, *others: Erasure) -> HttpResponseBase:
-    also = [erasure.pk for erasure in others]
-    return redirect(reverse("portal:receipt", args=[first.pk], query={"also": also}))
+def _to_receipt(erasure: Erasure) -> HttpResponseBase:
+    return redirect("portal:receipt", erasure.pk)
 
 
-def _counts(found: Iterable[Erasure]) -> list[tuple[object, int]]:
-    totals = sum((Counter(erasure.counts) for erasure in found), Counter[str]())
+def _counts(erasure: Erasure) -> list[tuple[object, int]]:
+    totals = Counter(erasure.counts)
     rows: list[tuple[object, int]] = [
         (label, totals.pop(store, 0)) for store, label in STORES.items()
     ]

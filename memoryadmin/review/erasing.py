@@ -8,7 +8,8 @@ from django.shortcuts import redirect
 from accounts.actor import Actor
 from audit.vocabulary import Via
 from facts.access import curation
-from facts.erasure.erase import erase_fact
+from facts.erasure.erase import erase_fact, erase_facts
+from memoryadmin.pages import shown
 from memoryadmin.pages.doors import door
 from memoryadmin.pages.receipts import removed
 from memoryadmin.review.rendering import show
@@ -18,7 +19,7 @@ from memoryadmin.review.rendering import show
 def erase(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBase:
     fact = curation.managed_fact(actor, fact_id)
     if request.method == "POST":
-        return redirect("review:receipt", erase_fact(actor, fact_id).pk)
+        return redirect("review:receipt", erase_facts(actor, {fact_id: shown.version(request)}).pk)
     preview = erase_fact(actor, fact_id, preview=True)
     return show(request, actor, "erase", fact=fact, erasure=preview, removed=removed(preview))
 

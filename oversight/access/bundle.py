@@ -19,6 +19,7 @@ from accounts.models import Agent, CredentialKind, Pause, Person
 from audit import checkpoints
 from audit.models import as_json
 from audit.signing import Signer
+from conversations.access import unhidden
 from facts.access import facts
 from facts.models import Content, Fact, Proposal
 from oversight import seals
@@ -60,7 +61,7 @@ def bundle(actor: Actor, person: Person) -> Row:
         "shared_facts": _shared_facts(person),
         "proposals": _proposals(person),
         "conversations": _conversations(person),
-        "trace_steps": _rows(person.steps.all(), "id", "run", "kind", "tool", "text", "result"),
+        "trace_steps": _rows(person.steps.filter(unhidden(person.tenant, person)), "id", "run", "kind", "tool", "text", "result"),
         "recalls": _recalls(Actor(tenant, actor.via, person)),
         "staff_reads": Rows(staff_reads(actor, person), _each(_read), order=("sequence",)),
         "pauses": _rows(
@@ -168,7 +169,8 @@ def _proposals(person: Person) -> Rows:
 
 
 def _conversations(person: Person) -> Rows:
-    talks = _rows(person.conversations.exclude(name=""), *_CONVERSATION)
+    shown = person.conversations.filter(unhidden(person.tenant, person))
+    talks = _rows(shown.exclude(name=""), *_CONVERSATION)
 
     def describe(batch: list[Row]) -> Iterator[Row]:
         for talk in talks.describe(batch):

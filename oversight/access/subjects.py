@@ -75,6 +75,11 @@ def erasures(actor: Actor) -> QuerySet[Erasure]:
     return actor.tenant.erasures.exclude(routine).order_by("-created_at")
 
 
+def has_held_copy(actor: Actor, found: Subject) -> bool:
+    held = actor.tenant.erasures.filter(held_copy__isnull=False).values_list("reach", flat=True)
+    return any(found.key in reach["person_keys"] for reach in held)
+
+
 def own_facts(actor: Actor, person: Person) -> QuerySet[Fact]:
     actor.require_request_handler()
     own = actor.tenant.facts.filter(scope__person=person)
