@@ -79,7 +79,6 @@ def detail(request: HttpRequest, actor: Actor, request_id: UUID) -> HttpResponse
         closing=None if asked.is_open else steps[-1],
         stated_reason=handling.stated_reason(asked),
         naming_count=person and len(subjects.shared_facts_naming(actor, person)),
-        held_receipts=requests.erasures(actor, steps).filter(held_copy__isnull=False).exists(),
         receipts=[Receipt(erasure) for erasure in requests.erasures(actor, steps)],
         bundle=bundles and _bundle_counts(bundles[-1].details["counts"]),
         corrected=sum(step.event.reason == RequestStep.CORRECTED for step in steps),
