@@ -26,7 +26,9 @@ def of_state(state: Any, label: str = "") -> list[str]:
     """Each value is read with its key, as in "diet: vegetarian"."""
     match state:
         case dict() if state:
-            return [each for key, value in state.items() for each in of_state(value, _label(key, label))]
+            return [
+                each for key, value in state.items() for each in of_state(value, _label(key, label))
+            ]
         case list() if state:
             return [each for item in state for each in of_state(item, label)]
     return [f"{label}{sentence}" for sentence in sentences_of(str(state)) or [""]]

@@ -103,7 +103,9 @@ def _sentences(value: object, *, is_prose: bool = False) -> Iterator[str]:
     """A row's own words, without its names, dates and codes."""
     if isinstance(value, dict):
         for name, item in value.items():
-            yield from _sentences(item, is_prose=name in _PROSE or (is_prose and "text" not in value))
+            yield from _sentences(
+                item, is_prose=name in _PROSE or (is_prose and "text" not in value)
+            )
     elif isinstance(value, list):
         for item in value:
             yield from _sentences(item, is_prose=is_prose)

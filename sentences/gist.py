@@ -1,7 +1,7 @@
 """Telling from their words alone whether two texts are one fact. It works on hashed words too."""
 
 import re
-from collections.abc import Set
+from collections.abc import Callable, Set
 from enum import IntEnum
 
 from sentences.normalise import fold
@@ -28,6 +28,8 @@ _SYNONYMS = {
 _NEGATION = re.compile(
     r"\b(?:not|no|never|cannot|nicht|kein\w*|pas|non|nao|tidak)\b|n't|[不没]|ない"
 )
+_OF_THE_PERSON = re.compile(r"(?:^|(?<=: ))(?:i|you|(?:the )?user)\b(?!: )")
+_HEDGED = re.compile(r"\?|\b(?:was|were|had|did|will|would|could|should|might|lived|worked|used)\b|'d|'ll")
 # Words that say how a person stands to a subject, and do not name one.
 RELATIONS = frozenset({"not", *_SYNONYMS.values()})
 SIMILAR_SHARE = 0.75
@@ -52,3 +54,16 @@ def likeness(one: Set[str], other: Set[str]) -> Likeness:
     shared, most = len(one & other), max(len(one), len(other))
     adds_one_word = shared > 0 and len(one ^ other) == 1
     return Likeness.SIMILAR if adds_one_word or shared / most >= SIMILAR_SHARE else Likeness.NONE
+
+
+def restatements_of(fact: str) -> Callable[[str], bool]:
+    """Tells whether a folded sentence only puts the fact in another person: "I live in Oslo."."""
+    wanted = gist(fact)
+    clue = max(wanted - RELATIONS, key=len, default="")[:-1]
+
+    def is_one(sentence: str) -> bool:
+        if clue not in sentence or not (said := _OF_THE_PERSON.search(sentence)):
+            return False
+        return not _HEDGED.search(sentence) and gist(sentence[said.start() :]) == wanted
+
+    return is_one

@@ -83,9 +83,12 @@ def _spaced_names(models: Models, fact: str) -> Iterator[str]:
         elif is_cued and (word[0].isupper() or (is_english and is_unknown)):
             if (place or COMMON_NAMES) >= COMMON_NAMES:
                 yield word if is_ordinary else word.lower()
-        elif is_english and is_unknown and word[0].isupper() and "-" not in word:
-            if _PERSON_FOLLOWS.search(before) or not _SHARED.search(before):
-                yield word.lower()
+        elif is_english and is_unknown and word[0].isupper() and not _is_shared(word, before):
+            yield word.lower()
+
+
+def _is_shared(word: str, before: str) -> bool:
+    return "-" in word or bool(_SHARED.search(before) and not _PERSON_FOLLOWS.search(before))
 
 
 def _place(models: Models, word: str) -> int | None:

@@ -1,14 +1,13 @@
 """What a person does in one go, so that it happens whole or not at all."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from uuid import UUID
 
 from accounts.actor import Actor
 from audit import chain
 from conversations.actions import modes
-from facts.access import facts
 from facts.actions import lifetime
-from facts.erasure import erase, sweeps
+from facts.erasure import erase
 from facts.models import Erasure, Fact
 
 

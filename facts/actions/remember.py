@@ -2,7 +2,6 @@
 
 from dataclasses import asdict, replace
 from datetime import datetime
-from typing import Any
 from uuid import UUID
 
 from django.utils import timezone
@@ -14,16 +13,14 @@ from audit import chain
 from audit.models import as_json
 from audit.vocabulary import Action
 from conversations.actions import traces
-from database import rows
 from facts import gate, unlocked
 from facts.actions import storing, versions
 from facts.drafts import Draft, Outcome, Previous, Result
 from facts.erasure import citations
 from facts.gate import Reading, Verdict, capacity
-from facts.models import Content, Dispute, Fact, Proposal, ProposalStatus, Retirement
+from facts.models import Content, Dispute, Fact, Proposal
 from facts.reasons import Reason, on_record
 from facts.review import proposing
-from sentences.concerns import SENSITIVE
 
 
 def remember(actor: Actor, draft: Draft) -> Outcome:

@@ -19,6 +19,7 @@ from accounts.models import Agent, Person, Scope, Tenant, User
 from audit import chain
 from audit.models import Event
 from audit.vocabulary import Action
+from conversations.models import Turn
 from facts.access import facts
 from facts.actions import versions
 from facts.erasure import deleting, removals, search, sweeps, tombstones
@@ -35,7 +36,6 @@ from facts.models import (
     RemovalKind,
     Tombstone,
 )
-from conversations.models import Turn
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,9 @@ class Preview:
 
 
 def erase_fact(actor: Actor, fact_id: UUID, *, preview: bool = False) -> Erasure:
-    return preview_facts(actor, [fact_id]).erasure if preview else erase_facts(actor, {fact_id: None})
+    return (
+        preview_facts(actor, [fact_id]).erasure if preview else erase_facts(actor, {fact_id: None})
+    )
 
 
 def erase_facts(

@@ -45,7 +45,9 @@ class Exposure:
         self.readers: set[UUID] = set()  # Others, whose agent may be writing it into one.
         self._maybe_given: dict[UUID, datetime] = {}
 
-        unnamed = {(p, agent): (first, last) for p, agent, key, first, last in self._given if not key}
+        unnamed = {
+            (p, agent): (first, last) for p, agent, key, first, last in self._given if not key
+        }
         people = {person for person, _ in unnamed if person}
         jobs = tenant if any(person is None for person, _ in unnamed) else None
         theirs = tenant.conversations.filter(belonging_to(people, and_jobs_of=jobs))
@@ -68,9 +70,11 @@ class Exposure:
     def _not_begun(self) -> Iterator[Conversation]:
         """A conversation is first stored with its first turn, which may come after its recall."""
         tenant = self.tenant
-        begun = set(tenant.conversations.filter(pk__in=self.last_given).values_list("pk", flat=True))
+        begun = set(
+            tenant.conversations.filter(pk__in=self.last_given).values_list("pk", flat=True)
+        )
         recently = timezone.now() - freshness.LONGEST_WRITING
         for person, agent, key, _, last in self._given:
-            if key and key not in begun and last > recently:
-                if person is None or tenant.people.filter(pk=person).exists():
-                    yield Conversation(pk=key, tenant=tenant, person_id=person, agent_id=agent)
+            is_due = key and key not in begun and last > recently
+            if is_due and (person is None or tenant.people.filter(pk=person).exists()):
+                yield Conversation(pk=key, tenant=tenant, person_id=person, agent_id=agent)

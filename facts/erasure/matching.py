@@ -13,7 +13,7 @@ from accounts.models import Tenant
 from facts.erasure import texts
 from facts.erasure.texts import Passage, Sought, Text, Wording
 from facts.reader import reader
-from sentences import copies, names
+from sentences import copies, gist, names
 from sentences.copies import Certainty
 from sentences.normalise import fold
 
@@ -66,7 +66,10 @@ class Matcher:
 
     def find(self, wording: Wording) -> list[Passage]:
         self._budget.spend(len(self._holders) / PASSAGES_PER_READING)
-        found = dict(self._by_meaning(wording)) | dict(self._by_words(wording))
+        found: dict[copies.Passage, Certainty] = {}
+        for passage, certainty in (*self._by_meaning(wording), *self._by_words(wording)):
+            if found.get(passage) is not Certainty.CLEAR:
+                found[passage] = certainty
         return [
             Passage(
                 text.store,
@@ -84,11 +87,12 @@ class Matcher:
 
     def _by_words(self, wording: Wording) -> Iterator[tuple[copies.Passage, Certainty]]:
         exact, unique = names.exact_wording(wording.text), list(self._unique_names(wording))
+        restates = gist.restatements_of(wording.text)
         for passage, folded in self._folded.items():
             for name in unique:
                 if names.holds_name(self._plain[passage], folded, name):
                     yield passage, Certainty.CLEAR if name == name.lower() else Certainty.DOUBTFUL
-            if exact(folded):
+            if exact(folded) or (wording.is_statement and restates(folded)):
                 yield passage, Certainty.CLEAR
 
     def _by_meaning(self, wording: Wording) -> Iterable[tuple[copies.Passage, Certainty]]:

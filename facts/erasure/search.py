@@ -36,7 +36,11 @@ LEASE = timedelta(seconds=30)
 
 def preview(sweep: Sweep) -> bool:
     """Add to the sweep what its search would find. False if that must wait for the background."""
-    budget, found, is_whole = Budget(IN_A_REQUEST), [], not sweep.sought or reader().models is not None
+    budget, found, is_whole = (
+        Budget(IN_A_REQUEST),
+        [],
+        not sweep.sought or reader().models is not None,
+    )
     try:
         for sought in sweep.sought:
             for person in sought.owners if sought.wordings else ():

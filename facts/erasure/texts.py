@@ -112,7 +112,9 @@ def _conversations(tenant: Tenant, theirs: Q, before: datetime, model: str) -> I
         yield Text("steps", pk, pairs.ASSISTANT, [*sentences_of(text), *filter(None, (tool, run))])
 
 
-def _memory(tenant: Tenant, sought: Sought, person: UUID | None, before: datetime) -> Iterator[Text]:
+def _memory(
+    tenant: Tenant, sought: Sought, person: UUID | None, before: datetime
+) -> Iterator[Text]:
     if sought.is_personal or person is None:
         nearby = Q(author=person) if person else Q(scope=sought.scope)
         pending = tenant.proposals.filter(

@@ -61,7 +61,15 @@ def bundle(actor: Actor, person: Person) -> Row:
         "shared_facts": _shared_facts(person),
         "proposals": _proposals(person),
         "conversations": _conversations(person),
-        "trace_steps": _rows(person.steps.filter(unhidden(person.tenant, person)), "id", "run", "kind", "tool", "text", "result"),
+        "trace_steps": _rows(
+            person.steps.filter(unhidden(person.tenant, person)),
+            "id",
+            "run",
+            "kind",
+            "tool",
+            "text",
+            "result",
+        ),
         "recalls": _recalls(Actor(tenant, actor.via, person)),
         "staff_reads": Rows(staff_reads(actor, person), _each(_read), order=("sequence",)),
         "pauses": _rows(

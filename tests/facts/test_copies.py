@@ -139,7 +139,9 @@ def test_a_copy_in_other_words_is_found_in_a_long_history(acme, monkeypatch):
     assert [text[:7] for text in said(ana)] == ["Explain"]
 
 
-@pytest.mark.parametrize("wording", ["Has a cat named Zanzibelle.", "Their cat is called Zanzibelle."])
+@pytest.mark.parametrize(
+    "wording", ["Has a cat named Zanzibelle.", "Their cat is called Zanzibelle."]
+)
 def test_another_agents_copy_is_named_in_the_preview_and_goes(acme, wording):
     acme.agent("sales")
     sales = acme.token(agent="sales")
@@ -213,7 +215,10 @@ def test_what_waits_to_be_searched_is_hidden_until_it_has_been(acme, no_models, 
     ]
     assert not any("London" in reply.text for reply in shown)
     assert receipt["progress"] < 100
-    assert "Searching for other copies" in acme.portal().get(f"/portal/data/receipts/{receipt['id']}").text
+    assert (
+        "Searching for other copies"
+        in acme.portal().get(f"/portal/data/receipts/{receipt['id']}").text
+    )
     assert ana.put("/conversations/c", {"state": {}}).status_code == 409
     say(ana, "new", "Hello again")
     assert said(ana, "new") == ["Hello again"]

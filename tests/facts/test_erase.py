@@ -167,7 +167,9 @@ def test_retried_write_does_not_bring_erased_text_back(acme):
         response = ana.post("/facts", body, **headers)
         assert (response.status_code, CODENAME.encode() in response.content) == (422, False)
     assert tables_holding(CODENAME) == set()
-    said_again = body | {"source": {"conversation": "c", "turn": 9}}
+    for text in ("Hello", f"I have a dog called {CODENAME}."):
+        say(ana, "c", text)
+    said_again = body | {"source": {"conversation": "c", "turn": 2}}
     assert ana.post("/facts", said_again).status_code == 201
 
 
