@@ -3,7 +3,7 @@
 from celery import shared_task
 
 from audit import chain
-from facts.erasure import compaction
+from facts.erasure import compaction, encoding, search
 from facts.learning import extract
 from facts.upkeep import reindex, rescan, retention
 
@@ -32,6 +32,16 @@ def rescan_facts() -> None:
 @shared_task(every=10)
 def reread_facts() -> None:
     reindex.reread_facts()
+
+
+@shared_task(every=2)
+def search_for_copies() -> None:
+    search.continue_due()
+
+
+@shared_task(every=10)
+def encode_turns() -> None:
+    encoding.encode_turns()
 
 
 @shared_task(every=10)

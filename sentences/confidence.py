@@ -85,7 +85,7 @@ _OTHER_SPACED = [
     r"(?:quede|queda|fique|fica|solo|so|aqui|ca) entre (?:nosotr[oa]s|nos|a gente)",
     r"entre (?:nosotr[oa]s|nos)(?= ?[,:])",
     # Portuguese
-    r"nao (?:se |te )?(?:lembr[ea]|guard[ea]|salv[ea]|memoriz[ea]|regist[r]?[ea]|anot[ea]|grav[ea])s?"
+    r"nao (?:se |te )?(?:lembr[ea]|guard[ea]|salv[ea]|memoriz[ea]|registr?[ea]|anot[ea])s?"
     r" (?:d?is[st]o|nada d?is[st]o|o que|d?ess[ae] (?:informacao|conversa))",
     r"nao (?:quero que (?:voce |tu )?|precisa (?:de )?)(?:se )?(?:lembr|guard|salv|anot)(?:es?|ar)",
     r"em segredo|(?:isso|isto) e (?:confidencial|segredo)|nao cont[ea]s? (?:a|para|pra) ninguem",
@@ -112,12 +112,14 @@ _OTHER_SPACED = [
     # Italian
     r"non (?:ricordar|memorizzar|salvar|annotar|registrar|segnar)"
     r"(?:(?:te)?lo|(?:e|ti) (?:di )?(?:questo|questa|cio|quello che))",
-    r"non (?:te )?lo (?:ricordare|memorizzare|salvare)|non voglio che (?:tu )?(?:lo )?(?:ricordi|salvi)",
+    r"non (?:te )?lo (?:ricordare|memorizzare|salvare)",
+    r"non voglio che (?:tu )?(?:lo )?(?:ricordi|salvi)",
     r"(?:resti|rimanga|rimane|resta|detto) [tf]ra (?:di )?noi|[tf]ra (?:di )?noi(?= ?[,:])",
     r"in confidenza|tienilo per te|non dirlo a nessuno|dimentica (?:quello|cio) che",
     # Indonesian
     r"(?:jangan|(?:tidak|nggak|gak|ga|tak) (?:usah|perlu)) (?:kamu )?(?:di)?"
-    r"(?:ingat|inget|simpan|catat|rekam)(?:-ingat)?(?= ?(?:[^\w\s]|$)| (?:ini|itu|hal|ya|yang|tapi|info))",
+    r"(?:ingat|inget|simpan|catat|rekam)(?:-ingat)?"
+    r"(?= ?(?:[^\w\s]|$)| (?:ini|itu|hal|ya|yang|tapi|info))",
     r"(?:di )?antara kita (?:saja|aja)|ini rahasia|rahasiakan|lupakan (?:yang|apa yang)",
     r"jangan (?:bilang|kasih tahu|beri ?tahu) siapa",
     # Polish, Turkish and Russian
@@ -131,7 +133,8 @@ _UNSPACED = [
     r"(?:记住|記住|记下|記下|记录|記錄|保存|存下|记(?=[，。,:：了]|$)|告诉别人|告訴別人)",
     r"[请請]保密|[帮幫替]我保密|私下[说說跟]|我[们們]之[间間]的秘密|忘[掉了记記]我[刚剛][才刚剛]?[说說]",
     r"(?:覚え|覚えておか|記憶し|記録し|保存し|メモし|記憶に残さ|記録に残さ)な(?:いで|くて(?:も)?いい)",
-    r"オフレコ|ここだけの話|内緒(?:に|だ|で)|秘密(?:にして|だけど|ですが)|(?:今の|これ|さっきの)(?:話)?は忘れて",
+    r"オフレコ|ここだけの話|内緒(?:に|だ|で)|秘密(?:にして|だけど|ですが)",
+    r"(?:今の|これ|さっきの)(?:話)?は忘れて",
     r"(?:기억|저장|기록|메모)(?:하지|해 ?두지)는? ?(?:마|말|않았으면)|(?:기억|저장) 안 ?해도",
     r"비밀로 해|비밀인데|비밀이(?:야|에요)|우리끼리(?:만| 얘기| 하는)|오프 ?더 ?레코드|(?:말은|건) 잊어",
     r"لا (?:تحفظ|تسجل) (?:هذا|ذلك)|بيني وبينك|याद मत रख|सेव मत कर",

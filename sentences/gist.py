@@ -29,7 +29,9 @@ _NEGATION = re.compile(
     r"\b(?:not|no|never|cannot|nicht|kein\w*|pas|non|nao|tidak)\b|n't|[不没]|ない"
 )
 _OF_THE_PERSON = re.compile(r"(?:^|(?<=: ))(?:i|you|(?:the )?user)\b(?!: )")
-_HEDGED = re.compile(r"\?|\b(?:was|were|had|did|will|would|could|should|might|lived|worked|used)\b|'d|'ll")
+_HEDGED = re.compile(
+    r"\?|\b(?:was|were|had|did|will|would|could|should|might|lived|worked|used)\b|'d|'ll"
+)
 # Words that say how a person stands to a subject, and do not name one.
 RELATIONS = frozenset({"not", *_SYNONYMS.values()})
 SIMILAR_SHARE = 0.75

@@ -25,14 +25,17 @@ _NAMING = re.compile(
 )
 # After these words comes a place, a product or a kind of thing, which others have too.
 _SHARED = re.compile(
-    r"\b(?:in|at|from|near|to|of|on|an?|the|is|as|over|not|than|and|or|by|with|for|"
+    r"\b(?:^is|in|from|near|to|of|on|an?|the|as|over|not|than|and|or|by|with|for|"
     r"(?:us|lik|lov|hat|dislik|driv|rid)(?:es?|ing)|(?:prefer|speak|play|learn|eat|drink|support"
     r"|run|enjoy|read|watch|cook)(?:e?s|ing)?) $"
 )
-_PERSON_FOLLOWS = re.compile(r"\b(?:(?:reports|married|engaged) to|(?:lives|works) with) $")
+_FOREIGN_ARTICLE = re.compile(r"\b(?:eine?[nmr]?|der|das|ist|hat|una?|une|uma?)\b")
+_PERSON_FOLLOWS = re.compile(
+    r"\b(?:(?:reports|married|engaged) to|(?:lives|works) with|works for) $"
+)
 _UNSPACED_NAME = re.compile(
     r"(?:代号|代號|名叫|叫做|名字|名为|叫)[是为為叫做]?([\u3400-\u9fff]{2,4}?)(?=的|[\W]|$)"
-    r"|(?:名前|コードネーム)は([\u30a1-\u30fc]{3,})|([\u30a1-\u30fc]{3,})という"
+    r"|(?:名前|コードネーム)は([\u30a1-\u30fc]{2,})|([\u30a1-\u30fc]{2,})という"
     r"|이름은 ([\uac00-\ud7a3]{2,5}?)(?:이다|입니다|다|\b)|([\uac00-\ud7a3]{2,5}?)이?라는"
     r"|[「『]([^」』]{2,12})[」』]"
 )
@@ -58,7 +61,8 @@ def unique_names(models: Models, fact: str) -> set[str]:
 def holds_name(text: str, folded: str, name: str) -> bool:
     """`folded` is `fold(text)`. A long name is found even inside a word, as in projectZarquon."""
     if name != name.lower():
-        whole = rf"(?<![A-Z]\w\w\w )(?<!{_LETTER}){re.escape(name)}(?!{_LETTER}| [A-Z][a-z])"
+        # Before another capitalised word it is part of some other name.
+        whole = rf"(?<!{_LETTER}){re.escape(name)}(?!{_LETTER}| [A-Z][a-z])"
         return name.lower() in folded and bool(re.search(whole, undisguise(text)[0]))
     parts = re.split("[-_ ]", name)
     if parts[0] not in folded:
@@ -71,7 +75,7 @@ def holds_name(text: str, folded: str, name: str) -> bool:
 
 def _spaced_names(models: Models, fact: str) -> Iterator[str]:
     # Other languages have too many words that our vocabularies lack, so there a name needs a cue.
-    is_english = pairs.is_english(models, fact)
+    is_english = pairs.is_english(models, fact) and not _FOREIGN_ARTICLE.search(fold(fact))
     for found in _WORD.finditer(fact):
         word, before = found[0], fold(fact[: found.start()] + "|")[:-1]
         is_cued = bool(_NAMING.search(before))

@@ -1,9 +1,10 @@
 """An agent's own conversation: its turns, summary and task state."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.conf import settings
+from django.db.models import Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -18,6 +19,7 @@ from conversations.models import Conversation, Learning, Turn, TurnRole
 from conversations.redaction import Redacted, RedactedState, require_plain_name
 from conversations.resends import Message
 from database import rows
+from sentences.confidence import Confides
 
 MAX_SUMMARY = 16_000
 
@@ -30,6 +32,7 @@ class Session:
     mode: Mode
     conversation: Conversation
     summary_due: bool
+    turn: Turn | None = None  # The one just added, if it was kept.
 
     @property
     def is_kept(self) -> bool:
@@ -42,15 +45,11 @@ class Session:
         return self
 
 
-def look_at(actor: Actor, name: str) -> Session:
-    return _shown(actor, name, _row(actor, name))
-
-
 def read(actor: Actor, name: str) -> Session:
-    """Look, and note that what the agent writes next follows any erasure so far."""
     row = _row(actor, name)
-    if allowance(actor, row.mode).keeps:
-        freshness.note_reading(actor, row)
+    if _is_hidden(actor, row):
+        # No write is accepted with this revision, so none can rest on what is shown here.
+        row.summary, row.state, row.revision = "", {}, 0
     return _shown(actor, name, row)
 
 
@@ -60,9 +59,9 @@ def add_turn(actor: Actor, name: str, role: TurnRole, said: Redacted) -> Session
     with chain.writing(actor):
         actor = identity.current(actor)
         row = _row(actor, name, to_save=True)
-        _append(actor, row, name, Message(role, said))
+        turn = _append(actor, row, name, Message(role, said))
         row.save()
-        return _shown(actor, name, row)
+        return replace(_shown(actor, name, row), turn=turn)
 
 
 def add_messages(actor: Actor, name: str, messages: Sequence[Message], *, learn: bool) -> list[int]:
@@ -105,10 +104,10 @@ def put_conversation(
         if allowance(actor, row.mode).keeps:
             row.name, row.active_at = name, timezone.now()
             if state:
-                freshness.require_fresh(actor, row, revision)
+                _require_fresh(actor, row, revision)
                 row.state, row.revision = state.values, row.revision + 1
         row.save()
-        return _shown(actor, name, row)
+        return read(actor, name)
 
 
 def put_summary(
@@ -119,7 +118,7 @@ def put_summary(
         actor = identity.current(actor)
         row = _row(actor, name)
         if allowance(actor, row.mode).keeps:
-            freshness.require_fresh(actor, row, revision)
+            _require_fresh(actor, row, revision)
             _shown(actor, name, row).require_found()
             summarise(actor, row, summary, through_turn)
         return _shown(actor, name, row)
@@ -148,8 +147,12 @@ def _append(
     rows.insert(resends.fingerprint(actor, row, row.turn_count, message))
     if allowed.keeps or not row.name:
         row.active_at = timezone.now()
-    if not allowed.keeps:
+    if message.is_persons and actor.paused == Mode.PRIVATE:
+        row.paused_at = timezone.now()
+    if freshness.is_in_flight(row, message.role) or not allowed.keeps:
         return None
+    if message.is_persons:
+        _note_confidence(row, said.confides)
     row.name = name
     turn = Turn(
         tenant=actor.tenant,
@@ -160,6 +163,7 @@ def _append(
         words=said.words,
         tokens=said.tokens,
         mode=allowed.mode,
+        is_off_record=row.is_confiding or not allowed.learns,
         learning=_learning(actor, message, learn=learn) if allowed.learns else "",
     )
     _schedule_work(actor, row, turn)
@@ -171,6 +175,25 @@ def _learning(actor: Actor, message: Message, *, learn: bool) -> str:
     if actor.autonomous:  # It has no person in it, whatever roles its messages have.
         return Learning.DONE
     return Learning.STARTED if learn and message.is_persons else ""
+
+
+def _note_confidence(row: Conversation, confides: Confides) -> None:
+    """A confidence covers its reply. One that comes alone covers the exchange before it too."""
+    row.is_confiding = bool(confides)
+    if confides == Confides.THE_TURN_BEFORE:
+        last_said = row.turns.filter(role=TurnRole.USER).order_by("-number").values("number")[:1]
+        row.turns.filter(number__gte=Subquery(last_said)).update(is_off_record=True)
+
+
+def _require_fresh(actor: Actor, row: Conversation, revision: int | None) -> None:
+    if _is_hidden(actor, row):
+        raise Conflict(_("An erasure is searching this conversation. Try again when it has ended."))
+    freshness.require_fresh(row, revision)
+
+
+def _is_hidden(actor: Actor, row: Conversation) -> bool:
+    until = None if row._state.adding else access.hidden_until(actor.tenant, actor.person)
+    return until is not None and row.created_at <= until
 
 
 def _resume_learning(row: Conversation, resent: Sequence[int]) -> list[int]:

@@ -63,20 +63,19 @@ def erase_facts(
     """
     with chain.writing(actor):
         chosen = _erasable_facts(actor, seen)
-        for fact in chosen:
-            fact.require_version(seen[fact.pk])
+        for fact, version in zip(chosen, seen.values(), strict=True):
+            fact.require_version(version)
         return carry_out(actor, sweeps.of_facts(chosen), spared=sorted(spared))
 
 
 def preview_facts(actor: Actor, fact_ids: Collection[UUID]) -> Preview:
-    sweep, person = sweeps.of_facts(_erasable_facts(actor, fact_ids)), actor.author_ids.person
+    chosen = _erasable_facts(actor, fact_ids)
+    sweep, person = sweeps.of_facts(chosen), actor.author_ids.person
     twins = sweep.facts.filter(scope__person=person).exclude(pk__in=fact_ids)
     erasure = _previewed(sweep)
     turns = sweep.turns.filter(conversation__person=person).order_by("created_at")
     turns = turns.select_related("conversation__agent")
-    if person is None:
-        return Preview(erasure, [], [], [])
-    whole = {*fact_ids, *(row.pk for row in (*twins, *turns))}
+    whole = {row.pk for row in (*chosen, *twins, *turns)}
     passages = [each for each in sweep.passages if each.person == person and each.row not in whole]
     return Preview(erasure, list(twins.select_related("scope__agent")), list(turns), passages)
 
@@ -172,7 +171,7 @@ def discard(actor: Actor, proposal: Proposal, status: ProposalStatus) -> Event:
 
 
 def carry_out(actor: Actor, sweep: Sweep, **journalled: Any) -> Erasure:
-    """Delete what the sweep lists. The caller holds the chain, and its release starts the search."""
+    """Delete what the sweep lists. The search starts when the caller lets go of the chain."""
     erasure = deleting.carry_out(actor, sweep, **journalled)
     search.begin(actor, erasure, sweep, journalled.get("spared", ()))
     return erasure

@@ -69,7 +69,7 @@ class FoundTurnSerializer(TurnSerializer):
 class AddedTurnSerializer(serializers.Serializer[Any]):
     turn = serializers.IntegerField(help_text="Its number, for a fact's `source`.")
     mode = serializers.ChoiceField(Mode.values)
-    kept = serializers.BooleanField(help_text="False in private mode.")
+    kept = serializers.BooleanField(help_text="False in private mode, and for a reply that an erasure overtook.")
     redacted = serializers.BooleanField(help_text="A secret was taken out of it.")
     summary_due = serializers.BooleanField()
 
@@ -134,7 +134,7 @@ class SessionView(AgentView):
         return Response(self.show(shape, fields | more), headers={"ETag": f'"{row.revision}"'})
 
     def written(self, name: str, write: Callable[[], Session]) -> Response:
-        return self.shown(self.once(write, again=lambda ids: sessions.look_at(self.actor, name)))
+        return self.shown(self.once(write, again=lambda ids: sessions.read(self.actor, name)))
 
 
 class Conversation(SessionView):
@@ -183,7 +183,7 @@ class Turns(AgentView):
             return {
                 "turn": session.conversation.turn_count,
                 "mode": session.mode,
-                "kept": session.is_kept,
+                "kept": session.turn is not None,
                 "redacted": said.had_secret,
                 "summary_due": session.summary_due,
             }

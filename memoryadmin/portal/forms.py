@@ -12,8 +12,7 @@ from accounts.models import Agent
 from accounts.modes import Mode
 from facts.access import own
 from facts.drafts import Draft
-from facts.erasure import erasures
-from facts.models import Erasure, Fact, FactType
+from facts.models import Fact, FactType
 from memoryadmin.pages.fact_forms import NewFact
 from memoryadmin.pages.forms import DayField, offer
 from sentences.subjects import Subject
@@ -181,11 +180,3 @@ class Connecting(WithAssistant):
             message = _("An app of this name is connected. For a new key, disconnect it first.")
             raise forms.ValidationError(message)
         return name
-
-
-class Receipts(forms.Form):
-    also = forms.ModelMultipleChoiceField(Erasure.across_tenants.none(), required=False)
-
-    def __init__(self, actor: Actor, *args: Any) -> None:
-        super().__init__(*args)
-        offer(self.fields["also"], erasures.receipts(actor))
