@@ -69,7 +69,9 @@ class FoundTurnSerializer(TurnSerializer):
 class AddedTurnSerializer(serializers.Serializer[Any]):
     turn = serializers.IntegerField(help_text="Its number, for a fact's `source`.")
     mode = serializers.ChoiceField(Mode.values)
-    kept = serializers.BooleanField(help_text="False in private mode, and for a reply that an erasure overtook.")
+    kept = serializers.BooleanField(
+        help_text="False in private mode, and for a reply that an erasure overtook."
+    )
     redacted = serializers.BooleanField(help_text="A secret was taken out of it.")
     summary_due = serializers.BooleanField()
 

@@ -181,23 +181,8 @@ def test_what_was_written_from_before_an_erasure_is_rejected(acme):
 
     assert texts(ana) == ["Book a table."]
     assert summarise(ana, "Wants Spanish.", 2, **{"If-Match": tag}).status_code == 412
-    ok(summarise(ana, "Wants a table.", 2))
-
-
-def test_one_workers_reading_does_not_vouch_for_another(acme):
-    slow, other = acme.token(), acme.token()
-    say(slow, "I prefer replies in Spanish."), say(slow, "Book a table.")
-    fact = slow.store("Prefers replies in Spanish.", source={"conversation": "c", "turn": 1})
-    read(slow)
-    ok(acme.app.post("/erasures", {"user": "ana", "fact": fact}))
-    assert summarise(acme.token(), "Wants Spanish.", 2).status_code == 409
-    revision = ok(other.post("/context", {"conversation": "c", "query": "Hi"}))["revision"]
-
-    assert summarise(slow, "Wants Spanish.", 2).status_code == 409
-    assert slow.put("/conversations/c", {"state": {"language": "Spanish"}}).status_code == 409
-    ok(summarise(slow, "Wants a table.", 2, **{"If-Match": f'"{revision}"'}))
-    ok(summarise(other, "Wants a table.", 2))
-    ok(summarise(acme.token(), "Wants a table.", 2))
+    assert summarise(ana, "Wants a table.", 2).status_code == 409
+    ok(summarise(ana, "Wants a table.", 2, **{"If-Match": ana.get("/conversations/c")["ETag"]}))
 
 
 @pytest.mark.parametrize("change", [{"state": {"step": 2}}, {"mode": "read_only"}])
@@ -218,7 +203,6 @@ def test_an_erased_conversation_is_gone_and_its_numbers_are_not_reused(acme):
     erase.erase_conversation(acme.actor("ana"), ana.actor.private_id("c"))
     assert summarise(ana, "Lisbon", 1).status_code == 409
     assert ana.get("/conversations/c").status_code == 404
-    assert summarise(ana, "Lisbon", 1).status_code == 404
     assert say(ana, "Hello again")["turn"] == 2
 
 

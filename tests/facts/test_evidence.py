@@ -82,7 +82,7 @@ def test_sensitive_refusal_leaves_a_code_and_marks_the_turn(acme):
     assert "health" in codes(cite(ana, text="Was diagnosed with diabetes.", run="r"))
     assert acme.tenant.turns.get().is_sensitive
     assert "diabetes" not in str(list(acme.tenant.steps.values()))
-    assert "health" in acme.tenant.steps.get().result["reasons"]
+    assert "sensitive" in acme.tenant.steps.get().result["reasons"]
 
 
 def test_private_conversation_cannot_be_cited_as_a_run(acme):

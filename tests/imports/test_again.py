@@ -33,7 +33,7 @@ def test_what_lived_side_by_side_does_so_after_two_goes(acme, globex):
     token = acme.token("+ana")
     lifetime.stop_using(acme.actor("+ana"), token.store(TEA))
     token.store(OSLO, coexists_with=[token.store(LISBON)])
-    token.store(TEA)
+    acme.decide(token.propose(TEA), "+ana")
     set_policy(globex.operator, personal_cap=1)
     assert move(globex, download(acme))[2:] == ["refused full"] * 2
     set_policy(globex.operator, personal_cap=3)
