@@ -45,9 +45,7 @@ class Likeness(IntEnum):
 
 def gist(text: str) -> frozenset[str]:
     """The words that any wording of the fact is likely to keep."""
-    words = {_SYNONYMS.get(term, term) for term in terms(text)}
-    negation = {"not"} if _NEGATION.search(fold(text)) else set()
-    return frozenset((words - _FILLER or words or {fold(text)}) | negation)
+    return frozenset(_words(text))
 
 
 def likeness(one: Set[str], other: Set[str]) -> Likeness:
@@ -58,14 +56,25 @@ def likeness(one: Set[str], other: Set[str]) -> Likeness:
     return Likeness.SIMILAR if adds_one_word or shared / most >= SIMILAR_SHARE else Likeness.NONE
 
 
-def restatements_of(fact: str) -> Callable[[str], bool]:
-    """Tells whether a folded sentence only puts the fact in another person: "I live in Oslo."."""
-    wanted = gist(fact)
-    clue = max(wanted - RELATIONS, key=len, default="")[:-1]
+def restatements_of(fact: str) -> Callable[[str, bool], bool]:
+    """Tells whether a folded sentence is the fact again, but for its subject and filler words.
 
-    def is_one(sentence: str) -> bool:
-        if clue not in sentence or not (said := _OF_THE_PERSON.search(sentence)):
+    The second argument is true of another fact, which needs no "I", "you" or "the user".
+    """
+    wanted = _words(fact)
+    clue = max(set(wanted) - RELATIONS, key=len, default="")[:-1]
+
+    def is_one(sentence: str, is_fact: bool) -> bool:
+        if clue not in sentence or _HEDGED.search(sentence):
             return False
-        return not _HEDGED.search(sentence) and gist(sentence[said.start() :]) == wanted
+        subject = _OF_THE_PERSON.search(sentence)
+        said = sentence[subject.start() :] if subject else sentence
+        return bool(subject or is_fact) and _words(said) == wanted
 
     return is_one
+
+
+def _words(text: str) -> list[str]:
+    words = [_SYNONYMS.get(term, term) for term in terms(text)]
+    negation = ["not"] if _NEGATION.search(fold(text)) else []
+    return ([word for word in words if word not in _FILLER] or words or [fold(text)]) + negation

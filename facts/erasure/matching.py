@@ -13,7 +13,7 @@ from accounts.models import Tenant
 from facts.erasure import texts
 from facts.erasure.texts import Passage, Sought, Text, Wording
 from facts.reader import reader
-from sentences import copies, gist, names
+from sentences import copies, gist, names, pairs
 from sentences.copies import Certainty
 from sentences.normalise import fold
 
@@ -92,7 +92,8 @@ class Matcher:
             for name in unique:
                 if names.holds_name(self._plain[passage], folded, name):
                     yield passage, Certainty.CLEAR if name == name.lower() else Certainty.DOUBTFUL
-            if exact(folded) or (wording.is_statement and restates(folded)):
+            is_fact = passage.speaker == pairs.FACT
+            if exact(folded) or (wording.is_statement and restates(folded, is_fact)):
                 yield passage, Certainty.CLEAR
 
     def _by_meaning(self, wording: Wording) -> Iterable[tuple[copies.Passage, Certainty]]:

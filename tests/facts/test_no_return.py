@@ -44,9 +44,10 @@ def stopped_long_ago(world, api):
 
 
 def rejected(world, api):
-    world.token().store("Works as a teacher.")
-    ok(world.decide(api.propose(NURSE, source=cite("c", 1)), "ana", "reject"))
-    ok(api.delete(f"/facts/{world.tenant.facts.get().pk}"))
+    old = api.store("Works as a teacher.")
+    lifetime.adjust(world.actor(), old, pinned=True)
+    ok(world.decide(api.propose(NURSE, replaces=old, source=cite("c", 1)), "ana", "reject"))
+    lifetime.stop_using(world.actor(), old)
 
 
 @pytest.mark.parametrize("remove", [erased, stopped, stopped_long_ago, rejected])

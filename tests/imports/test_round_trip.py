@@ -64,7 +64,7 @@ def live_a_life(world):
     lifetime.adjust(ana, cat, pinned=True, all_agents=True, expires_at=soon)
     token.store("Prefers aisle seats.", origin="verified", source={"tool": "crm", "field": "seat"})
     lifetime.stop_using(ana, token.store(TEA, topic="drink"))
-    token.store(TEA, topic="drink", always=True)
+    ok(world.decide(token.propose(TEA, topic="drink", always=True), "+ana"))
     world.token("+ana", "other").store("Plays chess.", type="episodic")
     say(token, "rules", "Answer briefly, Zorblat.")
     asked = {"conversation": "rules", "turn": 1, "quote": "Answer briefly, Zorblat"}
