@@ -52,7 +52,7 @@ def _copy(row, renamed, numbers):
         value = getattr(row, field.attname)
         if field.primary_key or field.is_relation or isinstance(value, UUID):
             value = renamed.get(_key(field.related_model or field.model, value), value)
-        elif field.name in _UNIQUE and value:
+        elif field.name in _UNIQUE and value and isinstance(value, str):
             value = uuid4().hex
         elif field.name == "sequence":
             value = next(numbers)

@@ -91,19 +91,17 @@ def continue_due() -> None:
 def _store(erasure: Erasure, sought: Sought, spared: Collection[str]) -> Search:
     tenant, now = erasure.tenant, timezone.now()
     assert tenant is not None
-    people = list(tenant.people.filter(pk__in=sought.people).values_list("pk", flat=True))
-    owners = replace(sought, people=people).owners
     search = tenant.searches.create(
         erasure=erasure,
         scope_id=sought.scope,
         is_personal=sought.is_personal,
         sealed_wordings=encryption.encrypt(json.dumps(sought.wordings)),
         spared=sorted(spared),
-        steps=len(sought.wordings) * len(owners),
+        steps=len(sought.wordings) * len(sought.owners),
         due_at=now + LEASE,
     )
     # Another host's clock may be ahead of ours.
-    latest = tenant.conversations.filter(person__in=people).aggregate(at=Max("active_at"))["at"]
+    latest = tenant.conversations.filter(person__in=sought.people).aggregate(at=Max("active_at"))["at"]
     Unsearched.across_tenants.bulk_create(
         Unsearched(
             tenant=tenant,
@@ -112,7 +110,7 @@ def _store(erasure: Erasure, sought: Sought, spared: Collection[str]) -> Search:
             before=max(now, (latest or now) + timedelta(milliseconds=50)),
             steps_left=len(sought.wordings),
         )
-        for person in owners
+        for person in sought.owners
     )
     return search
 
@@ -171,9 +169,10 @@ def _leave_or_close(actor: Actor, search: Search) -> None:
         return
     with chain.writing(actor):
         search.tenant.searches.filter(pk=search.pk).delete()
-        still_hidden = search.tenant.unsearched.exclude(person=None).values("person")
-        withheld = FactIndex.objects.filter(is_withheld=True, fact__tenant=search.tenant)
-        withheld.exclude(fact__scope__person__in=still_hidden).update(is_withheld=False)
+        withheld = FactIndex.objects.filter(is_withheld=True)
+        if ids := list(withheld.values_list("pk", flat=True)):
+            free = search.tenant.facts.filter(pk__in=ids, scope__person__unsearched=None)
+            withheld.filter(fact__in=free).update(is_withheld=False)
 
 
 def _hide(actor: Actor, search: Search) -> None:

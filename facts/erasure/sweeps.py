@@ -317,7 +317,8 @@ def _add_recorded_copies(sweep: Sweep, scope: Scope, gave_them: Q, *, since: dat
     sweep.include("summaries", held_it | exposure.fed)
     sweep.others.update(filter(None, sweep.summaries.values_list("person", flat=True)))
 
-    sweep.sought = [Sought.of(scope, wordings, people | sweep.others)]
+    remaining = tenant.people.filter(pk__in=people | sweep.others).values_list("pk", flat=True)
+    sweep.sought = [Sought.of(scope, wordings, list(remaining))]
     distinct = {removals.wording(w): w for w in wordings}
     sweep.removals = [removals.of(scope, w, RemovalKind.ERASED) for w in distinct.values()]
     given_to = [key for key, last in exposure.last_given.items() if last > now - RECENT]
@@ -325,8 +326,7 @@ def _add_recorded_copies(sweep: Sweep, scope: Scope, gave_them: Q, *, since: dat
 
 
 def _audience(scope: Scope, exposure: Exposure) -> set[UUID]:
-    members = scope.tenant.people.filter(pk__in=scope.grants.values("user"))
-    return {*members.values_list("pk", flat=True), *exposure.people}
+    return {*scope.grants.values_list("user", flat=True), *exposure.people}
 
 
 def _notes_on(sweep: Sweep) -> QuerySet[Note]:

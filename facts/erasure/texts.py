@@ -138,5 +138,6 @@ def _memory(
 
 def other_facts(tenant: Tenant, sought: Sought, person: UUID) -> QuerySet[Fact]:
     """Their other agents' facts, and retired ones. What is in use beside an erased fact stays."""
-    theirs = tenant.facts.filter(scope__in=tenant.scopes.filter(person=person))
+    scopes = Scope.across_tenants.filter(person=person).values_list("pk", flat=True)
+    theirs = tenant.facts.filter(scope__in=list(scopes))
     return theirs.exclude(Fact.live(), scope=sought.scope).exclude(type=FactType.PROCEDURE)

@@ -39,16 +39,22 @@ def refusal_code(actor: Actor, draft: Draft, cited: Citation) -> str:
     alike = sorted(filter(shares.__getitem__, range(len(said))), key=lambda at: -shares[at])
     for at in dict.fromkeys([*alike[:MOST_ALIKE], *range(len(said))[:LATEST]]):
         is_confided = said[at].mode == Mode.NORMAL
-        if _shows(said[at].text, draft.text, shares[at] >= MOST_WORDS, is_confided=is_confided):
+        if _shows(said[at].text, draft.text, shares[at], is_confided=is_confided):
             return "in_confidence" if is_confided else "mode"
     return ""
 
 
-def _shows(said: str, fact: str, has_its_words: bool, *, is_confided: bool) -> bool:
-    if reader().models is None or (has_its_words and is_confided):
-        return has_its_words
-    support = reader().support(said, fact, "")
-    return support in (Support.YES, Support.UNKNOWN) or (has_its_words and support != Support.NO)
+def _shows(said: str, fact: str, share_of_words: float, *, is_confided: bool) -> bool:
+    """The less sure the model is, the more of the fact's words the turn must have."""
+    has_most_words = share_of_words >= MOST_WORDS
+    if reader().models is None or (has_most_words and is_confided):
+        return has_most_words
+    return {
+        Support.YES: True,
+        Support.UNKNOWN: share_of_words > 0,
+        Support.DOUBT: has_most_words,
+        Support.NO: False,
+    }[reader().support(said, fact, "")]
 
 
 def _any_in_confidence(texts: Iterable[str]) -> bool:

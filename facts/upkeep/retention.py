@@ -68,10 +68,10 @@ def lapse_proposals(now: datetime) -> int:
     """A restricted person's proposals go on waiting, until shortly after it is lifted."""
     pending = Proposal.across_tenants.filter(status=ProposalStatus.PENDING)
     soon = timezone.now() + RESTRICTED_REPRIEVE
-    restricted = Person.across_tenants.filter(key__in=members.restricted_keys())
-    pending.filter(lapses_at__lte=soon, author__in=restricted).update(
-        lapses_at=soon + RESTRICTED_REPRIEVE
-    )
+    for person in Person.across_tenants.filter(key__in=list(members.restricted_keys())):
+        pending.filter(author=person, lapses_at__lte=soon).update(
+            lapses_at=soon + RESTRICTED_REPRIEVE
+        )
     due = pending.filter(lapses_at__lte=now)
     return _each(due, lambda actor, row: erase.discard(actor, row, ProposalStatus.LAPSED))
 
