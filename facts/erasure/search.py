@@ -8,7 +8,6 @@ and a periodic task finishes it.
 import json
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import replace
 from datetime import timedelta
 from uuid import UUID
 
@@ -101,7 +100,9 @@ def _store(erasure: Erasure, sought: Sought, spared: Collection[str]) -> Search:
         due_at=now + LEASE,
     )
     # Another host's clock may be ahead of ours.
-    latest = tenant.conversations.filter(person__in=sought.people).aggregate(at=Max("active_at"))["at"]
+    latest = tenant.conversations.filter(person__in=sought.people).aggregate(at=Max("active_at"))[
+        "at"
+    ]
     Unsearched.across_tenants.bulk_create(
         Unsearched(
             tenant=tenant,

@@ -317,8 +317,8 @@ def _add_recorded_copies(sweep: Sweep, scope: Scope, gave_them: Q, *, since: dat
     sweep.include("summaries", held_it | exposure.fed)
     sweep.others.update(filter(None, sweep.summaries.values_list("person", flat=True)))
 
-    remaining = tenant.people.filter(pk__in=people | sweep.others).values_list("pk", flat=True)
-    sweep.sought = [Sought.of(scope, wordings, list(remaining))]
+    remaining = _ids(Person.across_tenants.filter(pk__in=people | sweep.others))
+    sweep.sought = [Sought.of(scope, wordings, remaining)]
     distinct = {removals.wording(w): w for w in wordings}
     sweep.removals = [removals.of(scope, w, RemovalKind.ERASED) for w in distinct.values()]
     given_to = [key for key, last in exposure.last_given.items() if last > now - RECENT]

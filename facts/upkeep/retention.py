@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from accounts.access import members
 from accounts.actor import Actor
-from accounts.models import Attempt, Credential, Pause, Person, Tenant, by_age
+from accounts.models import Attempt, Credential, Pause, Tenant, by_age
 from audit import chain
 from audit.vocabulary import Action
 from conversations.models import Conversation, Step, Turn
@@ -68,10 +68,11 @@ def lapse_proposals(now: datetime) -> int:
     """A restricted person's proposals go on waiting, until shortly after it is lifted."""
     pending = Proposal.across_tenants.filter(status=ProposalStatus.PENDING)
     soon = timezone.now() + RESTRICTED_REPRIEVE
-    for person in Person.across_tenants.filter(key__in=list(members.restricted_keys())):
-        pending.filter(author=person, lapses_at__lte=soon).update(
-            lapses_at=soon + RESTRICTED_REPRIEVE
-        )
+    lapsing = pending.filter(lapses_at__lte=soon).values_list("pk", "author__key")
+    if authors := dict(lapsing):
+        restricted = set(members.restricted_keys().filter(person_key__in=authors.values()))
+        reprieved = [pk for pk, key in authors.items() if key in restricted]
+        pending.filter(pk__in=reprieved).update(lapses_at=soon + RESTRICTED_REPRIEVE)
     due = pending.filter(lapses_at__lte=now)
     return _each(due, lambda actor, row: erase.discard(actor, row, ProposalStatus.LAPSED))
 

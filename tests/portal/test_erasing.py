@@ -48,12 +48,6 @@ def test_a_legal_hold_is_stated_before_and_after_without_its_copy(acme, agent, a
     assert "court" not in receipt.text
 
 
-def test_a_receipt_cannot_be_added_to_with_someone_elses(acme, agent, ana):
-    ana.post(at("erase-facts"), {"fact": agent.store(SPANISH)} | CONFIRMED)
-    anas, ben = acme.tenant.erasures.get().pk, acme.portal("ben")
-    bens = ben.post(at("erase-everything"), CONFIRMED).url
-
-
 @pytest.mark.parametrize(("whose", "left"), [("", []), ("helper", [METRIC])])
 def test_erasing_everything_reaches_the_chosen_assistants_only(acme, agent, ana, whose, left):
     acme.agent("planner")
