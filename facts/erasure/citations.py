@@ -38,7 +38,7 @@ def exchanges(
         *tenant.turns.filter(pk__in=list(recorded.values_list("turn_id", flat=True))),
         *_named_by(tenant, [*wordings, *facts]),
     }
-    found = {}
+    found: dict[UUID, UUID] = {}
     for turn in cited:
         later = tenant.turns.filter(conversation=turn.conversation_id, number__gt=turn.number)
         following = later.order_by("number").values_list("pk", "role")[:LONGEST_REPLY]

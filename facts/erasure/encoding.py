@@ -4,6 +4,7 @@ It is background work, and also reaches turns that were stored before an upgrade
 """
 
 import time
+from uuid import UUID
 
 from django.db import transaction
 
@@ -28,7 +29,7 @@ def encode_turns() -> int:
     return done
 
 
-def _stale(model: str) -> list[tuple[object, str]]:
+def _stale(model: str) -> list[tuple[UUID, str]]:
     turns = Turn.across_tenants.values_list("pk", "text")
     # Two ranges, which the index on the column can answer where "not equal" cannot.
     earlier, later = turns.filter(encoded_by__lt=model), turns.filter(encoded_by__gt=model)

@@ -86,7 +86,7 @@ def of_owner(
         *_conversations(tenant, owned_by(tenant, person), before, model),
         *_memory(tenant, sought, person, before),
     ]
-    asked = signals.searching.send(Text, tenant=tenant, sought=sought, person=person)
+    asked: Any = signals.searching.send(Text, tenant=tenant, sought=sought, person=person)
     return texts + [text for _receiver, more in asked for text in more]
 
 
