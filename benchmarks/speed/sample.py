@@ -6,7 +6,7 @@ from time import perf_counter
 
 import numpy as np
 
-_LINES = (Path(__file__).parents[1] / "quality" / "recall_everyday.txt").read_text().splitlines()
+_LINES = Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines()
 _ROWS = [[cell.strip() for cell in line.split("|")] for line in _LINES if line and line[0] != "#"]
 
 FACTS_EACH = 50

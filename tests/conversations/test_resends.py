@@ -1,6 +1,8 @@
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.utils import timezone
 
 from facts.upkeep import retention
@@ -113,3 +115,13 @@ def test_fingerprints_are_nobody_elses_and_go_with_their_person(acme):
         assert learn(acme.token(user), *FIRST, *OTHER)
     ok(acme.app.post("/erasures", {"user": "ana"}))
     assert {each.person.external_id for each in acme.tenant.fingerprints.all()} == {"ben"}
+
+
+def test_turns_from_before_the_upgrade_are_known_too(acme):
+    ana = acme.token()
+    learn(ana, *FIRST, keep_only=True)
+    acme.tenant.fingerprints.all().delete()
+    migration = import_module("conversations.migrations.0005_fingerprints_of_kept_turns")
+    migration.add_fingerprints(apps, None)
+    learn(ana, *FIRST, *OTHER, keep_only=True)
+    assert len(texts(ana)) == 4
