@@ -15,7 +15,6 @@ from conversations.language_model import Rejected, Unavailable
 from conversations.models import Turn, TurnRole
 from facts.learning import proposing, wording
 from facts.reader import reader
-from sentences.confidence import in_confidence
 from sentences.statements import Statement
 
 logger = logging.getLogger(__name__)
@@ -51,7 +50,7 @@ def _unread(job: Job) -> QuerySet[Turn]:
 
 
 def _statements(turn: Turn, before: str) -> list[Statement]:
-    if settings.LANGUAGE_MODEL and not in_confidence(turn.text):
+    if settings.LANGUAGE_MODEL and not turn.is_off_record:
         try:
             return wording.by_language_model(turn.text, before)
         except Unavailable as error:

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from accounts.actor import Actor
 from accounts.errors import Invalid
-from accounts.modes import Mode
 from conversations.access import Citation
 from conversations.models import Learning, Turn, TurnRole
 from facts.actions.remember import remember
@@ -16,7 +15,6 @@ from facts.models import FactType, Origin
 from facts.reader import reader
 from sentences import relative_dates
 from sentences.concerns import Concern
-from sentences.confidence import in_confidence
 from sentences.own_words import ONESELF
 from sentences.statements import Statement, statements
 from sentences.subjects import Subject
@@ -30,14 +28,13 @@ _TEAM = re.compile(r"\b(?:team|company|project|repo\w*|codebase|customers|client
 def asked_in(cited: Citation) -> str:
     """The assistant's turn that the cited one answers."""
     before = cited.before
-    is_open = before and before.role == TurnRole.ASSISTANT and before.mode == Mode.NORMAL
+    is_open = before and before.role == TurnRole.ASSISTANT and not before.is_off_record
     return before.text if before and is_open else ""
 
 
 def in_own_words(turn: Turn, before: str) -> list[Statement]:
     """What the small models find. Raises ModelUnavailable while they are missing."""
-    found = statements(reader().require(), turn.text, before)
-    return [] if found and in_confidence(turn.text) else found
+    return [] if turn.is_off_record else statements(reader().require(), turn.text, before)
 
 
 def propose(

@@ -16,7 +16,7 @@ from accounts.actor import Actor
 from accounts.models import Attempt, Credential, Pause, Tenant, by_age
 from audit import chain
 from audit.vocabulary import Action
-from conversations.models import Conversation, Step, Turn
+from conversations.models import Conversation, Fingerprint, Step, Turn
 from facts.actions import versions
 from facts.erasure import deleting, erase, sweeps
 from facts.models import (
@@ -89,6 +89,7 @@ def drop_spent_rows(now: datetime) -> int:
         Attempt.across_tenants.filter(created_at__lte=now - ATTEMPT_LIFE),
         Tombstone.across_tenants.filter(expires_at__lte=now),
         Removal.across_tenants.filter(expires_at__lte=now),
+        Fingerprint.across_tenants.filter(created_at__lte=now - Fingerprint.LIFE),
         Session.objects.filter(expire_date__lte=now),
     )
     return sum(rows.delete()[0] for rows in spent)

@@ -82,10 +82,10 @@ def test_no_message_breaks_the_prompt(memory):
 
 
 def test_remember_that_cites_the_turn_that_said_it(memory):
-    toolkit, said = Toolkit(memory, conversation="c1"), ["I live in Oslo."]
+    toolkit, said = Toolkit(memory, conversation="c1"), ["I live in Rotterdam."]
     toolkit.prompt(said)
     toolkit.prompt([*said, ("assistant", "A fine city."), "Remember that, please."])
-    assert call(toolkit, "remember", text="Lives in Oslo.")["outcome"] == "stored"
+    assert call(toolkit, "remember", text=said[0])["outcome"] == "stored"
     assert [fact.source["turn"] for fact in memory.facts()] == [1]
 
 

@@ -5,6 +5,7 @@ import pytest
 from django.apps import apps
 from django.utils import timezone
 
+from conversations.models import Fingerprint
 from facts.upkeep import retention
 from tests.conversations.talk import chat, learn, say, texts
 from tests.world import ok
@@ -101,6 +102,8 @@ def test_a_history_is_known_after_its_conversation_has_expired(acme, time_machin
     ana = acme.token()
     learn(ana, *FIRST, *SECOND)
     assert ana.texts() == [JOB]
+    retention.drop_spent_rows(timezone.now() + Fingerprint.LIFE - timedelta(days=1))
+    assert acme.tenant.fingerprints.count() == len(SECOND)
 
 
 def test_a_turn_that_was_just_posted_is_learned_from_once(acme):

@@ -1,10 +1,11 @@
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
 from facts.learning import proposing
 from facts.reader import Reader
+from sentences.statements import Statement
 from tests.conversations.talk import KEY, chat, learn, texts
 from tests.leftovers import tables_holding
 from tests.world import codes, ok
@@ -50,6 +51,7 @@ def test_a_short_answer_is_read_with_its_question(ana, question, answer, fact, o
         [f"Translate into French: {HOME}"],
         [f'My pen friend wrote "{HOME}" and nothing more.'],
         [f"Don't remember this, but {HOME}"],
+        [HOME, "A: A fine city.", "Don't remember that."],
         ["I work from the Leeds office tomorrow."],
     ],
     ids=str,
@@ -67,10 +69,21 @@ def test_an_aside_in_a_long_message_is_found(ana, message):
     assert ana.texts() == [HOME]
 
 
-def test_a_relative_date_shortens_the_lifetime(ana):
-    [learned] = learn(ana, "I live in Rotterdam until next month.")
-    left = datetime.fromisoformat(learned["fact"]["expires_at"]) - timezone.now()
+def test_a_relative_date_shortens_the_lifetime(acme, ana):
+    said = "I live in Rotterdam until next month."
+    learn(ana, said, keep_only=True)
+    [learned] = proposing.propose(ana.actor, "c", acme.tenant.turns.get(), [Statement(said, said)])
+    left = (learned.fact or learned.proposal).expires_at - timezone.now()
     assert timedelta(days=30) < left < timedelta(days=63)
+
+
+def test_a_reply_that_an_erasure_overtook_is_not_kept(acme, ana):
+    [learned] = learn(ana, HOME, name="earlier")
+    assert ana.recall("Where do I live?", conversation="c") == [HOME]
+    ok(acme.app.post("/erasures", {"user": "ana", "fact": learned["fact"]["id"]}))
+    for _ in range(2):
+        learn(ana, "Where do I live?", "A: In Rotterdam.")
+    assert not tables_holding("Rotterdam")
 
 
 def test_the_gate_still_decides_and_secrets_are_not_kept(ana):
