@@ -25,6 +25,7 @@ class Action(TextChoices):
     TENANT_CHANGED = "tenant.changed", _("Tenant changed")
     TENANT_ERASED = "tenant.erased", _("Tenant erased")
     POLICY_CHANGED = "policy.changed", _("Policy changed")
+    POLICY_PREVIEWED = "policy.previewed", _("Effect of a policy counted")
     PERSON_CREATED = "person.created", _("Person added")
     PERSON_CHANGED = "person.changed", _("Person changed")
     PERSON_DEACTIVATED = "person.deactivated", _("Person deactivated")

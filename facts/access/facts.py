@@ -88,7 +88,8 @@ def to_recheck(actor: Actor) -> QuerySet[Fact]:
     # A fact that was only ever meant to last for days is not asked about as soon as it is written.
     now = timezone.now()
     expiring = Q(expires_at__lt=now + RECHECK_WINDOW, confirmed_at__lt=now - RECHECK_WINDOW)
-    return managed.filter(expiring | Q(disputed=True) | Q(index__author_left=True))
+    asked = managed.filter(expiring | Q(disputed=True) | Q(index__author_left=True))
+    return asked.prefetch_related("disputes__raised_by")
 
 
 def _annotated(found: QuerySet[Fact]) -> QuerySet[Fact]:

@@ -3,9 +3,13 @@
 from collections.abc import Mapping
 from uuid import UUID
 
+from django.utils.translation import gettext as _
+
 from accounts.actor import Actor
+from accounts.errors import Stale
 from audit import chain
 from conversations.actions import modes
+from facts.access import facts
 from facts.actions import lifetime
 from facts.erasure import erase
 from facts.models import Erasure, Fact
@@ -15,6 +19,27 @@ def stop_using_facts(actor: Actor, seen: Mapping[UUID, int | None]) -> list[Fact
     """`seen` holds each fact's id, and the version that the person saw."""
     with chain.writing(actor):
         return [lifetime.stop_using(actor, pk, version=version) for pk, version in seen.items()]
+
+
+def confirm_fact(
+    actor: Actor,
+    fact_id: UUID,
+    *,
+    version: int | None,
+    rivals: Mapping[UUID, int | None],
+    keep_both: bool,
+) -> list[Fact]:
+    """Answer “Still true?” with yes, and return the rivals that this stopped.
+
+    `rivals` are the facts that the person was shown as contradicting it.
+    """
+    with chain.writing(actor):
+        fact = facts.managed_fact(actor, fact_id)
+        fact.require_version(version)
+        if {rival.pk: rival.version for rival in fact.rivals} != rivals:
+            raise Stale(_("What contradicts it changed after you saw it, so nothing was done."))
+        lifetime.confirm(actor, fact_id)
+        return [] if keep_both else stop_using_facts(actor, rivals)
 
 
 def pin_facts(actor: Actor, seen: Mapping[UUID, int | None]) -> list[Fact]:

@@ -97,6 +97,12 @@ class Fact(Content):
         return self.disputes.exists()
 
     @property
+    def rivals(self) -> list["Fact"]:
+        """The facts in use that seem to contradict it."""
+        raisers = dict.fromkeys(dispute.raised_by for dispute in self.disputes.all())
+        return [fact for fact in raisers if fact and fact.is_live]
+
+    @property
     def is_protected(self) -> bool:
         """Whether it is beyond eviction, and beyond an agent's change without approval."""
         return self.vouched or self.pinned

@@ -58,7 +58,10 @@ def preview(actor: Actor, new: Policy) -> Impact:
                 unread += 1
         retired += goes
         shortened += not goes and fact.expires_at > latest
-    return Impact(retired, shortened, unread)
+    if impact := Impact(retired, shortened, unread):
+        with chain.writing(actor):
+            chain.record(actor, Action.POLICY_PREVIEWED, retired=retired, shortened=shortened)
+    return impact
 
 
 def retired_by_policy(actor: Actor, since: datetime | None = None) -> QuerySet[Fact]:

@@ -24,7 +24,14 @@ from facts.models import Fact, Proposal
 from facts.review import review
 from memoryadmin.pages import shown
 from memoryadmin.pages.doors import errors_on
-from memoryadmin.pages.fact_forms import Keeping, ProposalRewording, Rewording, Selection, Wording
+from memoryadmin.pages.fact_forms import (
+    Confirmation,
+    Keeping,
+    ProposalRewording,
+    Rewording,
+    Selection,
+    Wording,
+)
 
 
 def selection(request: HttpRequest) -> shown.Seen:
@@ -90,8 +97,12 @@ def keep(request: HttpRequest, actor: Actor, form: Keeping, fact: Fact) -> Fact 
 
 
 def confirm(request: HttpRequest, actor: Actor, fact: Fact) -> None:
-    lifetime.confirm(actor, fact.pk, version=shown.version(request))
+    if not (form := Confirmation(request.POST)).is_valid():
+        raise Invalid("rivals", str(form.errors["rivals"][0]))
+    stopped = bulk.confirm_fact(actor, fact.pk, version=shown.version(request), **form.cleaned_data)
     messages.success(request, _("Confirmed as still true."))
+    if stopped:
+        _offer_undo(request, actor, stopped, _("What contradicted it is no longer used."))
 
 
 def restore(request: HttpRequest, actor: Actor, fact: Fact, words_of: int) -> None:
@@ -106,8 +117,7 @@ def stop(request: HttpRequest, actor: Actor, seen: shown.Seen) -> None:
         "Those %(count)d facts are no longer used. They can be brought back for 30 days.",
         len(stopped),
     )
-    undo = reverse(f"{actor.via}:bring-back", query={"fact": shown.tickets(stopped)})
-    messages.success(request, done % {"count": len(stopped)}, extra_tags=f"undo:{undo}")
+    _offer_undo(request, actor, stopped, done % {"count": len(stopped)})
 
 
 def bring_back(request: HttpRequest, actor: Actor, seen: shown.Seen) -> None:
@@ -173,6 +183,11 @@ def _is_unused(actor: Actor, fact: Fact | None) -> bool:
         return False
     assistant = identity.acting_as(actor.tenant, actor.via, actor.person, fact.scope.agent)
     return not allowance(assistant).recalls
+
+
+def _offer_undo(request: HttpRequest, actor: Actor, stopped: list[Fact], done: str) -> None:
+    undo = reverse(f"{actor.via}:bring-back", query={"fact": shown.tickets(stopped)})
+    messages.success(request, done, extra_tags=f"undo:{undo}")
 
 
 def _undo_rewording(actor: Actor, outcome: Outcome) -> str:

@@ -97,6 +97,11 @@ class Selection(forms.Form):
     )
 
 
+class Confirmation(forms.Form):
+    rivals = TicketsField(most=PAGE_SIZE, required=False)
+    keep_both = forms.BooleanField(required=False)
+
+
 class Keeping(forms.Form):
     """How long a fact is used, and whether it is pinned."""
 

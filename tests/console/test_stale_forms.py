@@ -51,6 +51,7 @@ def test_blocking_a_term_is_counted_first_and_can_be_undone(acme, console):
     count = save_policy(console, blocked_terms="go")
     assert "1 fact will be retired" in words(count)
     assert not acme.operator.tenant.policy.blocked_terms
+    assert acme.events("policy.previewed").count() == 1
 
     saved = button(count, "Save anyway").press(console.client)
     rescan.rescan_due()

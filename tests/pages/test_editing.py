@@ -17,6 +17,7 @@ from tests.world import ok
 
 FRENCH = "Prefers replies in French."
 DOCS, RST = "The docs are written in Markdown.", "The docs are written in reStructuredText."
+LISBON, OSLO = "Works from Lisbon.", "Works from Oslo."
 TUESDAYS = "The team meets on Tuesdays."
 
 
@@ -189,3 +190,36 @@ def test_conversation_with_no_words_of_the_persons_has_a_title(acme):
     ok(agent.post("/conversations/c/turns", {"role": "assistant", "text": "Hello."}))
     converse(agent, "d", "Good morning.")
     assert "A conversation" in words(acme.portal().get(at("conversations")))
+
+
+def contradict(acme):
+    ana, agent = acme.portal(), acme.token()
+    agent.store(LISBON)
+    ana.post(at("add"), {"text": OSLO, "agent": "helper"})
+    return ana, agent
+
+
+@pytest.mark.parametrize(
+    ("answer", "kept"),
+    [("Still true", {LISBON}), ("Both are true", {LISBON, OSLO}), ("No, stop", {OSLO})],
+)
+def test_still_true_shows_what_contradicts_and_settles_both(acme, answer, kept):
+    ana, agent = contradict(acme)
+    page = ana.get(at("waiting"))
+    assert OSLO in words(page)
+    assert "Nothing is waiting" in words(button(page, answer).press(ana))
+    assert set(agent.texts()) == kept
+
+
+def test_still_true_does_not_dismiss_a_contradiction_that_was_not_shown(acme):
+    ana, _agent = contradict(acme)
+    assert "nothing was done" in words(
+        button(ana.get(at("waiting")), "Both").press(ana, rivals=None)
+    )
+    assert Dispute.objects.count() == 1
+
+
+def test_stopping_the_newer_fact_ends_its_dispute(acme):
+    contradict(acme)
+    lifetime.stop_using(acme.actor(), acme.tenant.facts.get(text=OSLO).pk)
+    assert not Dispute.objects.exists()
