@@ -69,7 +69,7 @@ class AgentSettingsForm(SettingsForm):
         choices=Agent.Recall,
         required=False,
         empty_value=None,
-        help_text=_("Everything misses nothing, but lengthens each prompt."),
+        help_text=_("With everything, fewer facts are missed and prompts are longer."),
     )
     tools = ToolsField(label=_("Allowed tools"))
 
