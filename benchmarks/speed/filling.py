@@ -23,7 +23,7 @@ from accounts.models import Person, Scope, User  # noqa: E402
 from audit.vocabulary import Via  # noqa: E402
 from facts.actions.remember import remember  # noqa: E402
 from facts.drafts import Draft  # noqa: E402
-from facts.models import Fact  # noqa: E402
+from facts.models import Fact, FactIndex  # noqa: E402
 from memoryadmin import startup  # noqa: E402
 
 
@@ -62,15 +62,15 @@ def _copy_facts(model: Scope) -> None:
     new_id = "lower(hex(randomblob(16)))" if is_sqlite else "gen_random_uuid()"
     own = {"id": new_id, "scope_id": "s.id", "author_id": "s.person_id"}
     columns = [field.column for field in Fact._meta.concrete_fields]
+    indexed = [field.column for field in FactIndex._meta.concrete_fields]
     key, tenant = model.pk.hex, model.tenant_id.hex
     copies = f"c.tenant_id = '{tenant}' AND c.scope_id <> '{key}'"
     statements = [
         f"INSERT INTO facts_fact ({_listed(columns)}) SELECT {_listed(columns, 'f', own)} "
         f"FROM accounts_scope s CROSS JOIN facts_fact f "
         f"WHERE f.scope_id = '{key}' AND s.tenant_id = '{tenant}' AND s.id <> '{key}'",
-        "INSERT INTO facts_factindex (fact_id, model, sentence, subject, used, unused, successes, "
-        "failures, failures_in_a_row, author_left) "
-        "SELECT c.id, i.model, i.sentence, i.subject, 0, 0, 0, 0, 0, false "
+        f"INSERT INTO facts_factindex ({_listed(indexed)}) "
+        f"SELECT {_listed(indexed, 'i', {'fact_id': 'c.id'})} "
         "FROM facts_fact c CROSS JOIN (SELECT f.text, x.* FROM facts_fact f "
         "JOIN facts_factindex x ON x.fact_id = f.id "
         f"WHERE f.scope_id = '{key}' LIMIT {FACTS_EACH}) i "
