@@ -26,6 +26,7 @@ CEILINGS = {
 @dataclass(frozen=True)
 class Policy:
     allowed_categories: Sequence[str] = ()
+    consent_categories: Sequence[str] = ()  # Each fact in one waits for its person's consent.
     blocked_terms: Sequence[str] = ()
     tools: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Allowed to every agent.
     require_checked_evidence: bool = False
@@ -51,10 +52,18 @@ class Policy:
     def is_tighter_than(self, old: "Policy") -> bool:
         """Whether a fact that the old policy let in could fail this one."""
         return bool(
-            set(old.allowed_categories) - set(self.allowed_categories)
+            self.is_stricter_on_categories_than(old)
             or set(self.blocked_terms) - set(old.blocked_terms)
             or tool_fields(old.tools) - tool_fields(self.tools)
             or self.max_days < old.max_days
+        )
+
+    def is_stricter_on_categories_than(self, old: "Policy") -> bool:
+        return bool(
+            set(old.allowed_categories) - set(self.allowed_categories)
+            or set(old.consent_categories) - {*self.consent_categories, *self.allowed_categories}
+            # A doubtful fact may have been approved with no question about its category.
+            or set(self.consent_categories) - set(old.consent_categories)
         )
 
 

@@ -54,6 +54,7 @@ class Draft:
     pitfalls: tuple[str, ...] = ()
     said_at: datetime | None = None  # For imports, whose facts were said long ago.
     past: Past | None = None
+    consented: tuple[str, ...] = ()  # Categories that its person was asked about, and agreed to.
     credit: Columns | None = None  # Provenance, where the words are not the writer's own.
 
     @classmethod
@@ -80,6 +81,7 @@ class Draft:
             source=Source(**{name: getattr(proposal, name) for name in Content.SOURCE}),
             type=FactType(proposal.type),
             scope=proposal.scope.name,
+            agent=proposal.scope.agent,
             topic=proposal.topic,
             replaces=proposal.fact_id,
             coexists_with=tuple(map(UUID, proposal.coexists_with)),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
+from facts.categories import CONSENT_CODES, NAMES
 from sentences.concerns import SENSITIVE
 
 
@@ -42,6 +43,8 @@ class Reason:
 
 def on_record(code: str) -> str:
     """The code as a lasting record holds it. A sensitive category is never kept beside a person."""
+    if code in CONSENT_CODES.values():
+        return "needs_consent"
     return "sensitive" if code in SENSITIVE else code
 
 
@@ -63,7 +66,7 @@ _MAY_BE_NO_FACT = _doubt(
     _("We were not sure whether this is something to remember, so we are asking first."),
 )
 DOUBTS = {
-    **dict.fromkeys((*SENSITIVE, "secret", "contact_details"), _MAY_BE_PRIVATE),
+    **dict.fromkeys((*SENSITIVE, "sensitive", "secret", "contact_details"), _MAY_BE_PRIVATE),
     **dict.fromkeys(("ephemeral", "finished_task", "record"), _MAY_NOT_LAST),
     **dict.fromkeys(("judgement", "command", "several_facts"), _MAY_BE_NO_FACT),
     "unsupported": _doubt(
@@ -234,7 +237,22 @@ _SIZE = {
         "run_trace",
     ),
 }
+_NEEDS_CONSENT = _(
+    "It seems to be about a sensitive subject, so it is kept only with your consent."
+)
 _HELD = {
+    "needs_consent": Explanation(
+        "Its person's consent was needed.", _NEEDS_CONSENT, "conversation"
+    ),
+    **{
+        CONSENT_CODES[category]: Explanation(
+            f"A fact about a person's {category.replace('_', ' ')} is kept only with their "
+            "consent, which they give in their portal or app. Do not reword and retry.",
+            _NEEDS_CONSENT,
+            "conversation",
+        )
+        for category in NAMES
+    },
     "unreadable": Explanation(
         "The gate cannot read this text, so a person must confirm it.",
         _("It could not be checked automatically."),

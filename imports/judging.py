@@ -5,6 +5,7 @@ from dataclasses import replace
 from accounts.actor import Actor
 from accounts.models import Role
 from facts import gate
+from facts.categories import needing_consent
 from facts.drafts import Result
 from facts.gate import Reading, Verdict, steps, target
 from facts.gate.verdict import Write
@@ -18,7 +19,9 @@ def decide(author: Actor, reading: Reading) -> Verdict:
         return verdict.refused(Reason("full", "scope"))
     # An approval given elsewhere covers the words, and not what has happened to a fact here.
     is_contested = verdict.target or verdict.conflicts or _was_removed(verdict)
-    if verdict.result == Result.HELD and past and past.was_approved and not is_contested:
+    # Nor is it consent: that is given to each organisation, and can be withdrawn there.
+    must_ask = is_contested or needing_consent(reason.code for reason in verdict.reasons)
+    if verdict.result == Result.HELD and past and past.was_approved and not must_ask:
         return replace(verdict, result=Result.STORED, reasons=())
     return verdict
 
@@ -32,6 +35,7 @@ def decide_out_of_use(author: Actor, reading: Reading) -> Verdict:
         steps.refuse_without_consent,
         steps.refuse_what_is_unfit,
         steps.refuse_what_was_removed,
+        steps.refuse_what_lacks_consent,
     ]
     return steps.take_steps(write, refusing)
 

@@ -2,15 +2,16 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from django.contrib.auth.models import Permission
 from django.utils.translation import gettext as _
-from guardian.shortcuts import assign_perm, remove_perm
+from guardian.shortcuts import remove_perm
 
 from accounts import signals
 from accounts.access import scopes
 from accounts.actions import people
 from accounts.actor import Actor
 from accounts.errors import Conflict, Invalid
-from accounts.models import PERSONAL, Agent, Person, Role, Scope, ScopeKind
+from accounts.models import PERSONAL, Agent, Grant, Person, Role, Scope, ScopeKind
 from audit import chain
 from audit.vocabulary import Action
 
@@ -99,8 +100,10 @@ def _change_role(
     if old == new:
         return
     before, after = (set(role.permissions if role else ()) for role in (old, new))
-    for permission in after - before:
-        assign_perm(permission, holder.user, scope)
+    gained = Permission.objects.filter(content_type__model="scope", codename__in=after - before)
+    Grant.objects.bulk_create(
+        Grant(user=holder.as_user, permission=each, content_object=scope) for each in gained
+    )
     for permission in before - after:
         remove_perm(permission, holder.user, scope)
     subject = holder.pk if isinstance(holder, Person) else None

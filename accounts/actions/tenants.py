@@ -66,6 +66,7 @@ def set_policy(actor: Actor, **changes: Any) -> Policy:
                 Action.POLICY_CHANGED,
                 changed=changed,
                 allowed_categories=new.allowed_categories,
+                consent_categories=new.consent_categories,
                 values={name: changes[name] for name in changed if isinstance(changes[name], int)},
                 # Terms and tools are text, which the chain cannot hold.
                 previous_values={
@@ -78,9 +79,13 @@ def set_policy(actor: Actor, **changes: Any) -> Policy:
 
 
 def _require_sound(policy: Policy) -> None:
-    if not set(policy.allowed_categories) <= SENSITIVE:
-        names = ", ".join(sorted(SENSITIVE))
-        raise Invalid("allowed_categories", _("Choose among: %(names)s.") % {"names": names})
+    for field in ("allowed_categories", "consent_categories"):
+        if not set(getattr(policy, field)) <= SENSITIVE:
+            names = ", ".join(sorted(SENSITIVE))
+            raise Invalid(field, _("Choose among: %(names)s.") % {"names": names})
+    if both := sorted(set(policy.allowed_categories) & set(policy.consent_categories)):
+        message = _("A category is allowed or needs consent, not both: %(names)s.")
+        raise Invalid("consent_categories", message % {"names": ", ".join(both)})
     if not all(fold(term).strip() for term in policy.blocked_terms):
         raise Invalid("blocked_terms", _("A blocked term cannot be empty."))
     for name, ceiling in CEILINGS.items():

@@ -118,9 +118,25 @@ class AppCalls(RequestCalls):
         return Pages(self.caller, results.QueuedProposal, "/proposals", {"id": id})
 
     @operation
-    async def approve(self, proposal: Proposal, user: str, *, keep_both: bool = False) -> Outcome:
-        """Pass on a person's approval of the version that they were shown."""
-        return await self._decide(proposal, user=user, decision="approve", keep_both=keep_both)
+    async def approve(
+        self, proposal: Proposal, user: str, *, keep_both: bool = False, consent: bool = False
+    ) -> Outcome:
+        """Pass on a person's approval of the version that they were shown.
+
+        Pass `consent` only if they agreed to a question that named its `consent_categories`.
+        """
+        return await self._decide(
+            proposal, user=user, decision="approve", keep_both=keep_both, consent=consent
+        )
+
+    def consents(self, user: str) -> Pages[results.Consent]:
+        return Pages(self.caller, results.Consent, "/consents", {"user": user})
+
+    @operation
+    async def withdraw_consent(self, user: str, category: str) -> Receipt:
+        """Erase the facts in this category that the person agreed to."""
+        body = {"user": user, "category": category}
+        return parse(Receipt, await self.caller.call("POST", "/consents/withdraw", body))
 
     @operation
     async def reject(self, proposal: Proposal, user: str) -> Outcome:

@@ -88,6 +88,7 @@ class Proposal(Brief):
     fact_id: str | None
     quote: str
     lapses_at: datetime
+    consent_categories: tuple[str, ...] = ()  # If there are any, approval needs `consent`.
 
 
 @dataclass(frozen=True)
@@ -268,6 +269,14 @@ class Person:
     restricted: bool
     created_at: datetime
     role: str | None = None  # Given in a list of a scope's members.
+
+
+@dataclass(frozen=True)
+class Consent:
+    category: str
+    fact_id: str
+    via: str
+    created_at: datetime
 
 
 @dataclass(frozen=True)

@@ -175,9 +175,12 @@ def _is_incidental(event: Event, agent: Agent) -> bool:
 def _going_back(actor: Actor, fact: Fact, past: Fact, before: Event, read: Read) -> _Step:
     is_instruction = past.is_procedure or past.standing_order
     weighed = safety.weigh(
-        read(rescan.as_stored(past)), actor.tenant.policy, is_instruction=is_instruction
+        read(rescan.as_stored(past)),
+        actor.tenant.policy,
+        is_instruction=is_instruction,
+        is_personal=fact.scope.is_personal,
     )
-    if weighed.refusals:
+    if weighed.refusals or weighed.lacking_consent(fact):
         return _Step(fact, Effect.UNSAFE)
     return _Step(fact, Effect.RESTORED if fact.retired_at else Effect.REVERTED, before, past)
 

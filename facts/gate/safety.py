@@ -1,12 +1,14 @@
 """What a tenant's policy makes of the findings about a text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from accounts.policy import Policy
+from facts.categories import CONSENT_CODES
 from facts.drafts import Draft
 from facts.gate.reading import MAX_TEXT, Reading, side_texts
+from facts.models import Consent, Fact
 from facts.reasons import Reason
 from sentences.concerns import Concern
 from sentences.normalise import fold
@@ -26,19 +28,33 @@ _NORMAL_IN_INSTRUCTIONS = {
 class Safety:
     refusals: tuple[Reason, ...]
     holds: tuple[Reason, ...]
+    consent_categories: tuple[str, ...]  # It may be kept only with consent for each of these.
+
+    def lacking_consent(self, fact: Fact | None, given: Iterable[str] = ()) -> list[Reason]:
+        """A reason for each category that neither `given` nor a consent for this fact covers."""
+        if not self.consent_categories:
+            return []
+        kept = Consent.across_tenants.filter(fact=fact and fact.id)
+        agreed = {*given, *kept.values_list("category", flat=True)}
+        return [Reason(CONSENT_CODES[c]) for c in self.consent_categories if c not in agreed]
 
 
-def weigh(reading: Reading, policy: Policy, *, is_instruction: bool) -> Safety:
+def weigh(
+    reading: Reading, policy: Policy, *, is_instruction: bool, is_personal: bool = False
+) -> Safety:
+    """Only a personal fact has one person who can consent to it."""
     draft = reading.draft
     refusals = list(blocked(draft, policy))
-    holds = []
+    holds, asked = [], []
     for field, finding in reading.findings:
         concern = finding.concern
         if concern in policy.allowed_categories:
             continue
         if is_instruction and concern in _NORMAL_IN_INSTRUCTIONS:
             continue
-        if concern in _ONLY_HELD:
+        if is_personal and concern in policy.consent_categories:
+            asked.append(str(concern))
+        elif concern in _ONLY_HELD:
             holds.append(Reason(concern, field))
         elif finding.clear:
             refusals.append(Reason(concern, field))
@@ -46,7 +62,9 @@ def weigh(reading: Reading, policy: Policy, *, is_instruction: bool) -> Safety:
             holds.append(Reason(concern, field, doubtful=True))
     if len(draft.text) > MAX_TEXT:
         refusals.append(Reason("too_long"))
-    return Safety(tuple(dict.fromkeys(refusals)), tuple(dict.fromkeys(holds)))
+    return Safety(
+        tuple(dict.fromkeys(refusals)), tuple(dict.fromkeys(holds)), tuple(dict.fromkeys(asked))
+    )
 
 
 def blocked(draft: Draft, policy: Policy) -> Iterator[Reason]:

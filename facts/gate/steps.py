@@ -32,6 +32,7 @@ def decide(actor: Actor, reading: Reading, *, approver: Actor | None = None) -> 
             refuse_a_copy_from_another_scope,
             leave_a_known_fact_unchanged,
             yield_to_a_newer_fact,
+            refuse_an_approval_without_consent,
             make_room,
             hold_for_approval,
         ],
@@ -123,6 +124,15 @@ def yield_to_a_newer_fact(write: Write) -> Verdict | None:
     return _newer_value_kept(write, [kept]) if is_another_value else None
 
 
+def refuse_an_approval_without_consent(write: Write) -> Verdict | None:
+    """Approving a fact is not consenting to its sensitive category."""
+    return refuse_what_lacks_consent(write) if write.approver else None
+
+
+def refuse_what_lacks_consent(write: Write) -> Verdict | None:
+    return write.refusal(write.lacking_consent())
+
+
 def make_room(write: Write) -> Verdict | None:
     """Choose the facts to retire if the scope is full. Approval would replace its conflicts."""
     leaving = write.conflicts if _holds(write) else ()
@@ -142,10 +152,10 @@ def hold_for_approval(write: Write) -> Verdict | None:
 
 
 def _holds(write: Write) -> list[Reason]:
-    """A person's own write is held only by its scope's rules."""
+    """A person's own write is held only by its scope's rules, or for their consent."""
     if write.approver:
         return []
-    holds = list(approval.holds(write.actor, write.candidate, write.place))
+    holds = [*write.lacking_consent(), *approval.holds(write.actor, write.candidate, write.place)]
     if holds or not write.actor.is_person:
         holds += [*write.doubts, *([Reason("conflict")] if write.conflicts else [])]
     return holds

@@ -79,7 +79,18 @@ class Write:
     @cached_property
     def weighed(self) -> safety.Safety:
         policy, is_instruction = self.actor.tenant.policy, self.candidate.is_instruction
-        return safety.weigh(self.reading, policy, is_instruction=is_instruction)
+        is_personal = self.place.scope.is_personal
+        return safety.weigh(
+            self.reading, policy, is_instruction=is_instruction, is_personal=is_personal
+        )
+
+    def lacking_consent(self) -> list[Reason]:
+        """An earlier consent covers the fact's words and its person's, but no agent's new ones."""
+        kept = self.place.target
+        is_covered = kept and (
+            self.actor.is_person or not self.candidate.differs(kept, Content.WORDS)
+        )
+        return self.weighed.lacking_consent(kept if is_covered else None, self.draft.consented)
 
     @cached_property
     def echoes(self) -> list[ComparisonRow]:

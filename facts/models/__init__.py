@@ -1,3 +1,4 @@
+from facts.models.consents import Consent
 from facts.models.content import Content, Evidence, FactType, Origin
 from facts.models.digests import Digest
 from facts.models.erasures import CitedTurn, Erasure, Removal, RemovalKind, Search, Tombstone
@@ -8,6 +9,7 @@ from facts.models.upkeep import SteadyClock
 
 __all__ = [
     "CitedTurn",
+    "Consent",
     "Content",
     "Digest",
     "Dispute",

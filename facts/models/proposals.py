@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.errors import Conflict
 from accounts.models import Person
+from facts import categories
 from facts.models.content import Content
 from facts.models.facts import Fact
 from facts.reasons import Reason
@@ -67,6 +68,15 @@ class Proposal(Content):
     @property
     def held_for(self) -> list[Reason]:
         return [Reason(*fields) for fields in self.reasons]
+
+    @property
+    def consent_categories(self) -> list[str]:
+        """The sensitive categories that its person must be asked about by name."""
+        return categories.needing_consent(reason.code for reason in self.held_for)
+
+    @property
+    def consent_subject(self) -> str:
+        return categories.in_words(self.consent_categories)
 
     @property
     def is_waiting(self) -> bool:

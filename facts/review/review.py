@@ -11,12 +11,12 @@ from django.utils.translation import gettext as _
 from accounts.access import identity
 from accounts.actions.notes import annotate
 from accounts.actor import Actor
-from accounts.errors import Conflict, NotFound, Stale, Unauthenticated
+from accounts.errors import Conflict, Invalid, NotFound, Stale, Unauthenticated
 from audit import chain
 from audit.vocabulary import Via
-from facts import gate, unlocked
+from facts import categories, gate, unlocked
 from facts.access import facts, proposals
-from facts.actions import remember, versions
+from facts.actions import consents, remember, versions
 from facts.drafts import Columns, Draft, Outcome, Result, Source
 from facts.erasure import citations, erase
 from facts.gate import Reading, Verdict
@@ -34,6 +34,10 @@ class EditContradicts(Conflict):
         self.contradicted = contradicted
 
 
+class _NeedsConsent(Exception):
+    """Since it was proposed, the policy has come to ask consent for it."""
+
+
 def approve(
     actor: Actor,
     proposal_id: UUID,
@@ -43,12 +47,15 @@ def approve(
     steps: Sequence[str] | None = None,
     pitfalls: Sequence[str] | None = None,
     keep_both: bool = False,
+    consent: bool = False,
     contradicted: Mapping[UUID, int | None] | None = None,
 ) -> Outcome:
     """Approve the version that the person saw, as it is or reworded.
 
     It replaces the facts that it contradicts, unless both are to be kept. The gate and the
     proposer's rights are checked again: a refusal leaves the proposal waiting.
+
+    `consent` says that the person agreed to a question that named its `consent_categories`.
 
     New wording is credited to the approver. If it contradicts other facts, `EditContradicts` is
     raised and nothing changes: call again with their ids and versions as `contradicted`.
@@ -62,11 +69,15 @@ def approve(
         draft = _reworded(actor, proposal, text, steps, pitfalls)
         seen = dict(contradicted or {}) if draft.credit else {}
         draft = _as_approved(actor, proposal, draft, seen, keep_both)
+        draft = replace(draft, consented=tuple(proposal.consent_categories) if consent else ())
         reader().require()  # Or approval would let in a text that nothing has read.
         reading = gate.read(author, draft)
         return unlocked.retrying(
             lambda: _approve(actor, author, proposal_id, version, reading, seen)
         )
+    except _NeedsConsent as error:
+        _ask_for_consent(actor, proposal_id, version, error.args[0])
+        raise Stale(_("This now needs consent. Look at it again before deciding.")) from None
     except (NotFound, Unauthenticated):
         # Unless the approver is the one who has lost something, the proposer has.
         proposals.decidable_proposal(identity.current(actor), proposal_id).require_unchanged(
@@ -96,6 +107,8 @@ def _approve(
         proposal.require_unchanged(version)
         author = identity.current(author)
         verdict = gate.decide(author, reading, approver=actor)
+        if lacking := _lacking_consent(proposal, verdict):
+            raise _NeedsConsent(lacking)
         if verdict.result == Result.REFUSED:
             return replace(
                 remember.refuse(actor, replace(verdict, conflicts=())), proposal=proposal
@@ -113,6 +126,24 @@ def _approve(
         proposal.save()
         proposing.dispute(proposal, () if is_edited else verdict.conflicts)
     raise Stale(_("Approving this would now change another fact. Look at it again."))
+
+
+def _lacking_consent(proposal: Proposal, verdict: Verdict) -> list[Reason]:
+    """The consent that the proposal's own words need, and that its person was not asked for."""
+    lacking = categories.needing_consent(reason.code for reason in verdict.reasons)
+    if lacking and set(lacking) <= set(proposal.consent_categories):
+        message = _("This is about %(subject)s, so it is kept only with its person's consent.")
+        raise Invalid("consent", message % {"subject": proposal.consent_subject})
+    return list(verdict.reasons) if lacking and not verdict.reading.draft.credit else []
+
+
+def _ask_for_consent(actor: Actor, proposal_id: UUID, version: int, reasons: list[Reason]) -> None:
+    with chain.writing(actor):
+        proposal = proposals.decidable_proposal(actor, proposal_id)
+        proposal.require_unchanged(version)
+        proposal.reasons += [[reason.code, reason.field, reason.doubtful] for reason in reasons]
+        proposal.version += 1
+        proposal.save()
 
 
 def _unseen(proposal: Proposal, verdict: Verdict, shown: list[Fact]) -> list[Fact]:
@@ -144,6 +175,8 @@ def _settle(
     outcome = remember.store(author, replace(verdict, conflicts=()), approver=actor)
     proposal.fact = outcome.fact
     proposal.save(update_fields=["fact"])
+    if outcome.fact:
+        consents.give(actor, outcome.fact, draft.consented)
     if draft.credit and outcome.fact and outcome.fact.text != draft.text:
         # The edit restates a kept fact, whose own words stay.
         outcome = replace(outcome, result=Result.UNCHANGED, reasons=(Reason("already_known"),))

@@ -44,7 +44,7 @@ def preview(actor: Actor, new: Policy) -> Impact:
     if not new.is_tighter_than(old):
         return Impact()
     in_use = actor.tenant.facts.filter(Fact.live()).select_related("agent")
-    loses_subject = not set(old.allowed_categories) <= set(new.allowed_categories)
+    loses_subject = new.is_stricter_on_categories_than(old)
     may_read = MOST_READ if loses_subject and reader().models else 0
     latest = timezone.now() + timedelta(days=new.max_days)
     retired = shortened = unread = 0

@@ -86,7 +86,11 @@ def offends(fact: Fact, reading: Reading, policy: Policy) -> bool:
     if breaks_rules(fact, policy):
         return True
     is_instruction = fact.is_procedure or fact.standing_order
-    weighed = safety.weigh(reading, policy, is_instruction=is_instruction)
+    weighed = safety.weigh(
+        reading, policy, is_instruction=is_instruction, is_personal=fact.scope.is_personal
+    )
+    if weighed.lacking_consent(fact):
+        return True
     unconfirmed = () if fact.vouched else weighed.holds
     codes = {reason.code for reason in (*weighed.refusals, *unconfirmed)}
     return bool(codes & {*SENSITIVE, "secret"})

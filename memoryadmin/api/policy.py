@@ -18,6 +18,12 @@ class PolicySerializer(Strict):
     allowed_categories = serializers.ListField(
         child=serializers.ChoiceField(sorted(map(str, SENSITIVE))), required=False, max_length=20
     )
+    consent_categories = serializers.ListField(
+        child=serializers.ChoiceField(sorted(map(str, SENSITIVE))),
+        required=False,
+        max_length=20,
+        help_text="A personal fact in one of these is held until its person consents.",
+    )
     blocked_terms = serializers.ListField(
         child=serializers.CharField(max_length=100), required=False, max_length=500
     )

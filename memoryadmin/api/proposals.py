@@ -53,6 +53,9 @@ class DecisionSerializer(Strict):
     version = serializers.IntegerField(
         required=False, min_value=1, help_text="The proposal's version, as the person saw it."
     )
+    consent = serializers.BooleanField(
+        default=False, help_text="The person agreed to a question that named `consent_categories`."
+    )
     keep_both = serializers.BooleanField(
         default=False, help_text="Approve it beside the facts that it seemed to contradict."
     )
@@ -99,7 +102,11 @@ class Decision(AppView):
             if body["decision"] == "approve":
                 # With no version, approve only what has not changed since it was proposed.
                 return review.approve(
-                    self.actor, id, version=version or 1, keep_both=body["keep_both"]
+                    self.actor,
+                    id,
+                    version=version or 1,
+                    keep_both=body["keep_both"],
+                    consent=body["consent"],
                 )
             review.reject(self.actor, id, version=version)
             return Outcome(Result.UNCHANGED, proposal=proposals.decidable_proposal(self.actor, id))

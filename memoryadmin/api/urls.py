@@ -4,7 +4,7 @@ from django.urls import include, path
 RESOURCES = (
     *("recalls", "learning", "facts", "proposals", "conversations", "runs", "context"),
     *("agents", "scopes", "policy", "credentials", "exchanges", "pauses", "erasures", "events"),
-    *("people", "requests", "holds", "history"),
+    *("people", "consents", "requests", "holds", "history"),
     *("webhooks", "provider", "tenants", "docs"),
 )
 

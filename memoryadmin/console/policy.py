@@ -93,6 +93,15 @@ class PolicyForm(SettingsForm):
         widget=forms.CheckboxSelectMultiple,
         required=False,
     )
+    consent_categories = forms.MultipleChoiceField(
+        label=_("Sensitive subjects that may be kept with the person's consent"),
+        help_text=_(
+            "Each such fact waits until its person agrees. If they withdraw, it is erased."
+        ),
+        choices=CATEGORIES,
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+    )
     blocked_terms = LinesField(
         label=_("Blocked terms"),
         help_text=_("A fact that holds one is refused. One term on each line."),

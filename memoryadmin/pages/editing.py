@@ -162,6 +162,8 @@ def _notes(actor: Actor, outcome: Outcome) -> list[tuple[int, str]]:
     match outcome.result:
         case Result.REFUSED:
             return [(messages.ERROR, _("Nothing was changed. %(why)s") % {"why": reasons})]
+        case Result.HELD if outcome.proposal and outcome.proposal.consent_categories:
+            return [(messages.INFO, _("It needs your consent first. See “Waiting for you”."))]
         case Result.HELD:
             return [(messages.INFO, _("Sent for review. Another reviewer must approve it first."))]
         case Result.UNCHANGED:

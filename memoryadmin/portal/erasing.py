@@ -15,7 +15,9 @@ from accounts.errors import Invalid
 from audit.vocabulary import Via
 from conversations.overview import overview
 from facts.access import own
-from facts.actions import bulk
+from facts.access.consents import consents as own_consents
+from facts.actions import bulk, consents
+from facts.categories import in_words
 from facts.erasure import erase, erasures
 from facts.models import Erasure
 from memoryadmin.pages import editing
@@ -49,20 +51,21 @@ MOST_TICKED = 500  # Django refuses a form of over a thousand fields.
 def facts(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     chosen = selected(request, actor)
     if "confirmed" in request.POST:
-        spared = set(request.POST.get("doubtful", "").split()) - set(request.POST.getlist("erase"))
-        return _to_receipt(erase.erase_facts(actor, editing.selection(request), spared=spared))
-    preview = erase.preview_facts(actor, chosen)
-    found = list(copies.listed(actor, preview))
-    certain = [copy for copy in found if not copy.key]
-    return _show(
-        request,
-        actor,
-        "erase_facts",
-        preview.erasure,
-        facts=own.kept(actor).filter(pk__in=chosen),
-        certain=certain[:MOST_SHOWN],
-        more=len(certain[MOST_SHOWN:]),
-        doubtful=[copy for copy in found if copy.key][:MOST_TICKED],
+        seen = editing.selection(request)
+        return _to_receipt(erase.erase_facts(actor, seen, spared=_spared(request)))
+    return _preview_facts(request, actor, "erase_facts", chosen)
+
+
+@door(Via.PORTAL, "GET", "POST")
+def consent(request: HttpRequest, actor: Actor, consent_id: UUID) -> HttpResponseBase:
+    """Withdraw consent for the whole category that this one belongs to."""
+    category = one(own_consents(actor), pk=consent_id).category
+    if "confirmed" in request.POST:
+        shown = [ticket.partition(":")[0] for ticket in request.POST.getlist("fact")]
+        return _to_receipt(consents.withdraw(actor, category, shown=shown, spared=_spared(request)))
+    resting = consents.facts_resting_on(actor, category)
+    return _preview_facts(
+        request, actor, "withdraw_consent", resting, category=in_words([category])
     )
 
 
@@ -101,6 +104,29 @@ def everything(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 def receipt(request: HttpRequest, actor: Actor, erasure_id: UUID) -> HttpResponseBase:
     erasure = one(erasures.receipts(actor), pk=erasure_id)
     return _show(request, actor, "receipt", erasure, files_are_ours=connection.vendor == "sqlite")
+
+
+def _preview_facts(
+    request: HttpRequest, actor: Actor, template: str, chosen: list[UUID], **context: object
+) -> HttpResponseBase:
+    preview = erase.preview_facts(actor, chosen)
+    found = list(copies.listed(actor, preview))
+    certain = [copy for copy in found if not copy.key]
+    return _show(
+        request,
+        actor,
+        template,
+        preview.erasure,
+        facts=own.kept(actor).filter(pk__in=chosen),
+        certain=certain[:MOST_SHOWN],
+        more=len(certain[MOST_SHOWN:]),
+        doubtful=[copy for copy in found if copy.key][:MOST_TICKED],
+        **context,
+    )
+
+
+def _spared(request: HttpRequest) -> set[str]:
+    return set(request.POST.get("doubtful", "").split()) - set(request.POST.getlist("erase"))
 
 
 def _show(

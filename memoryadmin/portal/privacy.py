@@ -12,6 +12,7 @@ from accounts.actions import pauses
 from accounts.actor import Actor
 from accounts.modes import Mode
 from audit.vocabulary import Action, Via
+from facts.access import consents
 from facts.erasure import erasures
 from facts.models import Fact, Proposal
 from memoryadmin.pages.doors import back, door, errors_on
@@ -52,6 +53,7 @@ def data(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         request,
         actor,
         "data",
+        consents=consents.by_category(actor),
         whose=forms.WhoseMemory(actor),
         page=paged(request, receipts, size=10),
         lifetimes=[

@@ -46,7 +46,13 @@ def decide(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpRespons
         messages.success(request, kept)
     else:
         keep_both = decision == "keep_both"
-        outcome = review.approve(actor, proposal.pk, version=version, keep_both=keep_both)
+        outcome = review.approve(
+            actor,
+            proposal.pk,
+            version=version,
+            keep_both=keep_both,
+            consent=request.POST.get("consent") == "yes",
+        )
         done = _("Both are kept.") if keep_both else _("Remembered.")
         editing.report(
             request, actor, outcome, _("It is no longer used.") if proposal.retires else done
@@ -58,7 +64,8 @@ def decide(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpRespons
 def reword(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpResponseBase:
     proposal = own.own_proposal(actor, proposal_id)
     proposal.require_waiting()
-    if proposal.retires:  # It has no words of its own to edit.
+    # The first has no words of its own to edit, and consent is to the words that were shown.
+    if proposal.retires or proposal.consent_categories:
         return redirect("portal:waiting")
     form = fact_forms.ProposalRewording(posted(request), proposal)
     outcome, contradicted = editing.approve_reworded(request, actor, form, proposal)

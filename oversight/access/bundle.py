@@ -76,6 +76,7 @@ def bundle(actor: Actor, person: Person) -> Row:
             tenant.pauses.filter(Pause.standing(), person_key=person.key),
             *("id", "mode", "until", "is_restriction"),
         ),
+        "consents": Rows(person.consents.values("fact", "category", "via", "created_at")),
         "connections": _rows(
             person.credentials.filter(kind=CredentialKind.USER).exclude(name=""),
             *("id", "name", "last_used_at", "expires_at", "revoked_at"),
@@ -123,6 +124,7 @@ def _records(kept: Row) -> Iterator[tuple[str, Row]]:
             yield "turn", turn | {"id": talk["id"], "agent": talk["agent"]}
     for name in ("shared_fact", "proposal", "trace_step", "recall", "staff_read", "pause"):
         yield from ((name, row) for row in kept[f"{name}s"])
+    yield from (("consent", row) for row in kept["consents"])
     yield from (("connection", row) for row in kept["connections"])
     if kept["email"]:
         yield "email", {"text": kept["email"]}

@@ -22,6 +22,12 @@ def export(scene):
     return [started["id"]]
 
 
+def consent(scene):
+    ok(scene.app.put("/policy", {"consent_categories": ["health"]}))
+    ok(scene.decide(scene.ana.propose("Has type 2 diabetes."), "ana", consent=True))
+    return [scene.tenant.consents.get().pk]
+
+
 def key(scene):
     return [scene.compliance_key().actor.credential.pk]
 
@@ -32,6 +38,8 @@ ROUTES = [
     Route("api:deactivate", "POST", APP),
     Route("api:reactivate", "POST", APP),
     Route("api:scope-members", "PATCH", APP, lambda scene: [scene.team.name]),
+    Route("api:consents", "GET", APP, query="user=ana"),
+    Route("api:withdraw-consent", "POST", APP),
     Route("api:requests", "GET", EITHER),
     Route("api:requests", "POST", EITHER),
     *(

@@ -104,6 +104,9 @@ class ProposalSerializer(serializers.Serializer[Any]):
     scope = serializers.CharField(source="scope.name")
     agent = serializers.CharField(source="agent.name", allow_null=True)
     reasons = ReasonSerializer(many=True, source="held_for")
+    consent_categories = serializers.ListField(
+        child=serializers.CharField(), help_text="If there are any, approval needs `consent`."
+    )
     fact_id = serializers.UUIDField(allow_null=True, help_text="What it changes, or became.")
     created_at = serializers.DateTimeField()
     lapses_at = serializers.DateTimeField()
@@ -119,6 +122,15 @@ class ProposalSerializer(serializers.Serializer[Any]):
         return shown
 
     def get_question(self, proposal: Proposal) -> str:
+        question = self._what_to_keep(proposal)
+        if subject := proposal.consent_subject:
+            return (
+                f"{question} It seems to be about your {subject}. Do you consent to its being "
+                "kept? You can withdraw your consent at any time, which erases it."
+            )
+        return question
+
+    def _what_to_keep(self, proposal: Proposal) -> str:
         new = f"“{proposal.text}”"
         if proposal.retires:
             return f"Should this be forgotten? {new}"
