@@ -106,10 +106,15 @@ class Citation:
         return [row.mode for row in (self.conversation, self.turn) if row]
 
 
+def stored(actor: Actor, key: UUID) -> Conversation | None:
+    """The row behind one of the actor's private ids, whether or not it may be shown."""
+    return next(iter(_conversation(actor.tenant, key)), None)
+
+
 def citation(actor: Actor, name: str, number: int | None) -> Citation:
     if not (name and actor.agent):
         return Citation()
-    conversation = next(iter(_conversation(actor.tenant, actor.private_id(name))), None)
+    conversation = stored(actor, actor.private_id(name))
     if conversation is None or number is None:
         return Citation(conversation)
     turns = {t.number: t for t in conversation.turns.filter(number__in=(number - 1, number))}

@@ -207,7 +207,7 @@ def _resume_learning(row: Conversation, resent: Sequence[int]) -> list[int]:
 def _row(actor: Actor, name: str, *, to_save: bool = False) -> Conversation:
     """The conversation's row, unsaved if it is new, and emptied if it has outlived its time."""
     key = actor.private_id(name)
-    row = actor.tenant.conversations.filter(pk=key).first()
+    row = access.stored(actor, key)
     if row is None:
         agent = actor.require_agent()
         return Conversation(pk=key, tenant=actor.tenant, person=actor.person, agent=agent)
