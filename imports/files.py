@@ -22,6 +22,7 @@ MAX_UNPACKED = 5 * MAX_BYTES
 
 _MEMORIES = re.compile(r"(.*/)?memories(/[^/.][^/]*)?\.json")  # In OpenMemory's or Claude's zip.
 _PARAGRAPHS = (ImportFormat.MEM0, ImportFormat.OPENMEMORY)  # One memory may say several things.
+_FENCED = re.compile(r"\s*```(?:jsonl?|ndjson|[ct]sv)[ \t]*([\r\n].*)```\s*", re.DOTALL)
 _NOT_TEXT = re.compile(r"\x00|\A\s*(%PDF-|\{\\rtf|<\?xml|<!doctype|<html)", re.IGNORECASE)
 
 
@@ -78,7 +79,8 @@ def _decoded(data: bytes) -> str:
         raise BadFile(message) from None
     if _NOT_TEXT.search(text[:1000]):
         raise BadFile(message)
-    return text
+    fenced = _FENCED.fullmatch(text)  # As it is copied from a chat. Its lines keep their numbers.
+    return fenced[1] if fenced else text
 
 
 def _unpacked(data: bytes) -> bytes | None:

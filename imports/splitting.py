@@ -61,7 +61,9 @@ def parts_of(row: Record) -> list[Record]:
 def split(text: str) -> list[str]:
     if len(text) > LONGEST:
         return [text]
-    pieces = [piece for passage in _passages(text) for piece in _predicates(passage)]
+    pieces = [
+        piece for passage in _passages(" ".join(text.split())) for piece in _predicates(passage)
+    ]
     # What marks a secret or a confidence may be in one sentence, and the matter in the next.
     return [text] if len(pieces) > 1 and (screen(text) or in_confidence(text)) else pieces
 

@@ -16,9 +16,9 @@ from imports.records import BadFile, Record, within_limit
 from oversight.access import bundle
 from oversight.models.imports import ImportFormat, RowResult
 
-OPENS = re.compile(r'\s*(\{|\[\s*[\[{\]"])')
+_SPACE = re.compile(r"(?:[ \t\r\n\ufeff]|(?://|#).*)*+")  # With comments between values.
+OPENS = re.compile(_SPACE.pattern + r'(\{|\[\s*[\[{"]|\[\s*\]\s*\Z)')
 
-_SPACE = re.compile(r"[ \t\r\n\ufeff]*")
 _LISTS = ("results", "memories", "items", "facts", "edges", "data")
 _CLAUDES = {"conversations_memory", "project_memories", "memory_files"}
 # A key that only this product's rows have.
@@ -130,7 +130,7 @@ def _graph(items: list[Any], user: str) -> Found:
     for item in items:
         texts: list[Any] = [None]
         match item:
-            case {"name": str(name), "observations": list(said)}:
+            case {"name": str(name), "observations": list(said)} if name.strip():
                 texts = [prose.under(called(name), s) if isinstance(s, str) else None for s in said]
             case {"from": str(subject), "to": str(other), "relationType": str(relation)}:
                 verb = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", relation).lower()

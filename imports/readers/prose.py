@@ -256,6 +256,7 @@ def _commands(block: Node, headings: Headings) -> Iterator[Record]:
         if any(line.count(quote, 0, len(command)) % 2 for quote in "'\""):
             command, remark = line, []
         yield _row(number, (*headings, *(remark or comment)), f"`{command}`")
+        comment = ()
 
 
 def _row(number: int, headings: Headings, text: str) -> Record:

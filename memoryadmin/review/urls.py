@@ -1,6 +1,6 @@
 from django.urls import path
 
-from memoryadmin.review import erasing, facts, queue, scopes
+from memoryadmin.review import erasing, facts, importing, queue, scopes
 
 app_name = "review"
 urlpatterns = [
@@ -16,6 +16,9 @@ urlpatterns = [
     path("scopes/<uuid:scope_id>", scopes.browse, name="scope"),
     path("scopes/<uuid:scope_id>/add-fact", facts.add, name="add-fact"),
     path("scopes/<uuid:scope_id>/add-procedure", facts.add, {"steps": True}, name="add-procedure"),
+    path("scopes/<uuid:scope_id>/import", importing.check, name="import"),
+    path("scopes/<uuid:scope_id>/import/keep", importing.keep, name="import-keep"),
+    path("scopes/<uuid:scope_id>/export.md", importing.export, name="export"),
     path("facts/<uuid:fact_id>", facts.detail, name="fact"),
     path("facts/<uuid:fact_id>/correct", facts.correct, name="correct"),
     path("facts/<uuid:fact_id>/keep", facts.keep, name="keep"),

@@ -35,6 +35,8 @@ if _IS_HTTPS:  # Then there is a proxy in front, since we do not speak TLS.
 SESSION_COOKIE_AGE = 8 * 60 * 60
 APPEND_SLASH = False
 DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
+# An upload is never written to disk.
+FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
 RATE_LIMIT = env.int("MEMORYADMIN_RATE_LIMIT", 1000)
 
 ROOT_URLCONF = "memoryadmin.urls"

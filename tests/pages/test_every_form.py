@@ -157,6 +157,8 @@ READ_FACTS = (("compliance:request-facts", WHY),)
 FORMS = [
     Form("portal:add", typed=TEA, repeats=True),
     Form("portal:add-procedure", typed=STEPS, repeats=True),
+    Form("portal:import", typed=TEA, reads=True),
+    Form("portal:import-keep", page="import", first=(("portal:import", TEA),), repeats=True),
     Form("portal:correct", portal.fact, {"text": "Prefers replies in Italian."}, meanwhile=stop),
     Form("portal:expiry", portal.fact, SOON, meanwhile=reword),
     Form("portal:adjust", with_fact, page="home", meanwhile=reword),
@@ -181,6 +183,8 @@ FORMS = [
     Form("review:edit", review.proposal, {"text": "The team meets on Fridays."}, meanwhile=outdate_proposals),
     Form("review:add-fact", review.scope, {"text": RST}, repeats=True),
     Form("review:add-procedure", review.scope, STEPS, repeats=True),
+    Form("review:import", review.scope, {"text": RST}, reads=True),
+    Form("review:import-keep", review.scope, page="import", first=(("review:import", {"text": RST}),), repeats=True),
     Form("review:correct", review.fact, {"text": RST}, meanwhile=repin_shared, repeats=True),
     Form("review:keep", review.fact, SOON, meanwhile=reword_shared),
     Form("review:confirm", after(review.fact, let_near_expiry), page="recheck", meanwhile=reword_shared),

@@ -49,6 +49,8 @@ OWN_FORMS = {
 ROUTES = [
     *(Route(f"portal:{name}", "GET", PEOPLE) for name in (*LISTS, *FORMS)),
     *(Route(f"portal:{name}", "POST", PEOPLE) for name in (*FORMS, "pin", "stop", "bring-back")),
+    *(Route("portal:import", method, PEOPLE) for method in ("GET", "POST")),
+    Route("portal:import-keep", "POST", PEOPLE, body=lambda scene: {"agent": "helper"}),
     *(Route(f"portal:download-{kind}", "GET", PEOPLE) for kind in ("json", "csv")),
     *(
         Route(f"portal:{name}", method, OWNER, args)
