@@ -155,6 +155,8 @@ def _translated(
     for field, column in row.columns.items():
         if isinstance(fields[field], str) and _DAMAGED.fullmatch(fields[field].strip()):
             obstacles.append(RowOutcome.because(RowResult.INVALID, "damaged_cell", column))
+    if "text" in fields and not any(map(str.isalpha, str(fields["text"]))):  # A total, perhaps.
+        obstacles.append(RowOutcome.because(RowResult.INVALID, "bad_value", row.columns["text"]))
     for field in _DATES:
         moments = []
         columns = [row.columns[field]] if fields.pop(field, None) is not None else []

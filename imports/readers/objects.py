@@ -74,6 +74,8 @@ def _rows_in(document: Any, keys: Keyring, user: str) -> Found:
                 yield from (_row(row, {"user_id": owner}) for row in rows)
             case dict() if _CLAUDES.intersection(item):
                 yield from ((ImportFormat.CLAUDE, row) for row in _claudes(item))
+            case {"text": str()} | {"memory": str()} | {"fact": str()} | {"content": str()}:
+                yield _row(item)
             case dict() if lists := [name for name in _LISTS if isinstance(item.get(name), list)]:
                 yield from _wrapped(item, lists)
             case list(rows):
@@ -101,11 +103,15 @@ def _row(row: Any, known: Fields | None = None) -> tuple[ImportFormat, Record]:
         row.pop("name", None)  # The relation's, such as WORKS_AT.
     nested = {
         name: row[holder][name]
-        for holder, names in (("source", ["quote"]), ("metadata", ["role", "attributed_to"]))
+        for holder, names in (
+            ("source", ["quote"]),
+            ("metadata", ["user_id", "role", "attributed_to"]),
+        )
         for name in names
         if isinstance(row.get(holder), dict) and name in row[holder]
     }
-    return kind, Record(0, nested | row | (known or {}))
+    stated = {name: value for name, value in row.items() if value or name not in nested}
+    return kind, Record(0, nested | stated | (known or {}))
 
 
 def _last_events(rows: list[Record]) -> Iterator[Record]:

@@ -36,7 +36,6 @@ _DATED = re.compile(
     r"|(?P<bare>\d[\d/.-]{5,9}(?:[ T]\d\d:\d\d(?::\d\d)?Z?)?|\w+ \w+,? \d{4})(?:[:,]| [–—|-]|\t)\s*"
 )
 _NO_DATE = re.compile(r"(?i).*\b(?:date|undated|unknown|n/a|not available|\d{4})\b.*|stated")
-_OWN_SUBJECT = re.compile(r"(?i)(?:the user|user|i|my)\b")
 _NEGATIVE = re.compile(r"(?i)\b(?:never|not|no|don['’]?ts?|avoid|dislikes?|forbidden)\b")
 _HOW_TO = re.compile(r"(?i)procedure: |how to |to \w|.*\bsteps\b")
 _PITFALLS = re.compile(r"(?i)pitfalls:?")
@@ -46,7 +45,8 @@ _GENERIC = re.compile(
     r"|conventions?|core|details|facts?|follow|for|general|guidelines?|history|important|info"
     r"|information|instructions?|key|list|md|me|memor(?:y|ies)|mind|misc|model|my|notes?|of|other"
     r"|overview|personal|please|preferences|profile|project|recent|repository|rules?|saved|set"
-    r"|stored|summary|text|the|these|top|user|work|you|your)\b\W*)*"
+    r"|stored|summary|text|the|these|top|user|work|you|your|assistant|earlier|long|months|response|term)"
+    r"\b\W*)*"
 )
 
 Headings = tuple[str, ...]
@@ -263,7 +263,7 @@ def _row(number: int, headings: Headings, text: str) -> Record:
     telling = [
         name for name in headings if name != markdown.ORDERS and not _GENERIC.fullmatch(name)
     ]
-    heading = "" if _OWN_SUBJECT.match(text) else ": ".join(telling)
+    heading = ": ".join(telling)
     order = {"standing_order": True} if markdown.ORDERS in headings else {}
     text = f"{heading}: {text}" if heading else text
     return Record(number, {"text": text, **order}, heading=heading)
@@ -277,6 +277,8 @@ def _own_text(row: Record) -> str:
 def _dated(row: Record) -> Record:
     """Take the date, or Claude's mark of how it knows, from the start of an entry."""
     text = _own_text(row)
+    if row.heading and _is_date(row.heading):
+        row = replace(row, heading="", fields={"text": text, "date": row.heading})
     if not (match := _DATED.match(text)) or match.end() == len(text):
         return row
     mark = match[match.lastgroup or 0]

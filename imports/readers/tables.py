@@ -50,13 +50,13 @@ def find_header(text: str, names: Names, *, is_rules: bool) -> Header | None:
     marked = sum(bool(_MARKDOWN_LINE.match(line)) for line in lines)
     if named > 1 and separator != "|":
         return Header(place, separator, cells)
+    if is_rules and marked:
+        return None
     # One name may be a heading, and a table between bars may be a small part of a document.
     if named and len(cells) > 1 and sum(separator in line for line in lines) > 2 * marked:
         return Header(place, separator, cells)
     if named and len(cells) == 1 and cells[0].strip().isidentifier() and not marked:
         return Header(place, separator, cells)
-    if is_rules and marked:
-        return None
     if _looks_like_a_table(
         [line for line in lines if not _MARKDOWN_LINE.match(line)], marked, names
     ):
@@ -142,7 +142,7 @@ def _rows(text: str, header: Header, names: Names) -> Iterator[Row]:
             is_cut = not is_padded and _runs_on(cells[at : at + 2], separator, line)
             yield number, None if is_cut else cells
     except csv.Error:
-        message = _("Row %(row)d has a quotation mark that is out of place or never closed.")
+        message = _("Row %(row)d has a stray or unclosed quotation mark, or a huge cell.")
         raise BadFile(message, row=number + 1) from None
 
 

@@ -58,6 +58,8 @@ def zipped(name, content):
         json.dumps({"user_id": "007", "count": 1, "memories": [TEA["text"]]}),
         json.dumps(TEA) + "\r\n\r\n",
         json.dumps([TEA], indent=2),
+        json.dumps(TEA | {"items": ["Teapot"]}),
+        json.dumps(MEM0 | {"user_id": None, "metadata": {"user_id": "007"}}),
         f"// Exported on Monday\n{json.dumps([TEA])}",
         f"```json\n{json.dumps([TEA])}\n```\n",
         '```csv\ntext,user\n"Likes tea, with milk.",007\n```',
@@ -104,6 +106,10 @@ def test_a_row_that_has_slipped_is_not_guessed_at(row):
 @pytest.mark.parametrize("user", ["#N/A", "#REF!", "1.23457E+11"])
 def test_an_id_that_a_spreadsheet_has_spoilt_is_nobodys(user):
     assert said(f"text,User ID\nLikes tea.,{user}") == ["damaged_cell User ID"]
+
+
+def test_a_total_is_not_somebodys_fact():
+    assert said("user,text\nana,Likes tea.\nTotal,1") == ["Likes tea.", "bad_value text"]
 
 
 def test_a_column_can_be_given_our_name():

@@ -41,6 +41,7 @@ def test_a_list_reads_the_same_however_it_is_written(text):
         "2026-03-25: Likes tea.",
         "March 25, 2026 - Likes tea.",
         "(3/25/2026) Likes tea.",
+        "## 25 March 2026\n- Likes tea.",
     ],
 )
 def test_a_lines_date_is_when_it_was_said(line):
@@ -55,7 +56,7 @@ def test_an_assistants_remarks_around_its_list_are_not_memories():
 
 def test_an_entry_keeps_the_heading_that_changes_its_meaning():
     text = "# Notes\n## Dislikes\n- Olives\n## Ben\n- Likes tea\n- User met him at work"
-    assert said(text) == ["Dislikes: Olives", "Ben: Likes tea", "User met him at work"]
+    assert said(text) == ["Dislikes: Olives", "Ben: Likes tea", "Ben: User met him at work"]
 
 
 RULES = """\
@@ -122,6 +123,11 @@ def test_each_rule_is_a_row_that_reads_alone():
         (38, "Releases: To release"),
     ]
     assert rows[-1].fields["steps"] == ["Tag the commit", "Push the tag"]
+
+
+def test_a_table_among_rules_is_not_a_table_of_facts():
+    text = "## Memory\n| Text | Size |\n|--|--|\n| body | 16px |\n| h1 | 32px |"
+    assert said(text, is_rules=True) == ["Text: body; Size: 16px", "Text: h1; Size: 32px"]
 
 
 def test_a_rule_for_some_files_says_which():
