@@ -119,7 +119,7 @@ def _records(data: bytes, *, is_rules: bool) -> list[Record]:
 
 
 def _judged(actor: Actor, where: Destination, record: Record) -> Iterator[Line]:
-    """What the gate refuses as several facts, or as an order, is offered in a form that it takes."""
+    """What the gate refuses as several facts, or as an order, is offered in a form it takes."""
     if record.fields is None:
         yield Line({"text": ""}, RowOutcome.because(RowResult.INVALID, "not_a_row"))
         return
