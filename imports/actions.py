@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -23,11 +24,12 @@ from accounts.modes import allowance
 from audit import chain, checkpoints
 from audit.signing import Keyring
 from audit.vocabulary import Action
+from database.prepared import prepared
 from facts import unlocked
 from facts.models import FactType
 from facts.reader import reader
 from facts.reasons import Reason
-from imports import access, writing
+from imports import access, saved_readings, writing
 from imports.dates import DateOrder
 from imports.fields import FLAGS, Fields
 from imports.files import Hints, read_file
@@ -142,7 +144,8 @@ def _rows(
         parts = list(same_row)
         for part, record in enumerate(parts, 1 if len(parts) > 1 else 0):
             if record.fields is not None:
-                fields = defaults | _proven(record.fields) | {"file_digest": file_digest}
+                ours = {"file_digest": file_digest, saved_readings.FIELD: None}  # Never the file's.
+                fields = defaults | _proven(record.fields) | ours
                 if contents.format == ImportFormat.RULES and not fields.get("steps"):
                     fields["type"] = FactType.PROJECT
                 record = replace(record, fields=fields)
@@ -207,7 +210,11 @@ def _check_slice(actor: Actor, batch: Import) -> bool:
     with chain.writing(actor):
         for row_id, outcome in forecasts.items():
             if outcome.result == RowResult.WAITING:
-                unchecked.filter(pk=row_id).update(is_checked=True, **outcome.columns)
+                entry = entries[row_id]
+                sealed = encryption.encrypt(json.dumps(entry.fields | entry.findings_to_save()))
+                unchecked.filter(pk=row_id).update(
+                    is_checked=True, sealed=sealed, **outcome.columns
+                )
             else:
                 settle(unchecked.filter(pk=row_id), outcome)
         if unchecked.exists():
@@ -231,17 +238,21 @@ def _write_slice(actor: Actor, batch: Import) -> bool:
 def _write_row(
     actor: Actor, importer: Actor, row: ImportRow, entry: Entry, stopped: RowOutcome | None
 ) -> None:
-    still_waiting = actor.tenant.import_rows.filter(pk=row.pk, result=RowResult.WAITING)
     with chain.writing(actor):
         # It may have been erased, cancelled or written by another worker meanwhile.
-        if not still_waiting.exists():
+        if not _if_waiting(row.pk):
             return
         outcome = stopped or writing.write(actor, row.batch, entry)
         if not stopped:
             writing.tell_person(importer, row.batch, entry)
-        if outcome.result == RowResult.STORED and row.content.get("needs_seal"):
+        if outcome.result == RowResult.STORED and entry.fields.get("needs_seal"):
             outcome = replace(outcome, reasons=(*outcome.reasons, Reason("needs_seal")))
-        settle(still_waiting, outcome)
+        settle(actor.tenant.import_rows.filter(pk=row.pk), outcome)
+
+
+@prepared
+def _if_waiting(row: UUID) -> QuerySet[ImportRow, Any]:
+    return ImportRow.across_tenants.filter(pk=row, result=RowResult.WAITING).values_list("pk")
 
 
 def _waiting(batch: Import, *, is_checked: bool) -> QuerySet[ImportRow]:

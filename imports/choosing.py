@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -22,10 +22,10 @@ from audit.vocabulary import Via
 from facts import gate, unlocked
 from facts.actions import remember
 from facts.drafts import Draft, Result
-from facts.gate import safety
-from facts.models import Evidence, Fact, FactType, Origin, Retirement
+from facts.gate import removed, safety
+from facts.models import Evidence, Fact, FactType, Origin
 from facts.reasons import Reason
-from imports import access, splitting
+from imports import access, judging, splitting
 from imports.fields import Fields
 from imports.files import Hints, read_file
 from imports.kinds.plain_facts import WordingForm
@@ -40,7 +40,7 @@ MOST_LINES = 300
 _CARRIED = ("text", "steps", "pitfalls", "standing_order", "always", "origin", "said_at")
 _ENDS = ("expires_at", "retired_at")
 _PRIVATE = {*SENSITIVE, Concern.SECRET, Concern.CONTACT_DETAILS}
-_FULL = Reason("no_room", "scope")
+_NO_ROOM = Reason("no_room", "scope")
 
 
 @dataclass(frozen=True)
@@ -50,14 +50,12 @@ class Destination:
     scope: Scope | None = None
     agent: Agent | None = None
 
-    def facts(self, actor: Actor) -> QuerySet[Fact]:
-        own = Q(scope__person=actor.require_person(), scope__agent=self.agent)
-        return actor.tenant.facts.filter(Q(scope=self.scope) if self.scope else own)
-
     def room(self, actor: Actor) -> int:
         """How many more facts fit. An import pushes nothing out."""
         policy = actor.tenant.policy
-        kept = self.facts(actor).filter(Fact.live()).exclude(type=FactType.PROCEDURE).count()
+        own = Q(scope__person=actor.require_person(), scope__agent=self.agent)
+        here = actor.tenant.facts.filter(Q(scope=self.scope) if self.scope else own)
+        kept = here.filter(Fact.live()).exclude(type=FactType.PROCEDURE).count()
         return max((policy.shared_cap if self.scope else policy.personal_cap) - kept, 0)
 
 
@@ -67,6 +65,7 @@ class Line:
     outcome: RowOutcome  # In a preview, what keeping it would do.
     conflicts: tuple[Fact, ...] = ()
     is_suggested: bool = False  # Whether the preview ticks it.
+    proposal: UUID | None = None  # What it became, if it was held.
 
     @property
     def why(self) -> str:
@@ -92,16 +91,14 @@ def preview(actor: Actor, where: Destination, data: bytes) -> list[Line]:
 def keep(actor: Actor, where: Destination, chosen: Sequence[Fields]) -> list[Line]:
     """Write each line as the person's own word."""
     lines: list[Line] = []
-    beside: list[UUID] = []
     for fields in chosen:
         reading = _read(actor, where, fields)
+        # The rules of one file have stood side by side. A person's list may hold an old value too.
+        beside = lines if where.scope else []
         if isinstance(reading, RowOutcome):
             lines.append(Line(fields, reading))
-            continue
-        lines.append(line := unlocked.retrying(partial(_write, actor, fields, reading, beside)))
-        # The rules of one file have stood side by side. A person's list may hold an old value too.
-        if where.scope and line.outcome.result == RowResult.STORED and line.outcome.target:
-            beside.append(line.outcome.target)
+        else:
+            lines.append(unlocked.retrying(partial(_write, actor, fields, reading, beside)))
     return lines
 
 
@@ -155,10 +152,18 @@ def _verdict(actor: Actor, where: Destination, fields: Fields) -> Line:
     is_instruction = bool(draft.steps or draft.standing_order)
     doubts = safety.weigh(reading, actor.tenant.policy, is_instruction=is_instruction).holds
     warnings = [Reason("may_be_private") for doubt in doubts if doubt.code in _PRIVATE]
-    if where.facts(actor).filter(retirement=Retirement.BY_PERSON, text=draft.text).exists():
+    if _was_removed(actor, where, verdict):
         warnings.append(Reason("removed_before"))
     outcome = RowOutcome(RowResult(verdict.result), tuple(warnings))
     return Line(fields, outcome, verdict.conflicts, not (warnings or verdict.conflicts))
+
+
+def _was_removed(actor: Actor, where: Destination, verdict: gate.Verdict) -> bool:
+    """The gate lets a person bring back what they removed, but a long list would hide it."""
+    assert verdict.candidate is not None
+    writer = replace(actor, agent=where.agent, via=Via.IMPORT)
+    stopped = removed.stopped_facts(writer, verdict.candidate.scope)
+    return bool(removed.reason(writer, verdict.candidate, verdict.reading, verdict.cited, stopped))
 
 
 def _read(actor: Actor, where: Destination, fields: Fields) -> gate.Reading | RowOutcome:
@@ -187,15 +192,19 @@ def _read(actor: Actor, where: Destination, fields: Fields) -> gate.Reading | Ro
 
 
 def _decide(actor: Actor, reading: gate.Reading) -> gate.Verdict:
-    verdict = gate.decide(actor, reading)
-    if verdict.evictions or Reason("full", "scope") in verdict.reasons:
-        return replace(verdict, result=Result.REFUSED, reasons=(_FULL,), evictions=())
-    return verdict
+    verdict = judging.decide(actor, reading)
+    return verdict.refused(_NO_ROOM) if Reason("full", "scope") in verdict.reasons else verdict
 
 
-def _write(actor: Actor, fields: Fields, reading: gate.Reading, beside: list[UUID]) -> Line:
+def _write(actor: Actor, fields: Fields, reading: gate.Reading, beside: Sequence[Line]) -> Line:
     with chain.writing(actor):
         author = replace(identity.current(actor), via=Via.IMPORT)
-        draft = replace(reading.draft, coexists_with=tuple(beside))
+        made = [line.outcome.target for line in beside if line.outcome.result == RowResult.STORED]
+        kept = actor.tenant.facts.filter(pk__in=made).values_list("pk", flat=True)
+        draft = replace(reading.draft, coexists_with=tuple(kept))
         outcome = remember.carry_out(author, _decide(author, replace(reading, draft=draft)))
-        return Line(fields, RowOutcome.of(outcome), outcome.conflicts)
+        if held := outcome.proposal:
+            held.coexists_with = [str(line.proposal) for line in beside if line.proposal]
+            held.save(update_fields=["coexists_with"])
+        proposal = held.pk if held else None
+        return Line(fields, RowOutcome.of(outcome), outcome.conflicts, proposal=proposal)

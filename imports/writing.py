@@ -1,7 +1,9 @@
 """Writing one row in its author's name, and a download's entry only once."""
 
 from dataclasses import replace
+from typing import Any
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from accounts.access import identity
@@ -9,10 +11,12 @@ from accounts.actions import people
 from accounts.actions.notes import annotate
 from accounts.actor import Actor
 from accounts.errors import Invalid, NotFound, Unauthenticated
-from accounts.models import PERSONAL
+from accounts.models import PERSONAL, Agent, Person, Tenant
 from accounts.modes import Mode
 from audit import chain
+from audit.models import Event
 from audit.vocabulary import Action, Via
+from database.prepared import prepared
 from imports.kinds import Entry
 from imports.outcomes import NOT_IN_USE, RowOutcome
 from oversight.models.imports import Import, RowKind, RowResult
@@ -37,10 +41,12 @@ def read(actor: Actor, entry: Entry) -> RowOutcome | None:
 
 
 def write(actor: Actor, batch: Import, entry: Entry) -> RowOutcome:
-    is_newcomer = entry.user and not actor.tenant.people.filter(external_id=entry.user).exists()
+    known = _people_called(actor.tenant, entry.user) if entry.user else []
+    is_newcomer = entry.user and not known
     try:
         with chain.writing(actor):
-            outcome = _write_once(_author(actor, batch, entry), batch, entry)
+            person = people.mention(actor, entry.user) if is_newcomer else next(iter(known), None)
+            outcome = _write_once(_author(actor, batch, entry, person), batch, entry)
             if is_newcomer and not outcome.adds_something:
                 raise _NobodyToAdd(outcome)
             return outcome
@@ -63,10 +69,10 @@ def importer(batch: Import) -> Actor:
 
 def tell_person(importer: Actor, batch: Import, entry: Entry) -> None:
     """A report shows whether a row was known already, so an import is a look at their memory."""
-    tenant = importer.tenant
-    person = entry.scope == PERSONAL and tenant.people.filter(external_id=entry.user).first()
-    looks = tenant.chain.events.filter(action=Action.STAFF_READ, target=batch.pk)
-    if person and not looks.filter(subject=person.pk).exists():
+    found = _people_called(importer.tenant, entry.user) if entry.scope == PERSONAL else []
+    for person in found:
+        if _looks(person, batch):
+            continue
         look = chain.record(
             importer, Action.STAFF_READ, subject=person.pk, target=batch.pk, reason="import"
         )
@@ -74,9 +80,8 @@ def tell_person(importer: Actor, batch: Import, entry: Entry) -> None:
         annotate(importer, look, why)
 
 
-def _author(actor: Actor, batch: Import, entry: Entry) -> Actor:
-    person = people.mention(actor, entry.user) if entry.user else None
-    agent = actor.tenant.agents.get(name=entry.agent) if entry.agent else None
+def _author(actor: Actor, batch: Import, entry: Entry, person: Person | None) -> Actor:
+    [agent] = _agents_called(actor.tenant, entry.agent) if entry.agent else [None]
     author = identity.acting_as(actor.tenant, Via.IMPORT, person, agent)
     if person is None or author.paused == Mode.NORMAL:
         return author
@@ -97,3 +102,22 @@ def _write_once(author: Actor, batch: Import, entry: Entry) -> RowOutcome:
     if outcome.adds_something:
         tenant.tombstones.create(digest=mark)
     return outcome
+
+
+# Every row asks these, and building a query costs more than running it.
+
+
+@prepared
+def _people_called(tenant: Tenant, external_id: str) -> QuerySet[Person]:
+    return Person.across_tenants.filter(tenant=tenant, external_id=external_id)
+
+
+@prepared
+def _agents_called(tenant: Tenant, name: str) -> QuerySet[Agent]:
+    return Agent.across_tenants.filter(tenant=tenant, name=name)
+
+
+@prepared
+def _looks(person: Person, batch: Import) -> QuerySet[Event, Any]:
+    looks = Event.objects.filter(action=Action.STAFF_READ, subject=person.pk, target=batch.pk)
+    return looks.values_list("sequence")[:1]

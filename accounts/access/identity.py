@@ -68,17 +68,21 @@ def current(actor: Actor) -> Actor:
     if actor.credential:
         _load(actor.credential.pk, CredentialKind(actor.credential.kind))
     try:
-        tenant = Tenant.objects.get(pk=actor.tenant.pk)
-        person = tenant.people.get(pk=actor.person.pk, is_active=True) if actor.person else None
-        agent = tenant.agents.get(pk=actor.agent.pk) if actor.agent else None
-    except (Tenant.DoesNotExist, Person.DoesNotExist):
+        [tenant] = _tenants(actor.tenant.pk)
+        [person] = _active_people(tenant, actor.person.pk) if actor.person else [None]
+    except ValueError:
         raise Unauthenticated(_("This person no longer has access.")) from None
+    [agent] = _agents(tenant, actor.agent.pk) if actor.agent else [None]
+    for member in filter(None, (person, agent)):
+        member.tenant = tenant
     return replace(actor, tenant=tenant, person=person, agent=agent, paused=paused(person, agent))
 
 
 def paused(person: Person | None, agent: Agent | None, *, ignoring: Any = ()) -> Mode:
     """The strictest pause that this person has put on this agent, less those with these ids."""
     if person is None:
+        return Mode.NORMAL
+    if not _any_pause(person.key, agent, timezone.now()):
         return Mode.NORMAL
     modes = _pause_modes(person.key, agent, timezone.now()).exclude(pk__in=ignoring)
     return Mode(modes.first() or Mode.NORMAL)
@@ -88,6 +92,26 @@ def _pause_modes(person_key: Any, agent: Any, now: datetime) -> QuerySet[Pause, 
     covering = Q(agent=None) | Q(agent=agent)
     pauses = Pause.across_tenants.filter(Pause.standing(now), covering, person_key=person_key)
     return pauses.order_by("mode").values_list("mode", flat=True)  # "private" sorts first.
+
+
+@prepared
+def _any_pause(person_key: str, agent: Agent | None, now: datetime) -> QuerySet[Pause, str]:
+    return _pause_modes(person_key, agent, now)[:1]
+
+
+@prepared
+def _tenants(tenant: UUID) -> QuerySet[Tenant]:
+    return Tenant.objects.filter(pk=tenant)
+
+
+@prepared
+def _active_people(tenant: Tenant, person: UUID) -> QuerySet[Person]:
+    return Person.across_tenants.filter(tenant=tenant, pk=person, is_active=True)
+
+
+@prepared
+def _agents(tenant: Tenant, agent: UUID) -> QuerySet[Agent]:
+    return Agent.across_tenants.filter(tenant=tenant, pk=agent)
 
 
 @prepared

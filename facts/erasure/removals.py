@@ -54,7 +54,7 @@ def resembling(actor: Actor, content: Content) -> Iterator[tuple[Removal, Likene
     tenant = actor.tenant
     hashed = cache(lambda owner: _hashed(tenant, owner, wording(content)))
     person_key = actor.person.key if actor.person else "nobody"
-    for removal in _binding(tenant, person_key, actor.require_agent().pk, content.scope.pk):
+    for removal in _binding(tenant, person_key, actor.author_ids.agent, content.scope.pk):
         if removal.kind == RemovalKind.CLEARED and actor.via == Via.IMPORT:
             continue  # One who erased everything may move back in.
         ours = hashed(_owner(removal))
@@ -69,7 +69,7 @@ def wording(content: Any) -> str:
 
 
 @prepared
-def _binding(tenant: Tenant, person_key: str, agent: UUID, scope: UUID) -> QuerySet[Removal]:
+def _binding(tenant: Tenant, person_key: str, agent: UUID | None, scope: UUID) -> QuerySet[Removal]:
     personal = Q(person_key=person_key) & (Q(agent_id=None) | Q(agent_id=agent))
     return tenant.removals.filter(personal | Q(scope_id=scope))
 

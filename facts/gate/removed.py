@@ -43,7 +43,7 @@ def reason(
 
 def stopped_facts(actor: Actor, scope: Scope) -> list[Fact]:
     """Those of this scope, and those of the person's that this agent could once recall."""
-    return _stopped(scope.pk, actor.author_ids.person, actor.require_agent().pk)
+    return _stopped(scope.pk, actor.author_ids.person, actor.author_ids.agent)
 
 
 def _like_stopped(
@@ -63,7 +63,7 @@ def _like_stopped(
 
 
 @prepared
-def _stopped(scope: UUID, person: UUID | None, agent: UUID) -> QuerySet[Fact]:
+def _stopped(scope: UUID, person: UUID | None, agent: UUID | None) -> QuerySet[Fact]:
     here = Q(scope=scope)
     if person:
         either = Scope.across_tenants.filter(Q(pk=scope) | Q(person=person))

@@ -4,7 +4,7 @@ from uuid import UUID
 
 from accounts.actor import Actor
 from audit import chain
-from audit.vocabulary import Action
+from audit.vocabulary import Action, Via
 from facts.access import proposals
 from facts.actions import versions
 from facts.models import CitedTurn, Content, Dispute, Fact, Proposal, ProposalStatus
@@ -23,8 +23,7 @@ def enqueue(
             return earlier
         cited += [earlier.pk] if fold(earlier.text) == fold(proposal.text) else []
         versions.close_proposal(actor, earlier, ProposalStatus.SUPERSEDED)
-    has_author = actor.person or actor.agent
-    if has_author and len(proposals.queue_of(actor)) >= actor.tenant.policy.proposal_cap:
+    if _is_queue_full(actor, proposal):
         return None
     proposal.reasons = [[reason.code, reason.field, reason.doubtful] for reason in reasons]
     ends = (proposal.created_at + Proposal.LIFE, proposal.lapses_at, proposal.expires_at)
@@ -45,6 +44,16 @@ def enqueue(
         fact=proposal.fact_id,
     )
     return proposal
+
+
+def _is_queue_full(actor: Actor, proposal: Proposal) -> bool:
+    """A file for a shared scope is reviewed as one batch, so as much may wait as could be kept."""
+    policy, scope = actor.tenant.policy, proposal.scope
+    if actor.via == Via.IMPORT and not scope.is_personal:
+        waiting = actor.tenant.proposals.filter(Proposal.waiting(), scope=scope)
+        return waiting.filter(author=actor.person, agent=actor.agent).count() >= policy.shared_cap
+    has_author = actor.person or actor.agent
+    return bool(has_author) and len(proposals.queue_of(actor)) >= policy.proposal_cap
 
 
 def dispute(proposal: Proposal, conflicts: tuple[Fact, ...]) -> bool:

@@ -27,6 +27,7 @@ class Entry(ABC):
 
     def __init__(self, fields: Fields) -> None:
         form = self.form(fields)
+        self.fields = fields
         self.faults = list(form.errors)
         self.row = form.cleaned_data
 
@@ -54,6 +55,10 @@ class Entry(ABC):
 
     def read(self, actor: Actor) -> None:  # noqa: B027
         """The slow work, done before the chain is locked. It may raise `Invalid`."""
+
+    def findings_to_save(self) -> Fields:
+        """What `read` found, as fields that spare it the work next time."""
+        return {}
 
     def forecast(self, actor: Actor) -> RowOutcome:
         """What its words alone decide, once read. A preview looks at no one's memory."""

@@ -4,21 +4,22 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 from django import forms
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.access import scopes
 from accounts.actor import Actor
-from accounts.models import PERSONAL
+from accounts.models import PERSONAL, Agent, Person
 from accounts.modes import allowance
 from audit.vocabulary import Action
+from database.prepared import prepared
 from facts import gate
 from facts.actions import remember
 from facts.drafts import Columns, Draft, Past, Source
 from facts.gate import safety
 from facts.models import Content, Fact, FactType, Origin
 from facts.reasons import Reason
-from imports import judging
+from imports import judging, saved_readings
 from imports.fields import Choice, Fields, Flag, Lines, Moment, PastMoment, Text
 from imports.kinds.entry import Entry
 from imports.outcomes import ALREADY_HERE, CHANGED_SINCE, IMPORTED_BEFORE, RowOutcome
@@ -111,7 +112,13 @@ class FactEntry(Entry):
         )
 
     def read(self, actor: Actor) -> None:
-        self.reading = gate.read(actor, self.draft)
+        draft = self.draft
+        saved = saved_readings.restore(draft, self.fields.get(saved_readings.FIELD))
+        self.reading = saved or gate.read(actor, draft)
+
+    def findings_to_save(self) -> Fields:
+        is_as_written = self.reading.draft == self.draft  # Otherwise the gate must clean it again.
+        return {saved_readings.FIELD: saved_readings.save(self.reading)} if is_as_written else {}
 
     def forecast(self, actor: Actor) -> RowOutcome:
         draft = self.reading.draft
@@ -155,6 +162,8 @@ class FactEntry(Entry):
             return None  # While memory is paused, an outcome reveals nothing of it.
         draft = self.reading.draft
         if draft.scope == PERSONAL:
+            if not _versions_saying(author.person, author.agent, draft.text):
+                return None
             here = Q(scope__person=author.person, scope__agent=author.agent)
         else:
             here = Q(scope__in=scopes.shared(author).filter(name=draft.scope))
@@ -174,11 +183,19 @@ class FactEntry(Entry):
         return replace(ALREADY_HERE, target=known.pk)
 
 
+@prepared
+def _versions_saying(person: Person | None, agent: Agent | None, text: str) -> QuerySet[Any, Any]:
+    theirs = Fact.across_tenants.filter(scope__person=person, scope__agent=agent)
+    return Fact.history.filter(id__in=theirs.values("pk"), text=text).values_list("id")[:1]
+
+
 def without_erased_source(author: Actor, reading: gate.Reading) -> gate.Reading:
     """What came from a conversation that was erased here arrives without its name or words."""
     source = reading.draft.source
+    if not source.conversation:
+        return reading
     erasures = author.tenant.chain.events.filter(action=Action.CONVERSATION_ERASED)
-    if source.conversation and erasures.filter(target=author.private_id(source.conversation)):
+    if erasures.filter(target=author.private_id(source.conversation)):
         source = replace(source, conversation="", run="", quote="")
     return replace(reading, draft=replace(reading.draft, source=source))
 

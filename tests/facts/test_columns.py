@@ -64,7 +64,7 @@ FREE_OF_TEXT = {
     "audit.Chain": "head",
     "audit.Event": "action via reason details commitment previous hash",
     "oversight.Export": "via filters chain_head",
-    "oversight.Import": "columns",
+    "oversight.Import": "columns ignored_columns possible_owners",
     "oversight.ImportRow": "person_key reasons",
     "oversight.Webhook": "sealed_secret actions failure",
     "pages.Submission": "key reply",  # Encrypted with a key that only the browser can supply.

@@ -9,6 +9,7 @@ from django.urls import reverse
 from accounts.actions import pauses
 from accounts.actions.tenants import set_policy
 from facts.actions import lifetime
+from facts.erasure import erase
 from tests.imports.running import run, said
 from tests.leftovers import tables_holding
 from tests.pages.forms import button, notices
@@ -58,11 +59,12 @@ def test_a_person_sees_each_verdict_and_only_what_they_tick_is_stored(acme):
     assert tables_holding("Marzipan") == tables_holding("hunter") == set()
 
 
-def test_what_was_stopped_or_contradicts_a_fact_is_not_ticked(acme):
+def test_what_was_removed_or_contradicts_a_fact_is_not_ticked(acme):
     lifetime.stop_using(acme.actor(), acme.token().store(TEA))
+    erase.erase_fact(acme.actor(), acme.token().store(CAT))
     acme.token().store("Lives in Lisbon.")
-    preview = paste(acme.portal(), TEA, "Lives in Oslo.")
-    assert verdicts(preview) == ["stored removed_before", "stored"]
+    preview = paste(acme.portal(), TEA, CAT, "Lives in Oslo.")
+    assert verdicts(preview) == [*["stored removed_before"] * 2, "stored"]
     assert "It may contradict: Lives in Lisbon." in words(preview)
 
 
@@ -120,7 +122,7 @@ def test_a_managers_rules_reach_both_developers_and_export_as_they_came(acme):
     assert notices(keep(rita, upload_rules(rita, scope), "Add")) == ["40 lines were kept."]
     assert set(scope.facts.values_list("type", flat=True)) == {"project"}
     for developer in ("ana", "ben"):
-        assert set(acme.token(developer, projects=[scope.name]).texts()) == set(rules)
+        assert set(acme.token(developer, scopes=[scope.name]).texts()) == set(rules)
     exported = rita.get(reverse("review:export", args=[scope.pk]))
     assert exported["Content-Disposition"] == 'attachment; filename="repo-orchard.md"'
     assert said(exported.text, is_rules=True) == rules
