@@ -200,7 +200,9 @@ def _write(actor: Actor, fields: Fields, reading: gate.Reading, beside: Sequence
     with chain.writing(actor):
         author = replace(identity.current(actor), via=Via.IMPORT)
         made = [line.outcome.target for line in beside if line.outcome.result == RowResult.STORED]
-        kept = actor.tenant.facts.filter(pk__in=made).values_list("pk", flat=True)
+        kept = actor.tenant.facts.filter(pk__in=list(filter(None, made))).values_list(
+            "pk", flat=True
+        )
         draft = replace(reading.draft, coexists_with=tuple(kept))
         outcome = remember.carry_out(author, _decide(author, replace(reading, draft=draft)))
         if held := outcome.proposal:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -220,7 +220,12 @@ def _as_approved(
     actor: Actor, proposal: Proposal, draft: Draft, seen: Iterable[UUID], keep_both: bool
 ) -> Draft:
     visible = facts.facts(actor).filter(Fact.live())
-    kept = tuple(visible.filter(pk__in=draft.coexists_with).values_list("pk", flat=True))
+    # A rule from a file names the proposals that came before it, which may be facts by now.
+    approved = actor.tenant.proposals.filter(
+        pk__in=draft.coexists_with, status=ProposalStatus.APPROVED
+    )
+    beside = visible.filter(Q(pk__in=draft.coexists_with) | Q(pk__in=approved.values("fact")))
+    kept = tuple(beside.values_list("pk", flat=True))
     disputed = visible.filter(disputes__proposal=proposal).order_by("disputes__pk")
     by_edit = _live_beside(actor, proposal).filter(pk__in=list(seen))
     conflicts = tuple(fact.pk for fact in (*disputed, *by_edit))
