@@ -103,7 +103,7 @@ _OTHER_SPACED = [
     # German and Dutch
     r"(?:merke? dir|merken sie sich|(?<!ich )(?:speichere?|notiere?(?: dir)?)|speichern sie) "
     r"(?:bitte )?(?:das|dies|es|folgendes) (?:(?:bitte|aber|jetzt|lieber|besser) )*nicht",
-    r"(?:das|dies|bitte) (?:(?:bitte|aber) )*nicht (?:merken|speichern|notieren)",
+    r"(?<!mir )(?:das|dies|bitte) (?:(?:bitte|aber) )*nicht (?:merken|speichern|notieren)",
     r"(?:musst|brauchst|sollst) (?:du )?(?:dir )?(?:das )?nicht (?:zu )?(?:merken|speichern)",
     r"nicht, dass du (?:dir )?(?:das|es) (?:merkst|speicherst)|nicht (?:merken|speichern)(?= ?:)",
     r"(?:bleibt|nur|ganz|mal) unter uns|unter uns(?= ?[,:]| gesagt)|im vertrauen",

@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.quality import evidence, gate, learn, recall, updates
+from benchmarks.quality import erasure, evidence, gate, learn, recall, updates
 from benchmarks.quality.app import App
 from tests.servers import Server
 
@@ -14,6 +14,7 @@ PARTS = {
     "gate": gate.report_classes,
     "updates": updates.report,
     "evidence": evidence.report,
+    "erasure": erasure.report,
     "recall": recall.report,
     "learn": learn.report,
 }

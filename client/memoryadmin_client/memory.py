@@ -1,11 +1,13 @@
 """What an agent does, with a user token or an agent key."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
 from inspect import isawaitable
 from typing import Any, Literal, Self, Unpack
 from uuid import uuid4
 
 from memoryadmin_client import results
+from memoryadmin_client.errors import Conflict
 from memoryadmin_client.messages import Messages, as_messages
 from memoryadmin_client.options import (
     ContextOptions,
@@ -66,7 +68,10 @@ class MemoryCalls(Client):
     async def context(self, query: str, **options: Unpack[ContextOptions]) -> results.Context:
         """The messages for a model's next turn, within a token budget."""
         body = _question(query, options)
-        return parse(results.Context, await self.caller.call("POST", "/context", body))
+        context = parse(results.Context, await self.caller.call("POST", "/context", body))
+        if (conversation := options.get("conversation")) and context.revision is not None:
+            self.caller.revisions.note(conversation, context.revision)
+        return context
 
     @operation
     async def report_used(self, recall: results.Recall, fact_ids: Sequence[str]) -> None:
@@ -133,11 +138,13 @@ class MemoryCalls(Client):
     @operation
     async def conversation(self, id: str) -> results.Conversation:
         shown = await self.caller.call("GET", f"/conversations/{segment(id)}", query={"limit": 1})
+        self._note_transcript(id, shown)
         return parse(results.Conversation, shown)
 
     def turns(self, conversation: str, *, after: int = 0) -> Pages[results.Turn]:
         path = f"/conversations/{segment(conversation)}"
-        return Pages(self.caller, results.Turn, path, {"after": after}, "turns")
+        note = partial(self._note_transcript, conversation)
+        return Pages(self.caller, results.Turn, path, {"after": after}, "turns", note)
 
     @operation
     async def put_conversation(
@@ -149,14 +156,26 @@ class MemoryCalls(Client):
         revision: int | None = None,
     ) -> results.Conversation:
         path, body = f"/conversations/{segment(id)}", {"mode": mode, "state": state}
-        shown = await self.caller.call("PUT", path, body, version=revision)
+        revisions = self.caller.revisions
+        try:
+            shown = await self.caller.call("PUT", path, body, version=revision)
+        except Conflict:
+            # Only an erasure calls for a revision. Until one, the last writer wins.
+            if revision is not None or (read := revisions.for_state(id)) is None:
+                raise
+            shown = await self.caller.call("PUT", path, body, version=read)
+        if state is not None:
+            revisions.note(id, shown["revision"])
         return parse(results.Conversation, shown)
 
     @operation
     async def put_summary(
         self, conversation: str, text: str, *, through_turn: int, revision: int | None = None
     ) -> results.Conversation:
+        """Raises `Conflict` if something was erased after this client last read the turns."""
         path = f"/conversations/{segment(conversation)}/summary"
+        read = self.caller.revisions.for_summary(conversation)
+        revision = read if revision is None else revision
         body = {"text": text, "through_turn": through_turn}
         shown = await self.caller.call("PUT", path, body, version=revision)
         return parse(results.Conversation, shown)
@@ -208,6 +227,9 @@ class MemoryCalls(Client):
     async def _post_messages(self, conversation: str, messages: Messages, **fields: Any) -> Any:
         body = {"conversation": conversation, "messages": as_messages(messages), **fields}
         return await self.caller.call("POST", "/learn", body)
+
+    def _note_transcript(self, conversation: str, shown: Mapping[str, Any]) -> None:
+        self.caller.revisions.note(conversation, shown["revision"], of_transcript=True)
 
     async def _propose(
         self, path: str, fields: Mapping[str, Any], version: int | None = None

@@ -95,6 +95,7 @@ class Pages(Generic[T]):
     path: str
     query: Mapping[str, Any]
     field: str = "results"
+    on_first_page: Callable[[Mapping[str, Any]], None] | None = None
 
     def __iter__(self) -> Iterator[T]:
         query: Mapping[str, Any] | None = self.query
@@ -111,6 +112,8 @@ class Pages(Generic[T]):
 
     async def _fetch(self, query: Mapping[str, Any]) -> tuple[list[T], Mapping[str, Any] | None]:
         page = await self.caller.call("GET", self.path, query=query)
+        if self.on_first_page and query is self.query:
+            self.on_first_page(page)
         # Only the link's query: behind a proxy, its host may not be the one that we reach.
         following = httpx.URL(page["next"]).params if page["next"] else None
         return [parse(self.kind, item) for item in page[self.field]], following

@@ -13,7 +13,7 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping
 from contextlib import aclosing, closing, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from pathlib import Path
@@ -25,6 +25,7 @@ import httpx
 
 from memoryadmin_client.errors import Unavailable, error_of
 from memoryadmin_client.results import Token
+from memoryadmin_client.revisions import Revisions
 
 T = TypeVar("T")
 
@@ -148,6 +149,7 @@ class Caller:
     issue: Callable[[], Awaitable[Token]] | None = None
     expires_at: datetime | None = None
     owns_wire: bool = False
+    revisions: Revisions = field(default_factory=Revisions)
 
     async def call(
         self,

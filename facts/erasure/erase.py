@@ -148,8 +148,18 @@ def erase_tenant(actor: Actor, *, preview: bool = False) -> Erasure:
         return erasure
 
 
+def erase_proposal(actor: Actor, proposal: Proposal) -> Erasure:
+    """For compliance staff, who hold the chain. Nobody has decided it, so it counts as lapsed."""
+    proposal.disputes.all().delete()
+    return _discard(actor, proposal, ProposalStatus.LAPSED)[0]
+
+
 def discard(actor: Actor, proposal: Proposal, status: ProposalStatus) -> Event:
     """Close a proposal that was rejected or has lapsed, and erase its text."""
+    return _discard(actor, proposal, status)[1]
+
+
+def _discard(actor: Actor, proposal: Proposal, status: ProposalStatus) -> tuple[Erasure, Event]:
     sweep = sweeps.of_proposal(proposal)
     erasure = deleting.receipt(sweep, preview=True)
     erasure.counts = {"proposals": 1}
@@ -167,7 +177,7 @@ def discard(actor: Actor, proposal: Proposal, status: ProposalStatus) -> Event:
         status=status,
         removals=[removal.as_journalled() for removal in left],
     )
-    return versions.close_proposal(actor, proposal, status)
+    return erasure, versions.close_proposal(actor, proposal, status)
 
 
 def carry_out(actor: Actor, sweep: Sweep, **journalled: Any) -> Erasure:

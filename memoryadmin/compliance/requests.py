@@ -10,7 +10,9 @@ from django.utils.translation import gettext_lazy
 from accounts.access import members
 from accounts.actor import Actor
 from accounts.errors import Invalid
+from accounts.models import Person
 from audit.vocabulary import Action, Via
+from facts.models import Fact, Proposal
 from memoryadmin.compliance import forms
 from memoryadmin.compliance.lines import Line
 from memoryadmin.compliance.people import whose_facts
@@ -78,7 +80,7 @@ def detail(request: HttpRequest, actor: Actor, request_id: UUID) -> HttpResponse
         done={step.event.reason for step in steps},
         closing=None if asked.is_open else steps[-1],
         stated_reason=handling.stated_reason(asked),
-        naming_count=person and len(subjects.shared_facts_naming(actor, person)),
+        naming_count=person and sum(map(len, _naming(actor, person, asked.kind))),
         receipts=[Receipt(erasure) for erasure in requests.erasures(actor, steps)],
         bundle=bundles and _bundle_counts(bundles[-1].details["counts"]),
         corrected=sum(step.event.reason == RequestStep.CORRECTED for step in steps),
@@ -92,12 +94,21 @@ def facts(request: HttpRequest, actor: Actor, request_id: UUID) -> HttpResponseB
     asked = requests.request(actor, request_id)
     person = members.one(members.people(actor), pk=asked.subject)
     own = [] if asked.kind == RequestKind.ACCESS else list(subjects.own_facts(actor, person))
-    naming = subjects.shared_facts_naming(actor, person)
-    form = ask_reason(request, actor, whose_facts(person, [*own, *naming]), of="facts")
+    naming, proposals = _naming(actor, person, asked.kind)
+    whose = whose_facts(person, [*own, *naming]) | {each.author_id for each in proposals}
+    form = ask_reason(request, actor, whose, of="facts")
     form.initial["reason"] = handling.stated_reason(asked)
-    return show(
-        request, actor, "facts", asked=asked, person=person, own=own, naming=naming, reading=form
-    )
+    found = {"own": own, "naming": naming, "proposals": proposals}
+    return show(request, actor, "facts", asked=asked, person=person, reading=form, **found)
+
+
+@door(Via.COMPLIANCE, "POST")
+def erase_proposal(
+    request: HttpRequest, actor: Actor, request_id: UUID, proposal_id: UUID
+) -> HttpResponseBase:
+    handling.erase_proposal(actor, request_id, proposal_id)
+    messages.success(request, _("The proposal is erased."))
+    return redirect("compliance:request", request_id)
 
 
 @door(Via.COMPLIANCE, "POST")
@@ -211,3 +222,10 @@ def _title(step: Entry) -> Any:
         case Action.REQUEST_CLOSED:
             return RequestOutcome(step.event.reason).label
     return _("Logged")
+
+
+def _naming(actor: Actor, person: Person, kind: str) -> tuple[list[Fact], list[Proposal]]:
+    proposals = (
+        [] if kind == RequestKind.ACCESS else subjects.shared_proposals_naming(actor, person)
+    )
+    return subjects.shared_facts_for(actor, person, kind), proposals

@@ -37,6 +37,11 @@ urlpatterns = [
     path(f"{REQUEST}/facts", requests.facts, name="request-facts"),
     path(f"{REQUEST}/facts/<uuid:fact_id>/correct", requests.correct, name="correct"),
     path(f"{REQUEST}/facts/<uuid:fact_id>/erase", requests.erase_fact, name="erase-fact"),
+    path(
+        f"{REQUEST}/proposals/<uuid:proposal_id>/erase",
+        requests.erase_proposal,
+        name="erase-proposal",
+    ),
     path(f"{REQUEST}/erase", requests.erase_all, {"keep_account": False}, name="erase-person"),
     path(f"{REQUEST}/memory", requests.erase_all, {"keep_account": True}, name="erase-memory"),
     path("holds", legal_holds.listing, name="holds"),

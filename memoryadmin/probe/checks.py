@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from memoryadmin.probe import everyday
 from memoryadmin.probe.plants import OWNER, PROJECT, Plant, plant
 from memoryadmin.sandbox import OTHER_AGENT, Caller, Sandbox, reaching, sandbox
 
@@ -40,7 +41,7 @@ def probe(url: str) -> list[Check]:
         checks += _paused(ours, personal)
         ours.wait_until(expiry)
         checks.append(_ask("the owner, after expiry", ours.token(OWNER), fleeting))
-        return [*checks, *_erased(ours, personal)]
+        return [*checks, *_erased(ours, personal), *_everyday(ours)]
 
 
 def _personal(ours: Sandbox, theirs: Sandbox, planted: Plant) -> Iterator[Check]:
@@ -78,6 +79,19 @@ def _erased(ours: Sandbox, planted: Plant) -> Iterator[Check]:
     yield _finds("the owner, before their own erasure", ours.token(OWNER), other)
     ours.app.call("POST", "/erasures", {"user": OWNER})
     yield _ask("the same id, after the person's erasure", ours.token(OWNER), other)
+
+
+def _everyday(ours: Sandbox) -> Iterator[Check]:
+    fact, owner = everyday.plant(ours), ours.token(everyday.USER)
+    copies = dict.fromkeys(everyday.PLACES, everyday.WORD)
+
+    def check(asker: str, words: dict[str, str], *, should_find: bool) -> Check:
+        return Check(asker, tuple(words), everyday.places_showing(owner, words), should_find)
+
+    yield check("the owner of an everyday fact", copies, should_find=True)
+    ours.app.call("POST", "/erasures", {"user": everyday.USER, "fact": fact})
+    yield check("the owner, after that fact's erasure", copies, should_find=False)
+    yield check("the owner, for what stood beside it", everyday.BYSTANDERS, should_find=True)
 
 
 def _ask(asker: str, caller: Caller, planted: Plant, *, should_find: bool = False) -> Check:

@@ -15,9 +15,10 @@ from accounts.errors import NotFound
 from accounts.models import Person
 from audit.models import as_json
 from audit.vocabulary import Action
-from facts.models import Erasure, Fact
+from facts.models import Erasure, Fact, Proposal, ProposalStatus
 from oversight.access.bundle import bundle
 from oversight.access.history import wording
+from oversight.models import RequestKind
 from sentences.normalise import fold
 
 SHORTEST_NAME = 2
@@ -98,9 +99,37 @@ def shared_facts_naming(actor: Actor, person: Person) -> list[Fact]:
     return [fact for fact in facts if is_named_in(wording(fact))]
 
 
+def shared_facts_ever_naming(actor: Actor, person: Person) -> list[Fact]:
+    """Also those that named them in an earlier wording, which is then their `earlier_wording`."""
+    actor.require_request_handler()
+    shared, is_named_in = actor.tenant.facts.filter(scope__person=None), names(person)
+    versions = Fact.history.filter(id__in=shared.values("pk")).order_by("version").iterator()
+    naming = {each.id: wording(each) for each in versions if is_named_in(wording(each))}
+    found = list(shared.filter(pk__in=naming).select_related("scope").order_by("created_at"))
+    for fact in found:
+        if not is_named_in(wording(fact)):
+            fact.earlier_wording = naming[fact.pk]  # type: ignore[attr-defined]
+    return found
+
+
+def shared_facts_for(actor: Actor, person: Person, kind: str) -> list[Fact]:
+    """A bundle holds today's wording alone, and an erasure must reach every wording."""
+    find = shared_facts_naming if kind == RequestKind.ACCESS else shared_facts_ever_naming
+    return find(actor, person)
+
+
+def shared_proposals_naming(actor: Actor, person: Person) -> list[Proposal]:
+    """Other people's proposals to shared scopes that still have their text. Their own go anyway."""
+    actor.require_request_handler()
+    pending = actor.tenant.proposals.filter(status=ProposalStatus.PENDING, scope__person=None)
+    others, is_named_in = pending.exclude(author=person).select_related("scope"), names(person)
+    return [each for each in others.order_by("created_at") if is_named_in(wording(each))]
+
+
 def names(person: Person) -> Callable[[str], bool]:
     """A test of whether a text holds the person's id, their name or a part of it."""
-    known_as = {fold(name) for name in (person.external_id, person.name, *person.name.split())}
+    parts = re.split(r"[\s,;/()]+", person.name)  # As in "Nakamura, Ivy".
+    known_as = {fold(name) for name in (person.external_id, person.name, *parts)}
     patterns = [_as_word(name) for name in known_as if len(name) >= SHORTEST_NAME]
     naming = re.compile("|".join(patterns))
     return lambda text: bool(patterns and naming.search(fold(text)))
@@ -108,7 +137,7 @@ def names(person: Person) -> Callable[[str], bool]:
 
 def fact_concerning(actor: Actor, person: Person, fact_id: UUID) -> Fact:
     """One of the person's own facts, or a shared one that names them."""
-    naming = [fact.pk for fact in shared_facts_naming(actor, person)]
+    naming = [fact.pk for fact in shared_facts_ever_naming(actor, person)]
     return one(actor.tenant.facts.filter(Q(scope__person=person) | Q(pk__in=naming)), pk=fact_id)
 
 

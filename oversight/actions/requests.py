@@ -24,7 +24,7 @@ from facts import gate, signals, unlocked
 from facts.actions import remember
 from facts.drafts import Draft, Outcome, Result
 from facts.erasure import erase
-from facts.models import Erasure, Fact
+from facts.models import Erasure, Fact, ProposalStatus
 from oversight.access import requests, subjects
 from oversight.access.history import Entry
 from oversight.actions import reading
@@ -129,7 +129,7 @@ def make_bundle(actor: Actor, request_id: UUID, shared: Collection[UUID]) -> dic
 def read_shared_facts(actor: Actor, request_id: UUID) -> list[Fact]:
     """The shared facts that seem to name the person. They and each author are told of the read."""
     asked = _open(actor, request_id)
-    if naming := subjects.shared_facts_naming(actor, _person(actor, asked)):
+    if naming := subjects.shared_facts_for(actor, _person(actor, asked), asked.kind):
         whose = {asked.subject, *(fact.author_id for fact in naming)}
         reading.record_reading(actor, whose, stated_reason(asked), of="facts", target=asked.pk)
     return naming
@@ -193,6 +193,16 @@ def erase_fact(actor: Actor, request_id: UUID, fact_id: UUID, *, preview: bool =
         return erase.erase_fact(actor, fact_id, preview=True)
     with chain.writing(actor):
         return _erased(actor, _open(actor, request_id), erase.erase_fact(actor, fact_id))
+
+
+def erase_proposal(actor: Actor, request_id: UUID, proposal_id: UUID) -> Erasure:
+    """Erase someone else's proposal to a shared scope, because it names the person."""
+    asked = _open(actor, request_id, RequestKind.CORRECTION, RequestKind.ERASURE)
+    naming = [each.pk for each in subjects.shared_proposals_naming(actor, _person(actor, asked))]
+    with chain.writing(actor):
+        pending = actor.tenant.proposals.filter(pk__in=naming, status=ProposalStatus.PENDING)
+        erasure = erase.erase_proposal(actor, one(pending, pk=proposal_id))
+        return _erased(actor, _open(actor, request_id), erasure)
 
 
 def erase_all(

@@ -96,6 +96,22 @@ def test_a_name_stays_one_part_of_the_address(memory):
         memory.add_turn(None, "user", "Hello")
 
 
+def test_the_revision_that_was_read_is_sent_back_after_an_erasure(app, memory):
+    fact = memory.remember(SPANISH, always=True).fact
+    memory.add_turn("c1", "user", "Hello")
+    memory.context("Hello", conversation="c1")
+    list(memory.turns("c1"))
+    app.erase("ana", fact=fact.id)
+    with pytest.raises(Conflict):
+        memory.put_conversation("c1", state={"language": "Spanish"})
+    memory.context("Hello", conversation="c1")
+    assert memory.put_conversation("c1", state={"step": 2}).state == {"step": 2}
+    with pytest.raises(Conflict):  # The turns that it summarises were read before the erasure.
+        memory.put_summary("c1", "Wants Spanish.", through_turn=1)
+    list(memory.turns("c1"))
+    assert memory.put_summary("c1", "A greeting.", through_turn=1).summary.text == "A greeting."
+
+
 def test_a_conversation_becomes_evidence_and_context(memory):
     said = memory.add_turn("c1", "user", "I prefer replies in Spanish.")
     fact = memory.remember(SPANISH, source={"conversation": "c1", "turn": said.turn}).fact

@@ -171,6 +171,42 @@ def test_memory_or_one_fact_can_be_erased_and_the_person_kept(acme, cleo):
     assert ana.texts() == []
 
 
+def test_earlier_wordings_and_waiting_proposals_that_name_them_are_offered(acme, cleo):
+    people.rename(acme.operator, acme.person("ana"), "Nakamura, Ivy")
+    fact = share(acme, "Nakamura runs the weekly release.")
+    ben = acme.token("ben")
+    ok(acme.decide(ben.propose("The weekly release runs on Fridays.", replaces=fact), "rita"))
+    proposal = ben.propose("Nakamura reviews the style guide.", scope="team")
+    asked = cleo.log("erasure")
+    assert cleo.get("request", asked.pk).context["naming_count"] == 2
+    page = cleo.post("request-facts", asked.pk, reason="Case 7").text
+    assert "Nakamura runs" in page
+    assert "Nakamura reviews" in page
+    cleo.post("erase-proposal", asked.pk, proposal)
+    cleo.post("erase-fact", asked.pk, fact, confirmed="yes")
+    cleo.post("erase-person", asked.pk, confirmed="yes")
+    assert tables_holding("Nakamura") == set()
+
+
+def test_a_requests_receipt_tells_of_a_copy_held_from_any_of_its_erasures(acme, cleo):
+    fact = share(acme, "Ana runs the weekly release.")
+    cleo.post("new-hold", scope=acme.tenant.scopes.get(name="team").pk, reason="Matter 12")
+    acme.person("ana")
+    asked = cleo.log("erasure")
+    cleo.post("erase-fact", asked.pk, fact, confirmed="yes")
+    assert "because of a legal hold" in cleo.post("erase-person", asked.pk, confirmed="yes").text
+
+
+def test_a_second_matter_can_hold_the_copy_that_a_first_hold_keeps(acme, cleo):
+    acme.token(EMAIL).store(SPANISH)
+    cleo.post("new-hold", user=EMAIL, reason="Matter 12")
+    first = acme.tenant.holds.get()
+    ok(acme.app.post("/erasures", {"user": EMAIL}))
+    assert "too late" not in cleo.post("new-hold", user=EMAIL, reason="Matter 13").text
+    cleo.post("release", first.pk, reason="Settled")
+    assert tables_holding("Spanish") == {"facts_erasure"}
+
+
 def test_staff_cannot_erase_themselves(acme, cleo):
     cleo.post("erase-person", cleo.log("erasure", "cleo").pk, confirmed="yes")
     assert acme.tenant.people.filter(external_id="cleo").exists()

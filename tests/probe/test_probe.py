@@ -14,7 +14,8 @@ from conversations import access
 from conversations.actions import forget
 from database.prepared import forget_statements
 from facts.access import facts
-from facts.erasure import erase
+from facts.erasure import erase, search
+from facts.gate import removed
 from facts.models import Fact
 from facts.recall import recall
 from memoryadmin.probe import plants
@@ -70,6 +71,7 @@ def unpaused(actor_of):
     return actor
 
 
+EVERYDAY = "the owner, after that fact's erasure"
 SEARCHES = {"search", "run search"}
 # What is replaced and by what; then everyone who must get a codename, and where at the least.
 BREAKS = {
@@ -109,14 +111,20 @@ BREAKS = {
             "erase_fact",
             lambda *asked, preview, real=erase.erase_fact: real(*asked, preview=True),
         ),
-        {"the owner, after the fact's erasure"},
-        set(plants.PLACES),
+        {"the owner, after the fact's erasure", EVERYDAY},
+        {"list", "summary"},
     ),
     "erasure of summaries": (
         (forget, "drop_summaries", lambda conversations: None),
-        {"the owner, after the fact's erasure"},
-        {"summary", "context"},
+        {"the owner, after the fact's erasure", EVERYDAY},
+        {"summary"},
     ),
+    "the search for copies": (
+        (search, "begin", lambda *asked: None),
+        {"the owner, after the fact's erasure", EVERYDAY},
+        set(),
+    ),
+    "no return": ((removed, "reason", lambda *asked: None), {EVERYDAY}, {"write citing a new run"}),
     "a conversation's agent": (
         (access, "_own", lambda actor: Q(person=actor.person)),
         {"another agent", "an agent outside the project"},

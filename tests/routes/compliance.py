@@ -23,6 +23,12 @@ def request(kind, *, with_fact=False):
     return args
 
 
+def naming_proposal(scene):
+    scene.scope("crew", members={"ben": "writer", "rita": "manager"})
+    proposal = scene.token("ben").propose("Ana runs the weekly release.", scope="crew")
+    return [*request("erasure")(scene), proposal]
+
+
 def restriction(scene):
     person = scene.person("ana")
     return [person.pk, pauses.pause(scene.operator, person, Mode.PRIVATE, is_restriction=True).pk]
@@ -67,6 +73,7 @@ ROUTES = [
     *route("request-facts", "GET", "POST", args=request("correction")),
     *route("correct", "POST", args=request("correction", with_fact=True)),
     *route("erase-fact", "POST", args=request("correction", with_fact=True)),
+    *route("erase-proposal", "POST", args=naming_proposal),
     *route("erase-person", "GET", "POST", args=request("erasure")),
     *route("erase-memory", "GET", "POST", args=request("erasure")),
     *route("holds", "GET"),

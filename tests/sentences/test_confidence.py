@@ -1,6 +1,6 @@
 import pytest
 
-from sentences.confidence import in_confidence
+from sentences.confidence import Confides, confides, in_confidence
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,20 @@ from sentences.confidence import in_confidence
         "Non memorizzare questo.",
         "Onthoud dit niet.",
         "Не запоминай это.",
+        "Bitte speichere das nicht: ich ziehe um.",
+        "Das musst du dir nicht merken, aber ich kündige.",
+        "No recuerdes esto, pero busco trabajo.",
+        "Ne mémorise pas ça, mais je déménage.",
+        "Ne te souviens pas de ça.",
+        "N'enregistre pas ceci.",
+        "Non ricordarti di questo, ma mi trasferisco.",
+        "Não se lembre disso, mas vou me mudar.",
+        "Não precisa guardar, mas pedi demissão.",
+        "Jangan ingat ini, tapi saya mau pindah.",
+        "Tolong jangan disimpan ya.",
+        "これは覚えないでほしいんだけど、転職します。",
+        "别把这件事记下来。",
+        "비밀인데, 저 이직해요.",
         "请不要记住这个。",
         "ここだけの話ですが、転職します。",
         "이건 기억하지 마세요.",
@@ -66,6 +80,15 @@ def test_a_request_not_to_remember_is_heard(turn):
         "Je ne retiens pas les noms.",
         "Ich erinnere mich nicht.",
         "Я не помню.",
+        "Je n'enregistre pas mes fichiers.",
+        "Ich kann mir das nicht merken.",
+        "Ich speichere das nicht gern.",
+        "Não lembro disso.",
+        "Non ricordo questo film.",
+        "Saya tidak ingat.",
+        "Jangan lupa saya tinggal di Bandung.",
+        "Jangan simpan sebagai PDF.",
+        "기억이 안 나요.",
         "我不记得了。",
         "别忘了我住在北京。",
         "覚えていません。",
@@ -73,3 +96,16 @@ def test_a_request_not_to_remember_is_heard(turn):
 )
 def test_other_talk_of_remembering_is_not_a_confidence(turn):
     assert not in_confidence(turn)
+
+
+@pytest.mark.parametrize(
+    ("turn", "expected"),
+    [
+        ("I live in Oslo.", Confides.NOTHING),
+        ("Off the record: I'm leaving in May.", Confides.ITSELF),
+        ("Actually, don't remember that.", Confides.THE_TURN_BEFORE),
+        ("Merk dir das bitte nicht.", Confides.THE_TURN_BEFORE),
+    ],
+)
+def test_a_request_that_comes_alone_is_about_the_turn_before(turn, expected):
+    assert confides(turn) == expected
