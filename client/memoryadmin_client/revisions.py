@@ -15,7 +15,7 @@ class Revisions:
             known.pop(conversation, None)
             known[conversation] = revision
             if len(known) > MOST:
-                known.pop(list(known)[0], None)
+                known.pop(next(iter(known)), None)
 
     def for_state(self, conversation: str) -> int | None:
         return self._latest.get(conversation)

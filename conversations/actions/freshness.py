@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from django.db.models import F, QuerySet
+from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -45,13 +45,18 @@ def drop_replies_to(
     With `if_asked`, do so only where the person's turn is already posted and waits for its reply.
     """
     recently = timezone.now() - LONGEST_REPLY
-    for row in conversations.filter(pk__in=[pk for pk, at in given_at.items() if at > recently]):
-        last = row.turns.filter(number=row.turn_count).only("role", "created_at").first()
-        is_asked = last is not None and last.role != TurnRole.ASSISTANT
-        if is_asked or not (if_asked or (last and last.created_at > given_at[row.pk])):
-            # The person's turn may itself be posted only with its reply.
-            after = row.turn_count if is_asked else row.turn_count + 1
-            conversations.filter(pk=row.pk).update(unkept_reply_after=after)
+    last = Turn.across_tenants.filter(conversation=OuterRef("pk"), number=OuterRef("turn_count"))
+    rows = conversations.filter(pk__in=[pk for pk, at in given_at.items() if at > recently])
+    asked, unasked = [], []  # The person's turn may itself be posted only with its reply.
+    for pk, role, at in rows.values_list(
+        "pk", Subquery(last.values("role")), Subquery(last.values("created_at"))
+    ):
+        if role and role != TurnRole.ASSISTANT:
+            asked.append(pk)
+        elif not (if_asked or (at and at > given_at[pk])):
+            unasked.append(pk)
+    conversations.filter(pk__in=asked).update(unkept_reply_after=F("turn_count"))
+    conversations.filter(pk__in=unasked).update(unkept_reply_after=F("turn_count") + 1)
 
 
 def drop_replies_after(turns: QuerySet[Turn]) -> None:

@@ -3,14 +3,12 @@
 import json
 from datetime import UTC, datetime
 
-import pytest
-
 from accounts.actions import pauses
 from accounts.actions.tenants import set_policy
 from facts.actions import lifetime
 from facts.erasure import erase
 from facts.review import review
-from tests.imports.running import finish, preview, run
+from tests.imports.running import finish, preview
 from tests.imports.test_round_trip import CAT, LISBON, OSLO, TEA, download, move, say
 from tests.leftovers import tables_holding
 from tests.world import ok
@@ -135,20 +133,3 @@ def test_the_given_person_stands_in_and_the_year_9999_is_no_end(acme, globex):
     assert finish(globex, preview(globex, file, user="ben")) == ["stored"]
     pause = globex.tenant.pauses.get()
     assert (pause.person_key, pause.until) == (globex.person("ben").key, None)
-
-
-@pytest.mark.parametrize(
-    "rows",
-    [
-        "Lives in Oslo.,,\nThe user lives in Oslo.,,",
-        "Lives in Oslo.,home,2026-05-01\nLives in Lisbon.,home,2026-01-01",
-        "Lives in Lisbon.,home,2026-01-01\nLives in Oslo.,home,2026-05-01",
-    ],
-)
-@pytest.mark.parametrize("remove", [erase.erase_fact, lifetime.stop_using])
-def test_no_other_row_takes_the_place_of_a_removed_fact(acme, rows, remove):
-    file = f"text,topic,said_at\n{rows}\n"
-    run(acme, file, user="ana", agent="helper")
-    remove(acme.actor("ana"), acme.tenant.facts.get().pk)
-    run(acme, file, user="ana", agent="helper")
-    assert acme.token().texts() == []

@@ -1,0 +1,24 @@
+"""Importing a file again brings back nothing that its person has removed."""
+
+import pytest
+
+from facts.actions import lifetime
+from facts.erasure import erase
+from tests.imports.running import run
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Lives in Oslo.,,\nThe user lives in Oslo.,,",
+        "Lives in Oslo.,home,2026-05-01\nLives in Lisbon.,home,2026-01-01",
+        "Lives in Lisbon.,home,2026-01-01\nLives in Oslo.,home,2026-05-01",
+    ],
+)
+@pytest.mark.parametrize("remove", [erase.erase_fact, lifetime.stop_using])
+def test_no_other_row_takes_the_place_of_a_removed_fact(acme, rows, remove):
+    file = f"text,topic,said_at\n{rows}\n"
+    run(acme, file, user="ana", agent="helper")
+    remove(acme.actor("ana"), acme.tenant.facts.get().pk)
+    run(acme, file, user="ana", agent="helper")
+    assert acme.token().texts() == []
