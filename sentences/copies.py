@@ -1,12 +1,12 @@
 """Finding the passages that state or presuppose a fact, among more than a model could read.
 
 Cheap measures put the passages in order of likeness. The pair model then reads from the top, until
-it has gone a good way without finding any.
+it has gone a good way without a clear find.
 """
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from enum import Enum, auto
+from enum import IntEnum
 from itertools import chain
 from typing import NamedTuple
 
@@ -18,11 +18,11 @@ from sentences.models.weights import Floats
 from sentences.passages import sentences_of
 from sentences.sentence import Sentence, unit, vectors
 
-CLEAR = 0.8
-DOUBTFUL = 0.3
-MISSES_IN_A_ROW = 110
-# Of the passages that came with no vector, this many are given one for each fact.
-MOST_ENCODED = 250
+# Chosen on the held-back examples. The model for other languages is the less sure of a copy.
+CLEAR, LIKELY, DOUBTFUL, DOUBTFUL_ABROAD = 0.97, 0.8, 0.5, 0.2
+MISSES_IN_A_ROW = 100
+# Of the passages with the most alike words, this many are given a vector if they came with none.
+MOST_ENCODED = 200
 # A passage that still has none is taken to be a little less like the fact than its words are.
 UNENCODED_WEIGHT = 0.7
 PERSONAL_BONUS = 0.5
@@ -36,9 +36,10 @@ _PERSONAL = re.compile(
 )
 
 
-class Certainty(Enum):
-    CLEAR = auto()
-    DOUBTFUL = auto()
+class Certainty(IntEnum):
+    DOUBTFUL = 1
+    LIKELY = 2
+    CLEAR = 3
 
 
 class Passage(NamedTuple):
@@ -85,9 +86,11 @@ class Haystack:
             before_reading()
             english = is_english and pairs.is_english(self._models, passage.text)
             chance = pairs.ask(self._models, "".join(passage), fact, english=english).shows
-            misses = 0 if chance >= DOUBTFUL else misses + 1
-            if chance >= DOUBTFUL:
-                yield passage, Certainty.CLEAR if chance >= CLEAR else Certainty.DOUBTFUL
+            misses = 0 if chance >= CLEAR else misses + 1
+            if chance >= LIKELY:
+                yield passage, Certainty.CLEAR if chance >= CLEAR else Certainty.LIKELY
+            elif chance >= (DOUBTFUL if english else DOUBTFUL_ABROAD):
+                yield passage, Certainty.DOUBTFUL
             if misses == MISSES_IN_A_ROW:
                 return
 
@@ -96,8 +99,7 @@ class Haystack:
             return self._passages
         by_words = _standardised(self._word_likeness(fact)) + PERSONAL_BONUS * self._is_personal
         texts = [passage.text for passage in self._passages]
-        lacking = [texts[at] for at in np.argsort(-by_words) if texts[at] not in self._encoded]
-        for text in lacking[:MOST_ENCODED]:
+        for text in {texts[at] for at in np.argsort(-by_words)[:MOST_ENCODED]} - set(self._encoded):
             self._encoded[text] = Sentence.read(text, self._models).packed_vector
 
         having = [at for at, text in enumerate(texts) if text in self._encoded]

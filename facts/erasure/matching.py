@@ -68,8 +68,7 @@ class Matcher:
         self._budget.spend(len(self._holders) / PASSAGES_PER_READING)
         found: dict[copies.Passage, Certainty] = {}
         for passage, certainty in (*self._by_meaning(wording), *self._by_words(wording)):
-            if found.get(passage) is not Certainty.CLEAR:
-                found[passage] = certainty
+            found[passage] = max(certainty, found.get(passage, certainty))
         return [
             Passage(
                 text.store,
@@ -77,12 +76,12 @@ class Matcher:
                 texts.key_of(self._tenant, text.row, passage.text),
                 passage.text,
                 self._person,
-                is_doubtful=certainty is Certainty.DOUBTFUL or text.store == "facts",
+                is_doubtful=certainty < Certainty.CLEAR or text.store == "facts",
             )
             for passage, certainty in found.items()
             for text in self._holders[passage]
             # A fact is worth more than a passage, so a doubt is not enough to erase one.
-            if certainty is Certainty.CLEAR or text.store != "facts"
+            if certainty > Certainty.DOUBTFUL or text.store != "facts"
         ]
 
     def _by_words(self, wording: Wording) -> Iterator[tuple[copies.Passage, Certainty]]:
