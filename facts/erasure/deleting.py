@@ -166,7 +166,8 @@ def _stop_writers(actor: Actor, sweep: Sweep) -> None:
         chain.warn_readers(actor)  # A recall that is recorded from here on starts again.
     # Recalls take no lock, so more may have been given the facts since the sweep looked.
     late = [Exposure(sweep.tenant, recalls) for recalls in sweep.latest_recalls]
-    for exposure in (*sweep.exposures, *late):
+    known = {each for exposure in sweep.exposures for each in exposure.latest}
+    for exposure in (*sweep.exposures, *(each for each in late if not each.latest <= known)):
         exposure.stop_writers()
 
 

@@ -59,6 +59,11 @@ class Exposure:
                     self._maybe_given[row.pk] = times[1]
         self.readers -= self.fed
 
+    @property
+    def latest(self) -> set[tuple[object, ...]]:
+        """Each person, agent and conversation, with the time of its last recall."""
+        return {(*whose, last) for *whose, _first, last in self._given}
+
     def stop_writers(self) -> None:
         """Refuse the summaries, states and replies that are being written from these recalls."""
         Conversation.across_tenants.bulk_create(self._not_begun())

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import count
 
 import time_machine
 from django.db import transaction
@@ -17,6 +18,7 @@ from hypothesis.stateful import (
 )
 
 from facts import tasks
+from facts.actions import lifetime
 from tests.leftovers import tables_holding
 from tests.world import World, assert_unbroken, codes, ok
 
@@ -30,6 +32,14 @@ NAMES = [
 ]
 
 keys, topics, choice = st.sampled_from(KEYS), st.sampled_from(sorted(WORDINGS)), st.integers(0, 99)
+SEEDED = settings(
+    max_examples=12,
+    stateful_step_count=40,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
 
 
 @dataclass
@@ -212,12 +222,117 @@ class Memory(RuleBasedStateMachine):
 
 
 def test_random_histories_keep_the_promises(db):
-    seeded = settings(
-        max_examples=12,
-        stateful_step_count=40,
-        derandomize=True,
-        deadline=None,
-        database=None,
-        suppress_health_check=list(HealthCheck),
-    )
-    run_state_machine_as_test(Memory, settings=seeded)
+    run_state_machine_as_test(Memory, settings=SEEDED)
+
+
+# A fact, how its person says it, and words that only its copies have.
+EVERYDAY = [
+    ("Works as a nurse.", "I'm a nurse.", "nurse"),
+    ("Lives in London.", "I live in London.", "London"),
+    ("Plays the cello.", "I play the cello.", "cello"),
+    ("Has a son named Will.", "I have a son named Will.", "named Will"),
+]
+BYSTANDER = "I will send the draft later."
+everyday, agents = st.sampled_from(EVERYDAY), st.sampled_from(AGENTS)
+
+
+class Removals(RuleBasedStateMachine):
+    """One person removes everyday facts in every way, while two agents try to put them back."""
+
+    def __init__(self):
+        super().__init__()
+        self.undo = transaction.atomic()
+        self.undo.__enter__()
+        self.world = World("acme")
+        self.world.agent("sales")
+        self.apis = {agent: self.world.token(agent=agent) for agent in AGENTS}
+        self.chats = (f"chat-{number}" for number in count())
+        self.kept = {}  # (agent, fact): its id
+        self.cited = []  # (agent, fact, source, whether the fact was removed since)
+        self.removed = set()  # (agent, fact)
+        self.bystanders = 0
+
+    def teardown(self):
+        try:
+            assert_unbroken(self.world)
+        finally:
+            transaction.set_rollback(True)
+            self.undo.__exit__(None, None, None)
+
+    def say(self, agent, chat, role, text):
+        body = {"role": role, "text": text}
+        return ok(self.apis[agent].post(f"/conversations/{chat}/turns", body))
+
+    def note_removal(self, fact, agents):
+        for agent in agents:
+            self.kept.pop((agent, fact), None)
+            self.removed.add((agent, fact))
+        self.cited = [(a, f, s, old or (f == fact and a in agents)) for a, f, s, old in self.cited]
+
+    def pick(self, number):
+        return sorted(self.kept)[number % len(self.kept)]
+
+    @rule(agent=agents, fact=everyday)
+    def state(self, agent, fact):
+        chat = next(self.chats)
+        source = {"conversation": chat, "turn": self.say(agent, chat, "user", fact[1])["turn"]}
+        reply = self.apis[agent].remember(fact[0], source=source, always=True)
+        assert reply["outcome"] == ("unchanged" if (agent, fact) in self.kept else "stored")
+        self.say(agent, chat, "assistant", f"Noted: {fact[2]}.")
+        self.say(agent, chat, "user", BYSTANDER)
+        self.bystanders += 1
+        self.kept[agent, fact] = reply["fact"]["id"]
+        self.cited.append((agent, fact, source, False))
+
+    @precondition(lambda self: self.kept)
+    @rule(number=choice)
+    def stop_using(self, number):
+        agent, fact = self.pick(number)
+        lifetime.stop_using(self.world.actor(), self.kept[agent, fact])
+        self.note_removal(fact, [agent])
+
+    @precondition(lambda self: self.kept)
+    @rule(number=choice, is_in_flight=st.booleans())
+    def erase(self, number, is_in_flight):
+        (agent, fact), chat = self.pick(number), next(self.chats)
+        if is_in_flight:
+            asked = {"query": "Any ideas?", "conversation": chat}
+            assert fact[0] in str(ok(self.apis[agent].post("/context", asked)))
+        ok(self.world.app.post("/erasures", {"user": "ana", "fact": self.kept[agent, fact]}))
+        if is_in_flight:
+            self.say(agent, chat, "user", "Any ideas?")
+            self.say(agent, chat, "assistant", f"Given {fact[2]}, try this.")
+        self.note_removal(fact, AGENTS)
+        assert tables_holding(fact[2]) == set()
+
+    @precondition(lambda self: self.cited)
+    @rule(number=choice)
+    def replay_an_old_turn(self, number):
+        agent, fact, source, was_removed = self.cited[number % len(self.cited)]
+        outcome = self.apis[agent].remember(fact[0], source=source)["outcome"]
+        if (agent, fact) in self.kept:
+            assert outcome == "unchanged" or (was_removed and outcome == "refused")
+        else:
+            assert outcome == "refused"
+
+    @precondition(lambda self: self.removed - set(self.kept))
+    @rule(number=choice, approve=st.booleans())
+    def resend_with_no_turn(self, number, approve):
+        gone = sorted(self.removed - set(self.kept))
+        agent, fact = gone[number % len(gone)]
+        proposal = self.apis[agent].propose(fact[0], always=True)
+        decided = ok(self.world.decide(proposal, "ana", "approve" if approve else "reject"))
+        if approve:
+            self.kept[agent, fact] = decided["fact"]["id"]
+        else:
+            self.note_removal(fact, [agent])
+
+    @invariant()
+    def each_agent_has_exactly_what_was_not_removed(self):
+        for agent, api in self.apis.items():
+            assert sorted(api.texts()) == sorted(f[0] for a, f in self.kept if a == agent)
+        assert self.world.tenant.turns.filter(text=BYSTANDER).count() == self.bystanders
+
+
+def test_what_was_removed_stays_removed_and_nothing_else_goes(db):
+    run_state_machine_as_test(Removals, settings=settings(SEEDED, max_examples=5))
