@@ -19,7 +19,7 @@ from sentences.passages import sentences_of
 from sentences.sentence import Sentence, unit, vectors
 
 # Chosen on the held-back examples. The model for other languages is the less sure of a copy.
-CLEAR, LIKELY, DOUBTFUL, DOUBTFUL_ABROAD = 0.97, 0.8, 0.5, 0.2
+CLEAR, LIKELY, DOUBTFUL, DOUBTFUL_ABROAD = 0.97, 0.85, 0.7, 0.2
 MISSES_IN_A_ROW = 100
 # Of the passages with the most alike words, this many are given a vector if they came with none.
 MOST_ENCODED = 200

@@ -12,7 +12,7 @@ SAID = [
     ("assistant", "Thanks, I'll remember that you're a nurse."),
     ("user", "What is the capital of Peru?"),
 ]
-RESTATED = "You work as a nurse. The clinic opens at eight."
+RESTATED = "You work as a nurse. The library opens at eight."
 
 
 def _read(path: str, part: str = "") -> Callable[[Caller], Any]:
@@ -32,7 +32,7 @@ PLACES: dict[str, Callable[[Caller], Any]] = {
     "write citing a new run": _store_again({"run": "later"}),
 }
 # What the erasure must leave, by a word of it.
-BYSTANDERS = {"cited turn and reply": "Peru", "uncited turn": "clinic"}
+BYSTANDERS = {"cited turn and reply": "Peru", "uncited turn": "library"}
 
 
 def plant(sandbox: Sandbox) -> str:
