@@ -16,6 +16,12 @@ FEWEST_EXACT_WORDS = 2
 _UNSPACED = "\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _WORD = re.compile(rf"{_LETTER}{{3,}}(?:[-_]{_LETTER}+)*")
+_HAS_SUBJECT = re.compile(r"(?:the|their|my|our|user|i|we)\b")
+_OF_THE_PERSON = (
+    r"(?:^|[^\w\s] ?|\b(?:user|person|i|you|they|that|ich|nutzer(?:in)?|usuari[oa]|utilisateur"
+    r"|utente|saya|aku|pengguna|저는|나는|사용자는) "
+    r"|[我你您](?:现在|一直|也)?|用户|(?:私|僕|ユーザー|実|今)は)"
+)
 _CODE = re.compile(r"(?=.*[a-z])(?:[a-z]+[-_]\d{3,}|.*[a-z]\d+[a-z]+\d.*)")
 _NAMING = re.compile(
     r"(?:\b(?:called|named|(?:code|nick)?[ -]?named?(?: is)?|alias|dubbed|goes by|namens|heisst"
@@ -41,11 +47,16 @@ _UNSPACED_NAME = re.compile(
 )
 
 
-def exact_wording(text: str) -> Callable[[str], bool]:
-    """Tells whether a folded text has the whole of this one. One ordinary word is never enough."""
+def exact_wording(text: str, *, is_fact: bool = True) -> Callable[[str], bool]:
+    """Tells whether a folded text has the whole of this one. One ordinary word is never enough.
+
+    Most facts name no subject, so "Lives in Oslo." is not found in "My sister lives in Oslo."
+    """
     words = fold(text).rstrip(".!?。")
     is_enough = max(len(words.split()), len(terms(words))) >= FEWEST_EXACT_WORDS
-    whole = re.compile(rf"(?<!{_LETTER}){re.escape(words)}(?!{_LETTER})")
+    needs_subject = is_fact and not _HAS_SUBJECT.match(words)
+    start = _OF_THE_PERSON if needs_subject else rf"(?<!{_LETTER})"
+    whole = re.compile(rf"{start}{re.escape(words)}(?!{_LETTER})")
     return lambda folded: is_enough and words in folded and bool(whole.search(folded))
 
 

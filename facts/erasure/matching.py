@@ -85,7 +85,8 @@ class Matcher:
         ]
 
     def _by_words(self, wording: Wording) -> Iterator[tuple[copies.Passage, Certainty]]:
-        exact, unique = names.exact_wording(wording.text), list(self._unique_names(wording))
+        exact = names.exact_wording(wording.text, is_fact=wording.is_statement)
+        unique = list(self._unique_names(wording))
         restates = gist.restatements_of(wording.text)
         for passage, folded in self._folded.items():
             for name in unique:

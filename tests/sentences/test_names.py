@@ -90,3 +90,10 @@ def test_a_plain_restatement_needs_no_model(fact, sentence, expected):
 )
 def test_two_wordings_are_compared_by_their_gist(one, other, expected):
     assert likeness(gist(one), gist(other)) == expected
+
+
+def test_the_same_words_about_someone_else_are_not_the_fact():
+    assert exact_wording("Lives in Oslo.")("the user lives in oslo.")
+    assert exact_wording("The API uses pytest.")("as agreed the api uses pytest")
+    assert not exact_wording("Lives in Oslo.")("my sister lives in oslo.")
+    assert not exact_wording("住在北京。")("我妹妹住在北京")
