@@ -125,12 +125,19 @@ class FactEntry(Entry):
         if draft.origin == Origin.INFERRED:
             return RowOutcome.because(RowResult.REFUSED, "inferred", "origin")
         is_instruction = bool(draft.steps or draft.standing_order)
-        weighed = safety.weigh(self.reading, actor.tenant.policy, is_instruction=is_instruction)
+        weighed = safety.weigh(
+            self.reading,
+            actor.tenant.policy,
+            is_instruction=is_instruction,
+            is_personal=self.scope == PERSONAL,
+        )
         if weighed.refusals:
             return RowOutcome(RowResult.REFUSED, weighed.refusals)
         kinds = {"procedure": draft.steps, "standing_order": draft.standing_order}
         holds = [Reason(code) for code, applies in kinds.items() if applies]
-        return RowOutcome(RowResult.WAITING, (*holds, *weighed.holds))
+        return RowOutcome(
+            RowResult.WAITING, (*weighed.lacking_consent(None), *holds, *weighed.holds)
+        )
 
     def write(self, author: Actor, batch: Import) -> RowOutcome:
         keeping = keeping_of(self.row) if self.scope == PERSONAL else {}

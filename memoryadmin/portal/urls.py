@@ -49,6 +49,7 @@ urlpatterns = [
     path("data", privacy.data, name="data"),
     path("data/download.json", privacy.download, {"file_format": "json"}, name="download-json"),
     path("data/download.csv", privacy.download, {"file_format": "csv"}, name="download-csv"),
+    path("data/consents/<uuid:consent_id>/withdraw", erasing.consent, name="withdraw-consent"),
     path("data/erase", erasing.everything, name="erase-everything"),
     path("data/receipts/<uuid:erasure_id>", erasing.receipt, name="receipt"),
 ]

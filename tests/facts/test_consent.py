@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 
 import pytest
+from django.urls import reverse
 
 from facts.actions import lifetime
 from facts.actions.remember import remember
@@ -10,6 +11,7 @@ from facts.reader import Reader
 from facts.review import review
 from facts.upkeep.rescan import rescan_due
 from sentences.concerns import Concern, Finding
+from tests.imports.running import run
 from tests.officers import SEATS, downloaded
 from tests.world import codes, ok
 
@@ -134,6 +136,39 @@ def test_a_rescan_keeps_only_what_was_agreed_to(acme, ana):
     assert ana.texts() == []
 
 
+def test_an_imported_fact_needs_consent_whatever_was_agreed_elsewhere(acme, globex):
+    for world in (globex, acme):
+        ok(world.app.put("/policy", {"consent_categories": ["health"]}))
+    there = globex.token("ana")
+    agree(globex, there, PEANUTS)
+    lifetime.stop_using(globex.actor("ana"), agree(globex, there, DIABETES))
+    report = run(acme, json.dumps(downloaded(globex.actor("ana"))), user="", agent="")
+    assert report == ["held consent_health versions_refused", "refused consent_health"]
+    [asked] = ok(acme.app.get("/proposals?user=ana"))["results"]
+    assert (asked["text"], acme.tenant.facts.count()) == (PEANUTS, 0)
+    ok(acme.decide(asked["id"], "ana", consent=True))
+    assert len(listed(acme)) == 1
+
+
 def test_a_category_is_allowed_or_needs_consent_but_not_both(acme, ana):
     reply = acme.app.put("/policy", {"allowed_categories": ["health"]}).json()
     assert reply["errors"][0]["field"] == "consent_categories"
+
+
+def test_a_person_agrees_and_withdraws_in_the_portal(acme, ana):
+    portal, decide = acme.portal("ana"), reverse("portal:decide", args=[ana.propose(PEANUTS)])
+    assert "about your health" in portal.get(reverse("portal:waiting")).text
+    portal.post(decide, {"decision": "approve", "version": 1})
+    assert ana.texts() == []
+    portal.post(decide, {"decision": "approve", "version": 1, "consent": "yes"})
+    assert ana.texts() == [PEANUTS]
+    [consent] = portal.get(reverse("portal:data")).context["consents"]
+    withdraw = reverse("portal:withdraw-consent", args=[consent.id])
+    assert PEANUTS in portal.get(withdraw).text
+    shown = {"confirmed": "yes", "fact": [f"{listed(acme)[0][1]}:1"]}
+    agree(acme, ana, DIABETES)
+    portal.post(withdraw, shown)
+    assert len(ana.texts()) == 2
+    shown["fact"] = [f"{fact}:1" for _category, fact in listed(acme)]
+    assert "/receipts/" in portal.post(withdraw, shown)["Location"]
+    assert ana.texts() == []

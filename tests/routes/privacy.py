@@ -40,6 +40,8 @@ ROUTES = [
     Route("api:scope-members", "PATCH", APP, lambda scene: [scene.team.name]),
     Route("api:consents", "GET", APP, query="user=ana"),
     Route("api:withdraw-consent", "POST", APP),
+    Route("portal:withdraw-consent", "GET", {"owner"}, consent),
+    Route("portal:withdraw-consent", "POST", {"owner"}, consent),
     Route("api:requests", "GET", EITHER),
     Route("api:requests", "POST", EITHER),
     *(
