@@ -227,6 +227,7 @@ class Receipt:
     counts: Mapping[str, int]
     held: bool
     scrubbed_at: datetime | None
+    progress: int = 100  # Below 100, a search for copies goes on in the background.
 
 
 @dataclass(frozen=True)
