@@ -12,6 +12,7 @@ from sentences.models.vocabulary import MAX_TOKENS, Vocabulary
 from sentences.models.weights import Floats
 from sentences.normalise import fold, unmask
 from sentences.pairs import is_english
+from sentences.passages import sentences_of
 from sentences.secrets import contains_secret
 from sentences.subjects import Subject
 
@@ -40,9 +41,13 @@ def judge(models: Models | None, text: str) -> Judgement:
     if models is None:
         return Judgement((*by_format, Finding(Concern.UNREADABLE, clear=False)))
     by_model = _by_model(models, text)
-    # A format explains what the model saw, so its own guess at the cause is left out.
-    others = [found for found in by_model.findings if found.clear or not by_format]
-    findings = {found.concern: found for found in (*others, *by_format)}
+    found = list(by_model.findings)
+    if any(finding.concern == Concern.SECRET for finding in by_format):
+        found = [finding for finding in found if finding.clear]  # Its doubts come of the secret.
+    if found and len(parts := sentences_of(text)) > 1:
+        # One concern can mask another, which matters where the tenant allows the first.
+        found += [one for part in parts for one in _by_model(models, part).findings if one.clear]
+    findings = {finding.concern: finding for finding in (*found, *by_format)}
     return Judgement(tuple(findings.values()), by_model.subject)
 
 

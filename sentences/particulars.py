@@ -9,8 +9,13 @@ from sentences.words import FUNCTION_WORDS, terms
 
 _WORD = re.compile(r"[^\W\d_]+")
 _NUMBER = re.compile(r"(?:(?<!\w)[-−])?\d+(?:[.,:]\d+)*")
-_SMALL = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_SPELT = re.compile(rf"\b(?:{'|'.join(_SMALL)})\b")
+_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen""".split()  # noqa: SIM905
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()  # noqa: SIM905
+_VALUES = dict(zip(_SMALL + _TENS, [*range(20), *range(20, 100, 10)], strict=True))
+_SPELT = re.compile(rf"\b(?:({'|'.join(_TENS)})[ -])?({'|'.join(_VALUES)})\b")
+_AFTERNOON = re.compile(r"(?<![\d:])(\d\d?)(:\d\d)? ?p\.?m\b")
+_PREPOSITIONS = {"at", "by", "for", "from", "in", "off", "on", "out", "over", "to", "with"}
 # Addresses, paths and identifiers: letters joined by marks that prose does not use that way.
 _IDENTIFIER = re.compile(r"\w+(?:[._/@\\]+\w+)+|\w*(?:[^\W\d]\d|\d[^\W\d]+\d)\w*|--?\b(?<!\w-)\w+")
 _NOT_NAMES = FUNCTION_WORDS | {"user"}
@@ -29,18 +34,31 @@ def agree(one: str, other: str) -> bool:
         and _accented(one) == _accented(other)
         and set(_IDENTIFIER.findall(one)) == set(_IDENTIFIER.findall(other))
         and not (names_missing(one, other) or names_missing(other, one))
+        and not _swap_a_preposition(one, other)
     )
 
 
 def numbers(text: str) -> list[str]:
-    digits = _SPELT.sub(lambda match: str(_SMALL.index(match[0])), fold(text))
-    return [re.sub(r":00$|,(?=\d{3})", "", number) for number in _NUMBER.findall(digits)]
+    """In order, as digits. Times are on the 24-hour clock."""
+    plain = _SPELT.sub(lambda n: str(_VALUES.get(n[1], 0) + _VALUES[n[2]]), fold(text))
+    plain = _AFTERNOON.sub(lambda time: f"{int(time[1]) % 12 + 12}{time[2] or ''}", plain)
+    return [re.sub(r":00$|,(?=\d{3})|^0(?=\d:)", "", number) for number in _NUMBER.findall(plain)]
 
 
 def names_missing(text: str, from_text: str) -> bool:
-    """Whether `text` has a name that is not in the other text in any case or inflection."""
-    there = set(terms(from_text))
-    return any(not there.issuperset(terms(name)) for name in _names(text))
+    """Whether `text` has a name that the other text lacks, even in lower case."""
+    there = set(map(_as_name, _WORD.findall(from_text)))
+    return not there.issuperset(map(_as_name, _names(text)))
+
+
+def _as_name(word: str) -> str:
+    return word.casefold().replace("days", "day")  # "On Mondays" is "every Monday".
+
+
+def _swap_a_preposition(one: str, other: str) -> bool:
+    """Whether that is all that tells them apart, as with working at Slack or on it."""
+    ours, theirs = (_PREPOSITIONS.intersection(_WORD.findall(t.lower())) for t in (one, other))
+    return bool(ours - theirs and theirs - ours) and terms(one) == terms(other)
 
 
 def _names(text: str) -> Iterator[str]:
