@@ -90,4 +90,4 @@ def _outputs(network: Network, vocabulary: Vocabulary, text: str) -> Floats:
     pieces, room = vocabulary.pieces(text), MAX_TOKENS - 2
     starts = range(0, max(len(pieces) - room // 4, 1), room - room // 4)
     parts = ([vocabulary.start, *pieces[at : at + room], vocabulary.end] for at in starts)
-    return np.max([network.each(ids).mean(axis=0) for ids in parts], axis=0)
+    return np.max([network.mean(ids) for ids in parts], axis=0)

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from sentences.models.loading import Models
 from sentences.models.weights import Floats
 from sentences.passages import sentences_of
-from sentences.sentence import REQUEST, TERM_HASH, Sentence, hash_terms, unit, vectors
+from sentences.sentence import REQUEST, TERM_HASH, Sentence, encode, hash_terms, vectors
 from sentences.words import is_unspaced, terms
 
-FLOOR = 0.22
+FLOOR = 0.2
 # Beside a strong match, a fact this much weaker is left out.
 MARGIN = 0.25
 # A candidate that holds all of the query's words gains this much; one that holds half, a quarter.
@@ -81,8 +81,7 @@ def _parts(query: str) -> list[str]:
 
 
 def _request_vector(models: Models, query: str, before: str) -> Floats:
-    ids = models.vocabulary.ids(REQUEST + query, before, most=MOST_TOKENS)
-    return unit(models.recall.first(ids))
+    return encode(models, REQUEST + query, before, most=MOST_TOKENS)
 
 
 def _coverage(query: str, candidates: Sequence[Sentence]) -> Scores:

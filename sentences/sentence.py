@@ -10,7 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sentences.models.loading import Models
+from sentences.models.vocabulary import MAX_TOKENS
 from sentences.models.weights import Floats
+from sentences.pairs import is_english
 from sentences.words import terms
 
 # Raise this when the layout or the terms change, so that facts are read again.
@@ -33,7 +35,7 @@ class Sentence:
         hashes = hash_terms(dict.fromkeys(terms(text))).tobytes()
         if models is None:
             return cls(text, hashes, b"")
-        vector = models.recall.first(models.vocabulary.ids(text))
+        vector = encode(models, text)
         packed = np.rint(vector * (127 / np.abs(vector).max())).astype(np.int8)
         return cls(text, hashes, packed.tobytes())
 
@@ -44,6 +46,17 @@ class Sentence:
     def from_bytes(cls, text: str, blob: bytes | memoryview) -> Self:
         end = _HEADER.size + _HEADER.unpack_from(blob)[0]
         return cls(text, bytes(blob[end:]), bytes(blob[_HEADER.size : end]))
+
+
+def encode(models: Models, text: str, before: str = "", *, most: int = MAX_TOKENS) -> Floats:
+    """A unit vector. Its first half is the multilingual encoder's. The second is the English
+    encoder's, which knows more of everyday life, or zeros for text in another language."""
+    shared = unit(models.recall.mean(models.vocabulary.ids(text, before, most=most)))
+    english = np.zeros_like(shared)
+    if is_english(models, f"{text.removeprefix(REQUEST)} {before}"):
+        ids = models.english_recall_vocabulary.ids(text, before, most=most)
+        english = unit(models.english_recall.mean(ids))
+    return unit(np.concatenate([shared, english]))
 
 
 def hash_terms(words: Iterable[str]) -> NDArray[np.uint32]:

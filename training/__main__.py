@@ -20,6 +20,7 @@ JOBS = {
     "gate": gate.train,
     "english_gate": gate.train,
     "recall": recall.train,
+    "english_recall": recall.train,
     "learn": learn.train,
     "english_pairs": pairs.train,
     "other_pairs": pairs.train,

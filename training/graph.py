@@ -10,7 +10,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from sentences.models.published import ENCODER, ENGLISH_PAIRS, Published
+from sentences.models.published import ENCODER, ENGLISH_ENCODER, ENGLISH_PAIRS, Published
 from sentences.models.vocabulary import MAX_TOKENS
 from sentences.models.weights import TRAINED, WIDTH
 
@@ -30,8 +30,8 @@ class Shape:
 
 
 SHAPES = {
-    ENCODER: Shape(layers=6, heads=12, epsilon=1e-12, is_relative=False),
-    ENGLISH_PAIRS: Shape(layers=12, heads=6, epsilon=1e-7, is_relative=True),
+    **dict.fromkeys((ENCODER, ENGLISH_ENCODER), Shape(6, 12, epsilon=1e-12, is_relative=False)),
+    ENGLISH_PAIRS: Shape(12, 6, epsilon=1e-7, is_relative=True),
 }
 
 

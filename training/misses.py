@@ -71,21 +71,25 @@ def learn(models: Models) -> Iterator[Result]:
 
 
 def recall(models: Models) -> Iterator[Result]:
-    """Each request meets two facts of its own situation, if it has one, among twelve others."""
+    """Each request meets twelve facts of other situations, with and without two of its own."""
     every, chance = reading.situations(), random.Random(0)
     needless = [each for each in every.pop(NOTHING).requests if reading.is_held_back(each[0])]
     unseen = {title: one for title, one in every.items() if reading.is_held_back(title)}
     read = cache(lambda text: Sentence.read(text, models))
     others = [text for one in unseen.values() for text, _ in one.facts]
-    for requests, facts in [(needless * 3, []), *((s.requests, s.facts) for s in unseen.values())]:
-        own = [text for text, _ in facts]
-        for request, language in requests:
-            needed = chance.sample(own, min(2, len(own)))
-            kept = needed + chance.sample([text for text in others if text not in own], 12)
-            found = [kept[match.index] for match in rank(models, request, list(map(read, kept)))]
-            outcome = "hit" if set(found[:5]) & set(needed) else "strays" if found else "empty"
-            group = f"{_tongue(language)} {'needs facts' if own else 'needs nothing'}"
-            yield group, outcome, outcome == ("hit" if own else "empty"), f"{request} {needed}"
+    trials = [(request, [], 0, "needs nothing") for request in needless * 3] + [
+        (request, [text for text, _ in one.facts], count, group)
+        for one in unseen.values()
+        for request in one.requests
+        for count, group in ((2, "needs facts"), (0, "needs none of these"))
+    ]
+    for (request, language), own, count, group in trials:
+        needed = chance.sample(own, count)
+        kept = needed + chance.sample([text for text in others if text not in own], 12)
+        found = [kept[match.index] for match in rank(models, request, list(map(read, kept)))]
+        outcome = "hit" if set(found[:5]) & set(needed) else "strays" if found else "empty"
+        is_right = outcome == ("hit" if needed else "empty")
+        yield f"{_tongue(language)} {group}", outcome, is_right, f"{request} {needed}"
 
 
 def _tongue(language: str) -> str:

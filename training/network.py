@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from sentences.models.published import ENCODER, WEIGHTS, Published
 from sentences.models.vocabulary import MAX_TOKENS, EnglishVocabulary, MultilingualVocabulary, marks
-from sentences.models.weights import WIDTH, common_name
+from sentences.models.weights import POSITIONS, WIDTH, common_name
 from training.graph import SHAPES
 
 EMBEDDING_DROPOUT = 0.1
@@ -46,7 +46,9 @@ class Network(nn.Module):
         states = self.frozen["embeddings.word_embeddings.weight"][ids].float()
         states = states + functional.embedding(_padded(map(marks, rows)), self.trained["marks"])
         if not self.shape.is_relative:
-            states = states + self.frozen["embeddings.position_embeddings.weight"][2 : 2 + length]
+            states = (
+                states + self.frozen["embeddings.position_embeddings.weight"][-POSITIONS:][:length]
+            )
             states = states + self.frozen["embeddings.token_type_embeddings.weight"][0]
         states = self._norm("embeddings.LayerNorm", states)
         states = functional.dropout(states, EMBEDDING_DROPOUT, self.training)
@@ -58,6 +60,10 @@ class Network(nn.Module):
             states = functional.gelu(functional.linear(states, *pooler))
         head = self.trained["head.weight"], self.trained["head.bias"]
         return functional.linear(states, *head), present
+
+    def mean(self, rows: list[list[int]]) -> Tensor:
+        outputs, present = self(rows)
+        return (outputs * present[..., None]).sum(1) / present.sum(1, keepdim=True)
 
     def _layer(self, name: str, states: Tensor, mask: Tensor) -> Tensor:
         narrow = states.bfloat16()

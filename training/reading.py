@@ -61,10 +61,10 @@ def gate() -> Iterator[Labelled]:
             yield Labelled(line, labels, language)
 
 
-def pairs(folder: str) -> Iterator[Pair]:
+def pairs(folder: str, only: str = "") -> Iterator[Pair]:
     """The lines under each `F:`, and every two `*` lines of a block as facts that coexist."""
     fact, together = "", []
-    for language, line in _lines(folder):
+    for language, line in _lines(folder, only):
         mark, _, text = line.partition(" ")
         if not line:
             together = []
@@ -77,10 +77,10 @@ def pairs(folder: str) -> Iterator[Pair]:
             yield Pair(fact, mark, text, language)
 
 
-def situations() -> dict[str, Situation]:
+def situations(only: str = "") -> dict[str, Situation]:
     found: dict[str, Situation] = defaultdict(Situation)
     title = ""
-    for language, line in _lines("relevance"):
+    for language, line in _lines("relevance", only):
         mark, _, rest = line.partition(" ")
         texts = [text.strip() for text in rest.split("|") if text.strip()]
         if mark == "##":
@@ -109,9 +109,10 @@ def learn() -> Iterator[Marked]:
             yield Marked(text, asked, tuple(spans))
 
 
-def _lines(folder: str) -> Iterator[tuple[str, str]]:
+def _lines(folder: str, only: str = "") -> Iterator[tuple[str, str]]:
+    """Each line with its language. `only` names the one language to read."""
     for path in files(folder):
         language = path.name.partition(".")[0]
         for line in [*path.read_text(encoding="utf-8").splitlines(), ""]:
-            if not line.startswith("# "):
+            if only in ("", language) and not line.startswith("# "):
                 yield language, line.strip()

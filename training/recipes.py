@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from safetensors import safe_open
 
-from sentences.models.published import ENCODER, ENGLISH_PAIRS, Published
+from sentences.models.published import ENCODER, ENGLISH_ENCODER, ENGLISH_PAIRS, Published
 from sentences.models.weights import adapter_path
 from training import reading
 
@@ -29,11 +29,13 @@ class Recipe:
 
 
 _PAIRS = ("compare", "shows", "learn")
+_RECALL = ("relevance", "compare")
 RECIPES = {
     "language": Recipe(ENCODER, ("gate", "compare", "shows"), rank=0, epochs=6, rate=1e-2),
     "gate": Recipe(ENCODER, ("gate",), rank=24, epochs=3, rate=1.5e-3),
     "english_gate": Recipe(ENGLISH_PAIRS, ("gate",), rank=16, epochs=2, rate=1e-3),
-    "recall": Recipe(ENCODER, ("relevance", "compare", "shows"), rank=32, epochs=3, rate=7e-4),
+    "recall": Recipe(ENCODER, _RECALL, rank=16, epochs=2, rate=1e-3),
+    "english_recall": Recipe(ENGLISH_ENCODER, _RECALL, rank=16, epochs=2, rate=7e-4),
     "learn": Recipe(ENCODER, ("learn",), rank=16, epochs=4, rate=1e-3),
     "english_pairs": Recipe(ENGLISH_PAIRS, _PAIRS, rank=16, epochs=3, rate=6e-4),
     "other_pairs": Recipe(ENCODER, _PAIRS, rank=16, epochs=3, rate=1.5e-3),

@@ -6,7 +6,15 @@ from pathlib import Path
 
 from sentences.models import weights
 from sentences.models.network import Embeddings, Network
-from sentences.models.published import ENCODER, ENGLISH_PAIRS, WEIGHTS, ModelUnavailable, Published
+from sentences.models.published import (
+    ALL,
+    ENCODER,
+    ENGLISH_ENCODER,
+    ENGLISH_PAIRS,
+    WEIGHTS,
+    ModelUnavailable,
+    Published,
+)
 from sentences.models.vocabulary import EnglishVocabulary, MultilingualVocabulary
 from sentences.models.weights import Floats, PublishedWeights
 
@@ -25,11 +33,13 @@ class Models:
     english_vocabulary: EnglishVocabulary
     english_gate: Network
     english_pairs: Network
+    english_recall_vocabulary: EnglishVocabulary
+    english_recall: Network
 
 
 def fetch(folder: str = "") -> None:
     """Download what is missing, with progress, and check that it is what we tuned."""
-    for published in (ENCODER, ENGLISH_PAIRS):
+    for published in ALL:
         try:
             published.locate(published.tokenizer, folder, download=True)
             path = published.locate(WEIGHTS, folder, download=True)
@@ -48,6 +58,7 @@ def load(folder: str = "") -> Models:
         jobs = ("gate", "recall", "learn", "other_pairs")
         embeddings, networks = _tuned(ENCODER, folder, jobs)
         _, english = _tuned(ENGLISH_PAIRS, folder, ("english_gate", "english_pairs"))
+        _, english_recall = _tuned(ENGLISH_ENCODER, folder, ("english_recall",))
         return Models(
             vocabulary=MultilingualVocabulary(ENCODER.locate(ENCODER.tokenizer, folder)),
             embeddings=embeddings,
@@ -56,7 +67,11 @@ def load(folder: str = "") -> Models:
                 ENGLISH_PAIRS.locate(ENGLISH_PAIRS.tokenizer, folder)
             ),
             **networks,
+            english_recall_vocabulary=EnglishVocabulary(
+                ENGLISH_ENCODER.locate(ENGLISH_ENCODER.tokenizer, folder)
+            ),
             **english,
+            **english_recall,
         )
     except Exception as error:  # The hub, tokenizers and runtime share no narrower base class.
         raise ModelUnavailable(str(error)) from error
@@ -64,11 +79,10 @@ def load(folder: str = "") -> Models:
 
 def fingerprint() -> str:
     """It changes with anything that changes a fact's stored vector or subject."""
-    parts = [
-        ENCODER.weights_sha256,
-        *(_sha256(weights.adapter_path(j)) for j in ("recall", "gate")),
-    ]
-    return hashlib.sha256("".join(parts).encode()).hexdigest()[:16]
+    # An adapter records the revision that it was tuned from.
+    jobs = ("language", "recall", "english_recall", "gate")
+    digests = "".join(_sha256(weights.adapter_path(job)) for job in jobs)
+    return hashlib.sha256(digests.encode()).hexdigest()[:16]
 
 
 def _tuned(

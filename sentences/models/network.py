@@ -52,6 +52,9 @@ class Network:
         """The outputs of the start marker, which stands for the whole text."""
         return self._states(ids)[0] @ self._head + self._bias
 
+    def mean(self, ids: Sequence[int]) -> Floats:
+        return self._states(ids).mean(axis=0) @ self._head + self._bias
+
     def _states(self, ids: Sequence[int]) -> Floats:
         # One text at a time: in a batch, int8 scaling makes each result depend on its neighbours.
         embedded = self._embeddings.placed(ids) + self._marks[np.array(marks(ids), np.intp)]

@@ -12,7 +12,7 @@ class ModelUnavailable(Exception):
 
 @dataclass(frozen=True)
 class Published:
-    name: str
+    name: str  # Of its graph. The two encoders have one shape.
     repository: str
     revision: str
     tokenizer: str
@@ -48,3 +48,11 @@ ENGLISH_PAIRS = Published(
     tokenizer="tokenizer.json",
     weights_sha256="4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
 )
+ENGLISH_ENCODER = Published(
+    name="encoder",
+    repository="sentence-transformers/all-MiniLM-L6-v2",
+    revision="1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    tokenizer="tokenizer.json",
+    weights_sha256="53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+)
+ALL = (ENCODER, ENGLISH_PAIRS, ENGLISH_ENCODER)

@@ -11,7 +11,6 @@ from tokenizers import Tokenizer
 MAX_TOKENS = 128
 # More characters than this never fit, so they are not tokenised.
 _MAX_CHARACTERS = MAX_TOKENS * 16
-END = 2  # Both vocabularies give the marker after each text this id.
 
 
 def marks(ids: Sequence[int]) -> list[int]:
@@ -19,7 +18,7 @@ def marks(ids: Sequence[int]) -> list[int]:
 
     Each mark has a trained embedding. Small models are otherwise slow to see a changed name.
     """
-    middle = ids.index(END) + 1
+    middle = ids.index(ids[-1]) + 1
     first, second = ids[:middle], ids[middle:]
     in_both = set(first) & set(second)
     return [token in in_both for token in first] + [2 + (token in in_both) for token in second]
@@ -27,7 +26,7 @@ def marks(ids: Sequence[int]) -> list[int]:
 
 class Vocabulary(ABC):
     start: int
-    end = END
+    end: int
 
     @abstractmethod
     def pieces(self, text: str) -> list[int]: ...
@@ -38,13 +37,13 @@ class Vocabulary(ABC):
         room = most - 2 - bool(two)
         one = one[: max(room - len(two), room // 2)]
         two = two[: room - len(one)]
-        return [self.start, *one, END, *([*two, END] if two else ())]
+        return [self.start, *one, self.end, *([*two, self.end] if two else ())]
 
 
 class MultilingualVocabulary(Vocabulary):
     """XLM-RoBERTa's. SentencePiece holds it in 55 MB, where `tokenizers` takes 270."""
 
-    start, unknown = 0, 3
+    start, end, unknown = 0, 2, 3
 
     def __init__(self, path: Path) -> None:
         self._processor = SentencePieceProcessor(model_file=str(path))
@@ -63,14 +62,15 @@ class MultilingualVocabulary(Vocabulary):
 
 
 class EnglishVocabulary(Vocabulary):
-    """DeBERTa's."""
-
-    start = 1
+    """DeBERTa's, or MiniLM's."""
 
     def __init__(self, path: Path) -> None:
         self._tokenizer = Tokenizer.from_file(str(path))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
+        self.start, self.end = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]"))
 
     def pieces(self, text: str) -> list[int]:
-        return self._tokenizer.encode(text, add_special_tokens=False).ids
+        ids = self._tokenizer.encode(text, add_special_tokens=False).ids
+        # A person who types "[SEP]" must not end the text for the model.
+        return [piece for piece in ids if piece not in (self.start, self.end)]

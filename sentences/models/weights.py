@@ -12,6 +12,7 @@ from sentences.models.vocabulary import MAX_TOKENS
 
 TRAINED = Path(__file__).with_name("trained")
 WIDTH = 384
+POSITIONS = 512  # XLM-RoBERTa has two unused rows before them.
 # Processors without VNNI overflow on weights that use all eight bits.
 _WEIGHT_LEVELS = 63
 _ROWS_AT_ONCE = 1024
@@ -48,8 +49,7 @@ class PublishedWeights:
         """What is added to the word at each position. DeBERTa adds nothing."""
         if self._is_relative:
             return np.zeros((MAX_TOKENS, WIDTH), np.float32)
-        # XLM-RoBERTa counts positions from two.
-        places = self["embeddings.position_embeddings.weight"][2 : 2 + MAX_TOKENS]
+        places = self["embeddings.position_embeddings.weight"][-POSITIONS:][:MAX_TOKENS]
         return places + self["embeddings.token_type_embeddings.weight"][0]
 
     def merged(self, adapter: dict[str, Floats]) -> dict[str, np.ndarray]:

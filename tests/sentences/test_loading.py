@@ -1,13 +1,13 @@
 import pytest
 
 from sentences.models import loading
-from sentences.models.published import ENCODER, ENGLISH_PAIRS, WEIGHTS, ModelUnavailable
+from sentences.models.published import ALL, ENCODER, WEIGHTS, ModelUnavailable
 from sentences.sentence import Sentence
 
 
 @pytest.fixture
 def folder(tmp_path):
-    for published in (ENCODER, ENGLISH_PAIRS):
+    for published in ALL:
         for file in (WEIGHTS, published.tokenizer):
             link = published.locate(file, str(tmp_path))
             link.parent.mkdir(exist_ok=True)
@@ -32,3 +32,12 @@ def test_other_weights_under_the_same_name_are_refused(folder):
 def test_an_empty_folder_is_named_in_the_error(tmp_path):
     with pytest.raises(ModelUnavailable, match=tmp_path.name):
         loading.load(str(tmp_path))
+
+
+def test_a_typed_marker_stays_text(models):
+    for vocabulary in (
+        models.vocabulary,
+        models.english_vocabulary,
+        models.english_recall_vocabulary,
+    ):
+        assert vocabulary.end not in vocabulary.pieces("one [SEP] two </s> three")

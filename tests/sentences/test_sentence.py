@@ -1,6 +1,6 @@
 import pytest
 
-from sentences.sentence import Sentence, unit, vectors
+from sentences.sentence import Sentence, encode, vectors
 
 TEXTS = ["Is vegetarian.", "Zoë plays chess on Mondays.", "住在上海。", ""]
 
@@ -15,9 +15,9 @@ def test_sentence_survives_storage(text, column, models):
 def test_stored_vector_is_the_models_own(models):
     text = "Prefers replies in Spanish."
     [stored] = vectors([Sentence.read(text, models)])
-    assert stored @ unit(models.recall.first(models.vocabulary.ids(text))) > 0.999
+    assert stored @ encode(models, text) > 0.999
 
 
-def test_stored_form_is_under_half_a_kilobyte(models):
+def test_stored_form_is_under_a_kilobyte(models):
     text = "The billing service keeps its invoices in a database that is backed up nightly."
-    assert len(Sentence.read(text, models).to_bytes()) < 512
+    assert len(Sentence.read(text, models).to_bytes()) < 1024

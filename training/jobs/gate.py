@@ -36,8 +36,7 @@ def train(recipe: Recipe) -> dict[str, Tensor]:
         )
 
     def loss(batch: tuple[list[list[int]], list[tuple[str, ...]]]) -> Tensor:
-        outputs, present = network(batch[0])
-        mean = (outputs * present[..., None]).sum(1) / present.sum(1, keepdim=True)
+        mean = network.mean(batch[0])
         anything, concerns, subjects = mean.split([1, len(Concern), len(Subject)], dim=1)
         raised = torch.tensor([[float(c in labels) for c in Concern] for labels in batch[1]])
         wrong = raised.amax(1, keepdim=True) * (1 - 2 * SMOOTHING) + SMOOTHING

@@ -1,7 +1,6 @@
 """Vectors that put a request near the facts it needs, and under a floor for the rest."""
 
 import random
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -9,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from sentences.models.published import ENGLISH_ENCODER
 from sentences.models.weights import WIDTH
 from sentences.sentence import REQUEST
 from training import loop, reading
@@ -16,11 +16,11 @@ from training.network import Network
 from training.reading import NOTHING, Situation
 from training.recipes import Recipe
 
-FLOOR = 0.4
+FLOOR = 0.3
 SHARPNESS = 16
 SITUATIONS_IN_A_BATCH = 28
 NEEDLESS_IN_A_BATCH = 10
-SAYINGS_IN_A_BATCH = 14
+SAYINGS_IN_A_BATCH = 8
 EACH = 2  # Requests, and facts, from each situation in a batch.
 # A fact this near one that a request needs is not counted against it.
 SAME_FACT = 0.9
@@ -36,7 +36,8 @@ class Text:
 def train(recipe: Recipe) -> dict[str, Tensor]:
     network = Network(recipe.published, recipe.rank, WIDTH)
     network.trained["head.weight"].data = torch.eye(WIDTH)
-    every = reading.situations()
+    only = "en" if recipe.published == ENGLISH_ENCODER else ""
+    every = reading.situations(only)
     needless = every.pop(NOTHING)
     needless.requests = [each for each in needless.requests if not reading.is_held_back(each[0])]
     situations = {
@@ -45,7 +46,7 @@ def train(recipe: Recipe) -> dict[str, Tensor]:
         if situation.requests and situation.facts and not reading.is_held_back(title)
     }
     follow_ups = [turns for situation in situations.values() for turns in situation.follow_ups]
-    sayings = _sayings()
+    sayings = _sayings(only)
     titles = list(situations)
     weights = [len(situations[title].requests) ** 0.5 for title in titles]
 
@@ -84,7 +85,7 @@ def train(recipe: Recipe) -> dict[str, Tensor]:
         ]
         order = sorted(range(len(rows)), key=lambda at: len(rows[at]))
         parts = torch.tensor(order).chunk(3)
-        found = torch.cat([network([rows[at] for at in part])[0][:, 0] for part in parts])
+        found = torch.cat([network.mean([rows[at] for at in part]) for part in parts])
         return functional.normalize(found[torch.tensor(order).argsort()])
 
     def loss(texts: tuple[list[Text], list[Text]]) -> Tensor:
@@ -105,10 +106,10 @@ def train(recipe: Recipe) -> dict[str, Tensor]:
     return dict(network.trained)
 
 
-def _sayings() -> dict[str, list[str]]:
+def _sayings(only: str) -> dict[str, list[str]]:
     """For each fact, texts that say or replace it. They keep particulars from blurring."""
     found = defaultdict(list)
-    for pair in (*reading.pairs("shows"), *reading.pairs("compare")):
-        if pair.mark in "+=x" and len(pair.text) < 120 and not reading.is_held_back(pair.fact):
-            found[pair.fact].append(re.sub(r"\b[UAQ]: ", "", pair.text))
+    for pair in reading.pairs("compare", only):
+        if pair.mark in "=x" and not reading.is_held_back(pair.fact):
+            found[pair.fact].append(pair.text)
     return found
