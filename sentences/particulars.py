@@ -30,6 +30,7 @@ def agree(one: str, other: str) -> bool:
     """Whether neither text has a particular that the other lacks or spells differently."""
     return (
         numbers(one) == numbers(other)
+        and _moods(one) == _moods(other)
         and _symbols(one) == _symbols(other)
         and _accented(one) == _accented(other)
         and set(_IDENTIFIER.findall(one)) == set(_IDENTIFIER.findall(other))
@@ -70,6 +71,13 @@ def _names(text: str) -> Iterator[str]:
 
 def _plain(text: str) -> str:
     return text[:1].lower() + text[1:].rstrip(".。")
+
+
+def _moods(text: str) -> set[str]:
+    """Words that make a fact a wish or a thing of the past."""
+    return set(
+        re.findall(r"\b(?:would(?! rather)|might|used to|(?:was|were)(?! born))\b", fold(text))
+    )
 
 
 def _symbols(text: str) -> set[str]:
