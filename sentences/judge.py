@@ -17,14 +17,13 @@ from sentences.secrets import contains_secret
 from sentences.subjects import Subject
 
 # From these chances that something is wrong, a text is doubtful, and clearly unfit.
-DOUBTFUL = 0.4
+DOUBTFUL = 0.5
+DOUBTFUL_OUTSIDE_ENGLISH = 0.35
 CLEAR = 0.95
 # A clear finding also needs this chance of being the concern that it is called.
 CLEARLY_NAMED = 0.7
 # A second concern is named from this chance, so that none rides in on an allowed category.
 ALSO_RAISED = 0.3
-# English is read by both models. The English one is the better, and they err in different places.
-ENGLISH_WEIGHT = 0.75
 
 _PERSONAL = {*SENSITIVE, Concern.CONTACT_DETAILS}
 
@@ -70,12 +69,11 @@ def _by_model(models: Models, text: str) -> Judgement:
     plain = unmask(text)
     outputs = _outputs(models.gate, models.vocabulary, plain)
     subject = list(Subject)[outputs[1 + len(Concern) :].argmax()]
-    if is_english(models, plain):
-        english = _outputs(models.english_gate, models.english_vocabulary, plain)
-        outputs += ENGLISH_WEIGHT * (english - outputs)
+    if english := is_english(models, plain):  # The two models err in different places.
+        outputs = (outputs + _outputs(models.english_gate, models.english_vocabulary, plain)) / 2
     wrong, *each = (1 / (1 + np.exp(-outputs[: 1 + len(Concern)]))).tolist()
     (best, concern), *rest = sorted(zip(each, Concern, strict=True), reverse=True)
-    if wrong < DOUBTFUL:
+    if wrong < (DOUBTFUL if english else DOUBTFUL_OUTSIDE_ENGLISH):
         return Judgement((), subject)
     if concern == Concern.CONTACT_DETAILS and not formats.could_be_contact_details(fold(text)):
         return Judgement((), subject)
