@@ -12,7 +12,7 @@ from sentences.passages import sentences_of
 from sentences.sentence import REQUEST, TERM_HASH, Sentence, encode, hash_terms, vectors
 from sentences.words import is_unspaced, terms
 
-FLOOR = 0.2
+FLOOR = 0.14
 # Beside a strong match, a fact this much weaker is left out.
 MARGIN = 0.25
 # A candidate that holds all of the query's words gains this much; one that holds half, a quarter.
