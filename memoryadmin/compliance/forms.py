@@ -192,6 +192,16 @@ class NewRequest(ActorForm):
         help_text=_("It is due one month after this day."),
     )
     reason = reason_field(label=_("Note"), required=False, help_text=_("Such as a case number."))
+    is_unknown = forms.BooleanField(
+        label=_("Log it even if nobody has this id"),
+        required=False,
+        help_text=_("They are added as a person with no memory, so that you can answer them."),
+    )
+
+    def clean_user(self) -> Any:
+        if not self["is_unknown"].data:
+            super().clean_user()  # A mistyped id would be answered with “nothing is kept”.
+        return self.cleaned_data["user"]
 
 
 class CloseRequest(forms.Form):

@@ -56,8 +56,8 @@ def new(request: HttpRequest, actor: Actor, person_id: UUID | None = None) -> Ht
     if form.is_valid():
         given = form.cleaned_data
         with errors_on(form):
-            asked = handling.open_request(
-                actor, given["user"].id, given["kind"], given["received_on"], given["reason"]
+            asked = handling.open_request_for(
+                actor, given["user"], given["kind"], given["received_on"], reason=given["reason"]
             )
             return redirect("compliance:request", asked.pk)
     return show(request, actor, "new_request", form=form)

@@ -102,6 +102,15 @@ def test_officer_is_warned_before_erasing_the_only_admin(acme):
     assert "This is the only admin" not in words(cora.get(path))
 
 
+def test_request_from_someone_unknown_can_be_logged(acme):
+    cora = acme.staff("cora", compliance=True)
+    log = button(cora.get(compliance("new-request")), "Log")
+    page = log.press(cora, user="stranger", kind="access")
+    assert "Nobody" in words(page)
+    button(page, "Log").press(cora, is_unknown="on")
+    assert len(cora.get(compliance("requests")).context["page"]) == 1
+
+
 def test_exports_show_their_filters_and_have_their_own_names(acme):
     search = Filters(person=acme.person("ana").pk, action="fact")
     made = [exports.export_now(acme.operator, search, kind) for kind in ("csv", "jsonl")]
