@@ -17,7 +17,7 @@ from facts.actions import lifetime
 from facts.upkeep import rescan
 from tests.pages.forms import buttons
 from tests.portal.household import words
-from tests.routes import compliance, console, portal, review, signin
+from tests.routes import compliance, console, portal, privacy, review, signin
 from tests.routes.scene import Scene
 from tests.routes.test_table import ROUTES
 from tests.world import ok
@@ -176,6 +176,7 @@ FORMS = [
     Form("portal:pause", repeats=True),
     Form("portal:resume", after(portal.pause), page="home"),
     Form("portal:connections", typed={"name": "Laptop"}),
+    Form("portal:withdraw-consent", privacy.consent),
     Form("portal:disconnect", portal.connection),
 
     Form("review:approve", after(review.proposal), page="home", meanwhile=outdate_proposals),
@@ -248,6 +249,7 @@ FORMS = [
     Form("compliance:request-facts", asked("correction"), WHY, reads=True),
     Form("compliance:correct", asked("correction"), {"text": "Prefers replies in Italian."}, page="request-facts", first=(*READ_FACTS, ("compliance:correct", {})), meanwhile=reword),
     Form("compliance:erase-fact", asked("correction"), page="request-facts", first=(*READ_FACTS, ("compliance:erase-fact", {})), meanwhile=reword),
+    Form("compliance:erase-proposal", lambda scene: compliance.naming_proposal(scene)[:1], page="request-facts", first=READ_FACTS),
     Form("compliance:erase-person", asked("erasure")),
     Form("compliance:erase-memory", asked("erasure")),
     Form("compliance:new-hold", with_fact, WHY | {"user": "ana"}, repeats=True),
