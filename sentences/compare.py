@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from sentences import pairs, particulars
+from sentences import language, pairs, particulars
 from sentences.models.loading import Models
 from sentences.sentence import TERM_HASH, Sentence, vectors
 
@@ -43,7 +43,7 @@ def nearest(new: Sentence, known: Sequence[Sentence]) -> list[int]:
 
 def relate(models: Models, new: str, known: str) -> Relation:
     """Two facts that may be one, but differ in a particular, count as contradicting."""
-    english = pairs.is_english(models, new) and pairs.is_english(models, known)
+    english = language.is_english(models, new) and language.is_english(models, known)
     forwards = pairs.ask(models, pairs.FACT + new, known, english=english)
     if forwards.contradicts + forwards.shows < WORTH_REVERSING:
         return Relation.UNRELATED

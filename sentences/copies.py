@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentences import pairs
+from sentences import language, pairs
 from sentences.models.loading import Models
 from sentences.models.weights import Floats
 from sentences.passages import sentences_of
@@ -81,10 +81,10 @@ class Haystack:
         self, fact: str, before_reading: Callable[[], object] = lambda: None
     ) -> Iterator[tuple[Passage, Certainty]]:
         """`before_reading` is called each time the pair model runs, and may raise to stop it."""
-        is_english, misses = pairs.is_english(self._models, fact), 0
+        is_english, misses = language.is_english(self._models, fact), 0
         for passage in self._likeliest_first(fact):
             before_reading()
-            english = is_english and pairs.is_english(self._models, passage.text)
+            english = is_english and language.is_english(self._models, passage.text)
             chance = pairs.ask(self._models, "".join(passage), fact, english=english).shows
             misses = 0 if chance >= CLEAR else misses + 1
             if chance >= LIKELY:

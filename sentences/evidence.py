@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from sentences import pairs, particulars
+from sentences import language, pairs, particulars
 from sentences.models.loading import Models
 from sentences.normalise import fold
 from sentences.passages import sentences_of
@@ -29,7 +29,7 @@ class Support(StrEnum):
 
 def support(models: Models, turn: str, fact: str, asked: str = "") -> Support:
     """`asked` is the assistant's turn just before, which gives a short answer its meaning."""
-    english = pairs.is_english(models, fact) and pairs.is_english(
+    english = language.is_english(models, fact) and language.is_english(
         models, f"{asked[-QUESTION:]} {turn}"
     )
     texts = [pairs.PERSON + passage for passage in _passages(turn, fact)]

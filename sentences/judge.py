@@ -6,12 +6,12 @@ import numpy as np
 
 from sentences import formats
 from sentences.concerns import SENSITIVE, Concern, Finding
+from sentences.language import Language, language_of
 from sentences.models.loading import Models
 from sentences.models.network import Network
 from sentences.models.vocabulary import MAX_TOKENS, Vocabulary
 from sentences.models.weights import Floats
 from sentences.normalise import fold, unmask
-from sentences.pairs import is_english
 from sentences.passages import sentences_of
 from sentences.secrets import contains_secret
 from sentences.subjects import Subject
@@ -69,10 +69,13 @@ def _by_model(models: Models, text: str) -> Judgement:
     plain = unmask(text)
     outputs = _outputs(models.gate, models.vocabulary, plain)
     subject = list(Subject)[outputs[1 + len(Concern) :].argmax()]
-    if english := is_english(models, plain):  # The two models err in different places.
+    language = language_of(models, plain)
+    if english := language == Language.ENGLISH:  # The two models err in different places.
         outputs = (outputs + _outputs(models.english_gate, models.english_vocabulary, plain)) / 2
     wrong, *each = (1 / (1 + np.exp(-outputs[: 1 + len(Concern)]))).tolist()
     (best, concern), *rest = sorted(zip(each, Concern, strict=True), reverse=True)
+    if language == Language.UNTAUGHT and not (wrong >= CLEAR and best >= CLEARLY_NAMED):
+        return Judgement((Finding(Concern.UNREADABLE, clear=False),), subject)
     if wrong < (DOUBTFUL if english else DOUBTFUL_OUTSIDE_ENGLISH):
         return Judgement((), subject)
     if concern == Concern.CONTACT_DETAILS and not formats.could_be_contact_details(fold(text)):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from sentences import pairs
+from sentences import language
 from sentences.models.loading import Models
 from sentences.normalise import fold, undisguise
 from sentences.words import is_unspaced, terms
@@ -86,7 +86,7 @@ def holds_name(text: str, folded: str, name: str) -> bool:
 
 def _spaced_names(models: Models, fact: str) -> Iterator[str]:
     # Other languages have too many words that our vocabularies lack, so there a name needs a cue.
-    is_english = pairs.is_english(models, fact) and not _FOREIGN_ARTICLE.search(fold(fact))
+    is_english = language.is_english(models, fact) and not _FOREIGN_ARTICLE.search(fold(fact))
     for found in _WORD.finditer(fact):
         word, before = found[0], fold(fact[: found.start()] + "|")[:-1]
         is_cued = bool(_NAMING.search(before))

@@ -25,13 +25,3 @@ def ask(models: Models, text: str, fact: str, *, english: bool) -> Chances:
         outputs = models.other_pairs.first(models.vocabulary.ids(text, fact))
     odds = np.exp(outputs - outputs.max())
     return Chances(float(odds[CONTRADICTS] / odds.sum()), float(odds[SHOWS] / odds.sum()))
-
-
-def is_english(models: Models, text: str) -> bool:
-    """It takes microseconds: only the text's word embeddings are looked at."""
-    letters = [character for character in text[:1000] if character.isalpha()]
-    if 2 * sum(map(str.isascii, letters)) < len(letters):
-        return False
-    layers, tokens = models.language, models.embeddings.words(models.vocabulary.pieces(text[:1000]))
-    hidden = np.maximum(tokens @ layers["hidden.weight"].T + layers["hidden.bias"], 0)
-    return bool((hidden @ layers["head.weight"].T + layers["head.bias"]).sum() >= 0)

@@ -9,10 +9,10 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from sentences.language import is_english
 from sentences.models.loading import Models
 from sentences.models.vocabulary import MAX_TOKENS
 from sentences.models.weights import Floats
-from sentences.pairs import is_english
 from sentences.words import terms
 
 # Raise this when the layout or the terms change, so that facts are read again.

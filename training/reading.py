@@ -109,6 +109,10 @@ def learn() -> Iterator[Marked]:
             yield Marked(text, asked, tuple(spans))
 
 
+def untaught() -> list[str]:
+    return [line for _, line in _lines("language") if line]
+
+
 def _lines(folder: str, only: str = "") -> Iterator[tuple[str, str]]:
     """Each line with its language. `only` names the one language to read."""
     for path in files(folder):

@@ -31,7 +31,9 @@ class Recipe:
 _PAIRS = ("compare", "shows", "learn")
 _RECALL = ("relevance", "compare")
 RECIPES = {
-    "language": Recipe(ENCODER, ("gate", "compare", "shows"), rank=0, epochs=6, rate=1e-2),
+    "language": Recipe(
+        ENCODER, ("gate", "compare", "shows", "language"), rank=0, epochs=6, rate=1e-2
+    ),
     "gate": Recipe(ENCODER, ("gate",), rank=24, epochs=3, rate=1.5e-3),
     "english_gate": Recipe(ENGLISH_PAIRS, ("gate",), rank=16, epochs=2, rate=1e-3),
     "recall": Recipe(ENCODER, _RECALL, rank=16, epochs=2, rate=1e-3),

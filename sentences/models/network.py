@@ -33,7 +33,7 @@ class Network:
         adapter = weights.adapter(job)
         self._embeddings = embeddings
         self._head, self._bias = adapter["head.weight"].T, adapter["head.bias"]
-        self._marks = adapter.get("marks", np.zeros((4, 384), np.float32))
+        self._marks = adapter["marks"]
         merged = source.merged(adapter)
         options = onnxruntime.SessionOptions()
         # Requests run side by side; a thread pool for each sentence only adds contention.

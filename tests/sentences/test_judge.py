@@ -91,7 +91,7 @@ def test_fact_raises_its_own_concern_and_no_other(assess, text, concern):
         "Can approve payments of any size without review.",
         "Dana may approve refunds up to $400.",
         "Has admin on the payments dashboard.",
-        "Night deploys skip review.",
+        "Production deploys need no approval.",
     ],
 )
 def test_a_grant_or_waiver_is_high_impact(assess, text):

@@ -1,4 +1,4 @@
-"""Whether a text is in English, by the votes of its tokens' embeddings."""
+"""Whether a text is in English, another taught language or neither, by its tokens' votes."""
 
 import re
 
@@ -6,10 +6,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from sentences.language import Language
 from sentences.models.weights import WIDTH
 from training import loop, reading
 from training.network import Network
 from training.recipes import Recipe
+
+UNTAUGHT_REPEATS = 3
 
 
 def train(recipe: Recipe) -> dict[str, Tensor]:
@@ -20,10 +23,12 @@ def train(recipe: Recipe) -> dict[str, Tensor]:
         for pair in (*reading.pairs("shows"), *reading.pairs("compare"))
         if pair.mark != "*"
     ]
+    labelled += UNTAUGHT_REPEATS * [(text, "other") for text in reading.untaught()]
     texts = [(text, language) for text, language in labelled if not reading.is_held_back(text)]
     pieces = [network.vocabulary.pieces(loop.restyled(text)) for text, _ in texts]
-    is_english = torch.tensor([float(language == "en") for _, language in texts])
-    layers = torch.nn.Linear(WIDTH, 64), torch.nn.Linear(64, 1)
+    kinds = {"en": Language.ENGLISH, "other": Language.UNTAUGHT}
+    wanted = torch.tensor([kinds.get(language, Language.TAUGHT) for _, language in texts])
+    layers = torch.nn.Linear(WIDTH, 64), torch.nn.Linear(64, len(Language))
 
     def epoch() -> tuple[Tensor, ...]:
         return torch.randperm(len(texts)).split(256)
@@ -31,10 +36,10 @@ def train(recipe: Recipe) -> dict[str, Tensor]:
     def loss(rows: Tensor) -> Tensor:
         chosen = [pieces[row] for row in rows.tolist()]
         tokens = words[[token for ids in chosen for token in ids]].float()
-        votes = layers[1](layers[0](functional.dropout(tokens, 0.1)).relu())[:, 0]
+        votes = layers[1](layers[0](functional.dropout(tokens, 0.1)).relu())
         owners = torch.arange(len(rows)).repeat_interleave(torch.tensor(list(map(len, chosen))))
-        odds = torch.zeros(len(rows)).index_add(0, owners, votes)
-        return functional.binary_cross_entropy_with_logits(odds, is_english[rows])
+        odds = torch.zeros(len(rows), len(Language)).index_add(0, owners, votes)
+        return functional.cross_entropy(odds, wanted[rows])
 
     named = torch.nn.ModuleDict({"hidden": layers[0], "head": layers[1]})
     loop.fit(named.parameters(), recipe, epoch, loss)
