@@ -56,7 +56,8 @@ def end_hold(actor: Actor, hold: Hold, reason: str = "") -> None:
             erasure.held_copy = None
             deleting.save_receipt(erasure)
     person = actor.tenant.people.filter(key=hold.person_key)
-    if not (person.exists() or actor.tenant.scopes.filter(pk__in=[hold.scope_id]).exists()):
+    subject = actor.tenant.scopes.filter(pk=hold.scope_id) if hold.scope_id else person
+    if not subject.exists():
         actor.tenant.notes.filter(event__target=hold.pk).delete()  # They may name what was erased.
 
 

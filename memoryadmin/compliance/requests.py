@@ -69,6 +69,7 @@ def detail(request: HttpRequest, actor: Actor, request_id: UUID) -> HttpResponse
     steps = requests.steps(actor, asked)
     subject = subjects.subject(actor, asked.subject)
     person = subject.person if asked.is_open else None
+    facts_naming, proposals_naming = _naming(actor, person, asked.kind) if person else ([], [])
     bundles = [step.event for step in steps if step.event.reason == RequestStep.BUNDLE_MADE]
     return show(
         request,
@@ -80,7 +81,7 @@ def detail(request: HttpRequest, actor: Actor, request_id: UUID) -> HttpResponse
         done={step.event.reason for step in steps},
         closing=None if asked.is_open else steps[-1],
         stated_reason=handling.stated_reason(asked),
-        naming_count=person and sum(map(len, _naming(actor, person, asked.kind))),
+        naming_count=len(facts_naming) + len(proposals_naming),
         receipts=[Receipt(erasure) for erasure in requests.erasures(actor, steps)],
         bundle=bundles and _bundle_counts(bundles[-1].details["counts"]),
         corrected=sum(step.event.reason == RequestStep.CORRECTED for step in steps),
