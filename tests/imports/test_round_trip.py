@@ -64,17 +64,25 @@ def live_a_life(world):
     lifetime.adjust(ana, cat, pinned=True, all_agents=True, expires_at=soon)
     token.store("Prefers aisle seats.", origin="verified", source={"tool": "crm", "field": "seat"})
     lifetime.stop_using(ana, token.store(TEA, topic="drink"))
-    ok(world.decide(token.propose(TEA, topic="drink", always=True), "+ana"))
+    ok(world.decide(token.propose(TEA, topic="drink", always=True), "+ana", keep_both=True))
     world.token("+ana", "other").store("Plays chess.", type="episodic")
     say(token, "rules", "Answer briefly, Zorblat.")
     asked = {"conversation": "rules", "turn": 1, "quote": "Answer briefly, Zorblat"}
-    ok(world.decide(token.propose(BRIEF, standing_order=True, source=asked), "+ana"))
+    ok(
+        world.decide(
+            token.propose(BRIEF, standing_order=True, source=asked), "+ana", keep_both=True
+        )
+    )
     order = world.tenant.facts.get(text=BRIEF)
     remember(ana, replace(Draft.changing(order), text=SHORT))
     steps = {"steps": ("Ask for the dates", "Compare fares"), "pitfalls": ("Time zones",)}
     trip = remember(ana, Draft("Planning a trip", agent=helper, type="procedure", **steps)).fact
     lifetime.adjust(ana, trip.pk, pinned=True)
-    ok(world.decide(token.propose("Toujours répondre très poliment, même le soir."), "+ana"))
+    ok(
+        world.decide(
+            token.propose("Toujours répondre très poliment, même le soir."), "+ana", keep_both=True
+        )
+    )
     token.store("The service is written in Go.", scope="repo:x", type="project")
     token.propose("The team meets on Tuesdays.", scope="team")
     token.propose("Has a dog named Biscuit.", replaces=cat)
