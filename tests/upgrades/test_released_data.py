@@ -8,7 +8,7 @@ from tests.servers import Server
 from tests.upgrades.snapshot import HERE, STATED, TEXTS
 from tests.world import codes, ok
 
-RELEASES = ["0.1.0"]
+RELEASES = ["0.1.0", "0.2.0"]
 
 
 @pytest.mark.sqlite
