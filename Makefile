@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST := $(BIN)/pytest --numprocesses=auto --dist=loadfile
 
-.PHONY: demo test test-slow test-all test-postgres lint pins
+.PHONY: demo test test-slow test-all test-postgres lint pins translations
 
 demo: .venv/.server
 	$(BIN)/memoryadmin serve --demo $(ARGS)
@@ -28,6 +28,10 @@ lint: .venv/.development
 	$(BIN)/mypy
 	cd client && ../$(BIN)/mypy memoryadmin_client
 	$(BIN)/lint-imports
+
+# Put new strings in the portal's catalogues, compile them, and list what is left to translate.
+translations: .venv/.development
+	DJANGO_SETTINGS_MODULE=tests.settings $(BIN)/python -m tests.translations.catalogues
 
 # Pin the newest versions that pyproject.toml allows.
 pins: .venv/.development

@@ -1,3 +1,4 @@
+from accounts.models.branding import Branding
 from accounts.models.credentials import Attempt, Credential, CredentialKind
 from accounts.models.indexes import age_index, by_age
 from accounts.models.members import Agent, Note, Person, User
@@ -11,6 +12,7 @@ __all__ = [
     "PERSONAL",
     "Agent",
     "Attempt",
+    "Branding",
     "Credential",
     "CredentialKind",
     "Grant",

@@ -69,9 +69,20 @@ class AppCalls(RequestCalls):
         await self.caller.call("DELETE", f"/credentials/{segment(credential_id)}")
 
     @operation
-    async def portal_link(self, user: str, *, name: str | None = None) -> str:
-        """A link that opens the person's own pages, once, within five minutes."""
-        link = await self.caller.call("POST", "/portal-links", {"user": user, "name": name})
+    async def portal_link(
+        self,
+        user: str,
+        *,
+        name: str | None = None,
+        locale: str | None = None,
+        next: str | None = None,
+    ) -> str:
+        """A link that opens the person's own pages, once, within five minutes.
+
+        `locale` is a language such as "de", and `next` a page such as "/portal/waiting".
+        """
+        body = {"user": user, "name": name, "locale": locale, "next": next}
+        link = await self.caller.call("POST", "/portal-links", body)
         return str(link["url"])
 
     @operation
@@ -109,9 +120,9 @@ class AppCalls(RequestCalls):
     async def set_policy(self, /, **settings: Any) -> dict[str, Any]:
         return dict(await self.caller.call("PUT", "/policy", settings))
 
-    def proposals(self, user: str) -> Pages[Proposal]:
-        """What is waiting for this person's decision."""
-        return Pages(self.caller, Proposal, "/proposals", {"user": user})
+    def proposals(self, user: str, *, locale: str | None = None) -> Pages[Proposal]:
+        """What is waiting for this person's decision, asked in the language `locale`."""
+        return Pages(self.caller, Proposal, "/proposals", {"user": user, "locale": locale})
 
     def waiting(self, *, id: str | None = None) -> Pages[results.QueuedProposal]:
         """Everyone's waiting proposals, or the `target` of an event, with who can decide each."""

@@ -89,6 +89,7 @@ class Proposal(Brief):
     quote: str
     lapses_at: datetime
     consent_categories: tuple[str, ...] = ()  # If there are any, approval needs `consent`.
+    why: str = ""  # Why they are asked, in words for them.
 
 
 @dataclass(frozen=True)

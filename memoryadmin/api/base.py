@@ -79,7 +79,7 @@ class ApiView(APIView):
 
     def show(self, shape: Shape, value: Any, *, many: bool = False) -> Any:
         with _borrowed(shape) as serializer:
-            serializer.context["actor"] = self.actor
+            serializer.context.update(actor=self.actor, request=self.request)
             show = serializer.to_representation
             return [show(item) for item in value] if many else show(value)
 

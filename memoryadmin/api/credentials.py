@@ -14,7 +14,8 @@ from accounts.actions.credentials import Issued
 from accounts.modes import Mode
 from memoryadmin.addresses import public_url
 from memoryadmin.api.base import AppView
-from memoryadmin.api.parsing import Strict, name_field
+from memoryadmin.api.parsing import Strict, locale_field, name_field
+from memoryadmin.pages.entrances import is_portal_page
 
 
 class NewKeySerializer(Strict):
@@ -29,6 +30,15 @@ class NewLinkSerializer(UserSerializer):
     name = serializers.CharField(
         required=False, max_length=100, help_text="What pages call the person, in place of the id."
     )
+    locale = locale_field("The portal's language. Without it, the browser's is used.")
+    next = serializers.CharField(
+        required=False, max_length=500, help_text="The page to open, such as `/portal/waiting`."
+    )
+
+    def validate_next(self, address: str) -> str:
+        if not is_portal_page(address):
+            raise serializers.ValidationError("Give a portal page's path, such as /portal/waiting.")
+        return address
 
 
 class TokenOptionsSerializer(Strict):
@@ -114,7 +124,8 @@ class PortalLinks(Issuing):
             return credentials.issue_link(self.actor, person)
 
         issued = self.issue(perform)
-        url = public_url(reverse("link", args=[issued.secret]), request)
+        options = {name: body[name] for name in ("locale", "next") if name in body}
+        url = public_url(reverse("link", args=[issued.secret], query=options), request)
         return Response(self.show(LinkSerializer, Issued(issued.credential, url)), 201)
 
 

@@ -90,6 +90,16 @@ _JSON_TYPES: tuple[tuple[Any, type, str], ...] = (
 )
 
 
+def locale_field(help_text: str) -> serializers.RegexField:
+    """Any language tag is taken, so that an app can pass on its user's without a list of ours."""
+    return serializers.RegexField(
+        r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8}){0,3}$",
+        required=False,
+        help_text=f"{help_text} One that has no translation is ignored.",
+        error_messages={"invalid": "Give a language tag, such as de or fr-CA."},
+    )
+
+
 def name_field(max_length: int = 200, **options: Any) -> serializers.CharField:
     """A name or id that the caller chose. It is compared exactly, so it is never trimmed."""
     return serializers.CharField(max_length=max_length, trim_whitespace=False, **options)

@@ -13,13 +13,14 @@ from facts.drafts import Outcome, Result
 from facts.review import review, reviewers
 from memoryadmin.api.base import AgentView, AppView, PageQuery, page_of
 from memoryadmin.api.outcomes import outcome_once
-from memoryadmin.api.parsing import Strict, name_field
+from memoryadmin.api.parsing import Strict, locale_field, name_field
 from memoryadmin.api.serializers.facts import OutcomeSerializer, ProposalSerializer
 
 
 class WaitingQuery(PageQuery):
     user = name_field(255, required=False, help_text="Only what this person can decide.")
     id = serializers.UUIDField(required=False, help_text="The `target` of a `proposal.held` event.")
+    locale = locale_field("The language of `question` and `why`, in place of Accept-Language.")
 
 
 class QueuedProposalSerializer(serializers.Serializer[Any]):

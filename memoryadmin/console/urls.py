@@ -2,6 +2,7 @@ from django.urls import path
 
 from memoryadmin.console import (
     agents,
+    branding,
     erasing,
     imports,
     keys,
@@ -64,6 +65,7 @@ urlpatterns = [
     path("webhooks/<uuid:webhook_id>/remove", webhooks.remove, name="webhook-remove"),
     path("sign-on", sign_on.edit, name="sign-on"),
     path("sign-on/remove", sign_on.remove, name="sign-on-remove"),
+    path("branding", branding.branding, name="branding"),
     path("settings", tenant.settings, name="settings"),
     path("settings/erase", erasing.tenant, name="tenant-erase"),
     path("settings/receipts", erasing.receipts, name="receipts"),

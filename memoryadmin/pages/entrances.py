@@ -1,10 +1,13 @@
 """Ways in and out that belong to no one door."""
 
+import re
+
 from django.conf import settings
 from django.contrib.auth import logout
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.urls import Resolver404, resolve
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -14,7 +17,10 @@ from accounts.actions import credentials
 from accounts.errors import NotFound, Unauthenticated
 from accounts.models import CredentialKind
 from audit.vocabulary import Via
-from memoryadmin.pages import doors, shell, tenant_prefix
+from memoryadmin.pages import doors, languages, shell, tenant_prefix
+from memoryadmin.pages.branding import brand_of
+
+_PLAIN_ADDRESS = re.compile(r"(?P<path>/portal/[-\w/]*)(\?[!-~]*)?", re.ASCII)
 
 
 @require_safe
@@ -45,14 +51,29 @@ def link(request: HttpRequest, secret: str) -> HttpResponseBase:
     try:
         if request.method != "POST":
             tenant = identity.live_credential(secret, CredentialKind.LINK).tenant
-            return render(request, "entrances/link.html", {"tenant": tenant, "shell": None})
+            context = {"tenant": tenant, "brand": brand_of(tenant), "shell": None}
+            return render(request, "entrances/link.html", context)
         own_origins = (None, settings.PUBLIC_URL, f"{request.scheme}://{request.get_host()}")
         if request.headers.get("Origin") not in own_origins:
             raise PermissionDenied
         doors.begin_portal_session(request, credentials.use_link(secret))
     except Unauthenticated:
         return render(request, "entrances/link_spent.html", {"shell": None}, status=404)
-    return redirect("portal:home")
+    page = request.GET.get("next", "")
+    response = redirect(page if is_portal_page(page) else "portal:home")
+    languages.remember(request, response)
+    return response
+
+
+def is_portal_page(address: str) -> bool:
+    """Whether a link may lead there: the path of a page in the portal, with any query."""
+    if not (plain := _PLAIN_ADDRESS.fullmatch(address)):
+        return False
+    try:
+        view = resolve(plain["path"]).func
+    except Resolver404:
+        return False
+    return getattr(view, "methods", ()) != ("POST",)
 
 
 @require_POST

@@ -44,7 +44,8 @@ class DayField(forms.DateField):
         if day is None:
             return None
         if not self.first <= day <= self.last:
-            days = {name: date_format(getattr(self, name), "j M Y") for name in ("first", "last")}
+            style = _("j M Y")
+            days = {"first": date_format(self.first, style), "last": date_format(self.last, style)}
             raise forms.ValidationError(_("Choose a day from %(first)s to %(last)s.") % days)
         return timezone.make_aware(datetime.combine(day, time.max if self.inclusive else time.min))
 

@@ -13,6 +13,8 @@ from accounts.errors import NotFound, Unauthenticated
 from accounts.models import User
 from audit.vocabulary import Via
 from facts.review import queue
+from memoryadmin.pages import languages
+from memoryadmin.pages.branding import Brand, brand_of
 from memoryadmin.pages.doors import actor_at, is_open
 from memoryadmin.pages.tenant_prefix import address_in
 
@@ -50,7 +52,10 @@ class Shell:
 
 
 def context(request: HttpRequest) -> dict[str, object]:
-    return {"shell": SimpleLazyObject(lambda: _shell(request))}
+    return {
+        "shell": SimpleLazyObject(lambda: _shell(request)),
+        "brand": SimpleLazyObject(lambda: _brand(request)),
+    }
 
 
 def open_doors(actor: Actor, path: str = "") -> list[Door]:
@@ -63,12 +68,22 @@ def open_doors(actor: Actor, path: str = "") -> list[Door]:
     return doors
 
 
-def _shell(request: HttpRequest) -> Shell | None:
+def _actor(request: HttpRequest) -> Actor | None:
     if not hasattr(request, "user"):  # An error from before the session was read.
         return None
     try:
-        actor = getattr(request, "actor", None) or actor_at(request, Via.PORTAL)
+        return getattr(request, "actor", None) or actor_at(request, Via.PORTAL)
     except (Unauthenticated, NotFound):
+        return None
+
+
+def _brand(request: HttpRequest) -> Brand | None:
+    actor = _actor(request) if languages.is_portal(request) else None
+    return brand_of(actor.tenant) if actor else None
+
+
+def _shell(request: HttpRequest) -> Shell | None:
+    if not (actor := _actor(request)):
         return None
     login = request.user if isinstance(request.user, User) else None
     tenants = [person.tenant for person in identity.people_of(login)] if login else []

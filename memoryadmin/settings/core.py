@@ -51,4 +51,13 @@ ANONYMOUS_USER_NAME = None  # django-guardian would otherwise make a user that b
 SIMPLE_HISTORY_HISTORY_CHANGE_REASON_USE_TEXT_FIELD = True
 
 LANGUAGE_CODE = "en-gb"
+# The portal's languages, each with a catalogue in memoryadmin/locale.
+LANGUAGES = [
+    ("en-gb", "English"),
+    ("de", "German"),
+    ("es", "Spanish"),
+    ("fr", "French"),
+    ("ja", "Japanese"),
+]
+LANGUAGE_COOKIE_NAME = "portal_language"
 TIME_ZONE = "UTC"

@@ -44,6 +44,7 @@ MIDDLEWARE = [
     "memoryadmin.operations.requests.observe",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "memoryadmin.pages.languages.middleware",
     "memoryadmin.operations.limits.Limits",
     "csp.middleware.CSPMiddleware",
     "memoryadmin.pages.tenant_prefix.middleware",

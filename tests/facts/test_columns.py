@@ -30,6 +30,7 @@ ERASED_WITH_THEIR_ROW = {"accounts.Credential": "name", "sessions.Session": "ses
 # Names and settings that a tenant's admins or the operator chose. A tenant's go with the tenant.
 SETTINGS = {
     "accounts.Tenant": "slug name app_url policy_settings",
+    "accounts.Branding": "accent logo logo_digest",
     "accounts.Agent": "name tools",
     "accounts.Scope": "name",
     "accounts.Credential": "projects",

@@ -229,6 +229,7 @@ FORMS = [
     Form("console:webhook-remove", signin.webhook),
     Form("console:sign-on", after(signin.with_provider), {"audience": "agents"}, repeats=True),
     Form("console:sign-on-remove", signin.with_provider),
+    Form("console:branding", typed={"accent": "#1d4ed8"}, repeats=True),
     Form("console:settings", typed={"name": "Renamed"}, repeats=True),
     Form("console:tenant-erase", typed={"typed": "ours"}),
 

@@ -1,3 +1,5 @@
+from accounts.actions.branding import set_branding
+from tests.logos import image
 from tests.routes import AGENTS, APP, EVERYONE, Route
 from tests.world import ok
 
@@ -10,6 +12,11 @@ def fact(scene):
 
 def procedure(scene):
     return [scene.procedure]
+
+
+def logo(scene):
+    set_branding(scene.operator, accent="", logo=image())
+    return [scene.tenant.brandings.get().logo_digest]
 
 
 def recall(scene):
@@ -27,6 +34,8 @@ def receipt(scene):
 ROUTES = [
     Route("start", "GET", EVERYONE),
     Route("sign-out", "POST", EVERYONE),
+    Route("brand-logo", "GET", EVERYONE, logo),
+    Route("brand-colours", "GET", EVERYONE, lambda scene: ["1d4ed8"]),
     Route("link", "GET", EVERYONE, lambda scene: [scene.link().rpartition("/")[2]]),
     Route("api:schema", "GET", EVERYONE),
     Route("api:docs", "GET", EVERYONE),

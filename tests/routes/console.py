@@ -49,7 +49,7 @@ PAGES = {
 }
 FORMS = {
     nothing: "agent-new key-new scope-new invite policy playground playground-recall import-new "
-    "settings tenant-erase",
+    "settings tenant-erase branding",
     agent: "agent agent-rollback",
     key: "key-rotate key-revoke",
     scope: "scope-erase",

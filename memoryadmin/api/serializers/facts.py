@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from django.conf import settings
+from django.utils import translation
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
@@ -9,6 +12,7 @@ from facts.access.facts import facts, may_see_source
 from facts.drafts import Result
 from facts.models import Content, Evidence, Fact, FactType, Origin, Proposal, ProposalStatus
 from facts.reasons import EXPLANATIONS
+from memoryadmin.pages import languages
 from sentences.subjects import Subject
 
 SUBJECTS = [subject.value for subject in Subject]
@@ -101,6 +105,7 @@ class ProposalSerializer(serializers.Serializer[Any]):
     status = serializers.ChoiceField(ProposalStatus.values, source="current_status")
     version = serializers.IntegerField()
     question = serializers.SerializerMethodField(help_text="What to ask whoever decides it.")
+    why = serializers.SerializerMethodField(help_text="Why they are asked, in words for them.")
     scope = serializers.CharField(source="scope.name")
     agent = serializers.CharField(source="agent.name", allow_null=True)
     reasons = ReasonSerializer(many=True, source="held_for")
@@ -116,7 +121,10 @@ class ProposalSerializer(serializers.Serializer[Any]):
     pitfalls = serializers.ListField(child=serializers.CharField())
 
     def to_representation(self, instance: Proposal) -> dict[str, Any]:
-        shown = super().to_representation(instance)
+        request = self.context.get("request")
+        language = languages.of_request(request) if request else settings.LANGUAGE_CODE
+        with translation.override(language):
+            shown = super().to_representation(instance)
         if not instance.is_waiting:  # A lapsed one, which upkeep has yet to erase.
             shown |= {"question": "", "text": "", "quote": "", "steps": [], "pitfalls": []}
         return shown
@@ -124,27 +132,35 @@ class ProposalSerializer(serializers.Serializer[Any]):
     def get_question(self, proposal: Proposal) -> str:
         question = self._what_to_keep(proposal)
         if subject := proposal.consent_subject:
-            return (
-                f"{question} It seems to be about your {subject}. Do you consent to its being "
+            return _(
+                "%(question)s It seems to be about your %(subject)s. Do you consent to its being "
                 "kept? You can withdraw your consent at any time, which erases it."
-            )
+            ) % {"question": question, "subject": subject}
         return question
 
+    def get_why(self, proposal: Proposal) -> str:
+        return " ".join(dict.fromkeys(reason.for_person for reason in proposal.held_for))
+
     def _what_to_keep(self, proposal: Proposal) -> str:
-        new = f"“{proposal.text}”"
+        new = _quoted(proposal)
         if proposal.retires:
-            return f"Should this be forgotten? {new}"
+            return _("Should this be forgotten? %(new)s") % {"new": new}
         contested: list[Fact] = [dispute.fact for dispute in proposal.disputes.all()]
-        if old := " ".join(f"“{fact.text}”" for fact in contested if self._may_quote(fact)):
-            return f"I have {old} Should {new} replace that, or are both true?"
+        if old := " ".join(_quoted(fact) for fact in contested if self._may_quote(fact)):
+            question = _("I have %(old)s Should %(new)s replace that, or are both true?")
+            return question % {"old": old, "new": new}
         if proposal.fact and self._may_quote(proposal.fact):
-            return f"Should “{proposal.fact.text}” become {new}?"
-        return f"Should this be remembered? {new}"
+            return _("Should %(old)s become %(new)s?") % {"old": _quoted(proposal.fact), "new": new}
+        return _("Should this be remembered? %(new)s") % {"new": new}
 
     def _may_quote(self, fact: Fact) -> bool:
         """The person may since have closed it to the agent that proposed the change."""
         actor = self.context["actor"]
         return facts(actor).filter(pk=fact.pk).exists() if actor.agent else fact.is_live
+
+
+def _quoted(content: Content) -> str:
+    return _("“%(text)s”") % {"text": content.text}
 
 
 class OutcomeSerializer(serializers.Serializer[Any]):

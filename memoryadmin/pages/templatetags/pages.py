@@ -17,7 +17,7 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince, timeuntil
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import ngettext, npgettext_lazy
 
 from facts.models import Fact, Proposal
 from memoryadmin.pages import shown
@@ -35,6 +35,16 @@ _BLANK = re.compile(
     r"\U000e0000-\U000e0fff]"
 )
 _UNPRINTED_CATEGORIES = {"Cc", "Cf", "Co", "Cs", "Zl", "Zp"}
+
+# Django's own are in the wrong case for German: "vor 3 Tage", where it must be "Tagen".
+_UNITS = {
+    "year": npgettext_lazy("with ago or in", "%(num)d year", "%(num)d years", "num"),
+    "month": npgettext_lazy("with ago or in", "%(num)d month", "%(num)d months", "num"),
+    "week": npgettext_lazy("with ago or in", "%(num)d week", "%(num)d weeks", "num"),
+    "day": npgettext_lazy("with ago or in", "%(num)d day", "%(num)d days", "num"),
+    "hour": npgettext_lazy("with ago or in", "%(num)d hour", "%(num)d hours", "num"),
+    "minute": npgettext_lazy("with ago or in", "%(num)d minute", "%(num)d minutes", "num"),
+}
 
 
 @register.simple_tag
@@ -114,13 +124,15 @@ def _relative(moment: datetime) -> str:
     if abs(now - moment) < timedelta(minutes=1):
         return _("just now")
     if moment < now:
-        return _("%(span)s ago") % {"span": timesince(moment, now, depth=1)}
+        span = timesince(moment, now, time_strings=_UNITS, depth=1)
+        return _("%(span)s ago") % {"span": span}
     # What was set to fourteen days a moment ago is not yet one week away.
     ahead = moment - now
     if timedelta(days=1) <= ahead < timedelta(days=30):
         days = round(ahead / timedelta(days=1))
         return ngettext("in %(days)d day", "in %(days)d days", days) % {"days": days}
-    return _("in %(span)s") % {"span": timeuntil(moment, now, depth=1)}
+    span = timeuntil(moment, now, time_strings=_UNITS, depth=1)
+    return _("in %(span)s") % {"span": span}
 
 
 @register.filter
