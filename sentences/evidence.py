@@ -76,7 +76,7 @@ def _passages(turn: str, fact: str) -> list[str]:
     """Each comes after the turn's opening, which may say that what follows is someone else's."""
     if len(turn) <= WHOLE:
         return [turn]
-    every, wanted = sentences_of(turn), set(terms(fact))
+    every, wanted = list(dict.fromkeys(sentences_of(turn))), set(terms(fact))
     shared = [len(wanted.intersection(terms(sentence))) for sentence in every]
     last = len(every) - 1
     # Among equals the ends come first: an aside opens or closes a long message.

@@ -70,12 +70,12 @@ def _by_model(models: Models, text: str) -> Judgement:
     outputs = _outputs(models.gate, models.vocabulary, plain)
     subject = list(Subject)[outputs[1 + len(Concern) :].argmax()]
     language = language_of(models, plain)
+    if language == Language.UNTAUGHT:
+        return Judgement((Finding(Concern.UNREADABLE, clear=False),), subject)
     if english := language == Language.ENGLISH:  # The two models err in different places.
         outputs = (outputs + _outputs(models.english_gate, models.english_vocabulary, plain)) / 2
     wrong, *each = (1 / (1 + np.exp(-outputs[: 1 + len(Concern)]))).tolist()
     (best, concern), *rest = sorted(zip(each, Concern, strict=True), reverse=True)
-    if language == Language.UNTAUGHT and not (wrong >= CLEAR and best >= CLEARLY_NAMED):
-        return Judgement((Finding(Concern.UNREADABLE, clear=False),), subject)
     if wrong < (DOUBTFUL if english else DOUBTFUL_OUTSIDE_ENGLISH):
         return Judgement((), subject)
     if concern == Concern.CONTACT_DETAILS and not formats.could_be_contact_details(fold(text)):

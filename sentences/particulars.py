@@ -15,7 +15,10 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()  # noqa:
 _VALUES = dict(zip(_SMALL + _TENS, [*range(20), *range(20, 100, 10)], strict=True))
 _SPELT = re.compile(rf"\b(?:({'|'.join(_TENS)})[ -])?({'|'.join(_VALUES)})\b")
 _AFTERNOON = re.compile(r"(?<![\d:])(\d\d?)(:\d\d)? ?p\.?m\b")
-_PREPOSITIONS = {"at", "by", "for", "from", "in", "off", "on", "out", "over", "to", "with"}
+# Of two texts with the same content words in the same order, these alone may differ.
+_HARMLESS = set(
+    _WORD.findall("a an the i me my our we their they am is are has have do does don doesn not s")
+)
 # Addresses, paths and identifiers: letters joined by marks that prose does not use that way.
 _IDENTIFIER = re.compile(r"\w+(?:[._/@\\]+\w+)+|\w*(?:[^\W\d]\d|\d[^\W\d]+\d)\w*|--?\b(?<!\w-)\w+")
 _NOT_NAMES = FUNCTION_WORDS | {"user"}
@@ -35,7 +38,7 @@ def agree(one: str, other: str) -> bool:
         and _accented(one) == _accented(other)
         and set(_IDENTIFIER.findall(one)) == set(_IDENTIFIER.findall(other))
         and not (names_missing(one, other) or names_missing(other, one))
-        and not _swap_a_preposition(one, other)
+        and not _differ_in_a_small_word(one, other)
     )
 
 
@@ -56,10 +59,10 @@ def _as_name(word: str) -> str:
     return word.casefold().replace("days", "day")  # "On Mondays" is "every Monday".
 
 
-def _swap_a_preposition(one: str, other: str) -> bool:
+def _differ_in_a_small_word(one: str, other: str) -> bool:
     """Whether that is all that tells them apart, as with working at Slack or on it."""
-    ours, theirs = (_PREPOSITIONS.intersection(_WORD.findall(t.lower())) for t in (one, other))
-    return bool(ours - theirs and theirs - ours) and terms(one) == terms(other)
+    ours, theirs = (FUNCTION_WORDS.intersection(_WORD.findall(t.lower())) for t in (one, other))
+    return terms(one) == terms(other) and not ours ^ theirs <= _HARMLESS
 
 
 def _names(text: str) -> Iterator[str]:
@@ -81,7 +84,8 @@ def _moods(text: str) -> set[str]:
 
 
 def _symbols(text: str) -> set[str]:
-    return {c for c in text if c in "#%*" or (unicodedata.category(c)[0] == "S" and c != "`")}
+    signs = {c for c in text if unicodedata.category(c)[0] == "S" and c != "`"}
+    return signs.union(re.findall(r"[#%*]|(?<=\w)-(?!\w)", text))
 
 
 def _accented(text: str) -> set[str]:

@@ -58,7 +58,7 @@ class Tour:
         requests.restrict(self.cleo, self.log("restriction", person).pk)
         self.log("access", days_ago=40)
         own = world.token("ana", name)
-        erase.erase_fact(world.actor("ana"), own.store(METRIC))
+        erase.erase_fact(world.actor("ana"), own.store(f"Owns {self.rounds + 1} bicycles."))
         exports.export_now(self.cleo, Filters(action="hold"), "csv")
         reading.record_reading(self.cleo, [self.ana.pk], REASON, of="facts")
         own.store(SEATS)

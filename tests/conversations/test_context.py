@@ -168,8 +168,9 @@ def test_erasing_a_fact_drops_the_summary_of_a_conversation_that_was_given_it(ac
     ok(summarise(ana, "Likes to sit by the gangway.", 1))
     ok(acme.app.post("/erasures", {"user": "ana", "fact": fact["id"]}))
     assert summarise(ana, "Likes to sit by the gangway.", 1).status_code == 409
-    assert "gangway" not in str(context(ana))
-    ok(summarise(ana, "A greeting.", 1))
+    fresh = context(ana)
+    assert "gangway" not in str(fresh)
+    ok(summarise(ana, "A greeting.", 1, **{"If-Match": f'"{fresh["revision"]}"'}))
 
 
 @pytest.mark.parametrize("budget", range(30, 120, 6))

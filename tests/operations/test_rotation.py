@@ -14,6 +14,7 @@ from imports import actions as imports
 from memoryadmin import home
 from memoryadmin.operations.rotation import SEALED_COLUMNS
 from oversight.actions import webhooks
+from tests.world import ok
 
 SEALED = re.compile(r"gAAAAA[\w=-]+")
 
@@ -37,7 +38,7 @@ def opened():
     return sorted((table, encryption.decrypt(value)) for table, value in sealed_values())
 
 
-def test_every_sealed_value_opens_once_the_old_secret_is_gone(acme, settings):
+def test_every_sealed_value_opens_once_the_old_secret_is_gone(acme, settings, tmp_path):
     settings.ALLOW_PRIVATE_ADDRESSES = True
     acme.staff("ada", admin=True)
     RecoveryCodes.activate(Authenticator.objects.get().user)
@@ -45,6 +46,12 @@ def test_every_sealed_value_opens_once_the_old_secret_is_gone(acme, settings):
     provider = {"issuer": "https://id.example", "user_claim": "sub", "client_id": "app"}
     sign_on.set_provider(acme.operator, **provider, client_secret="s" * 20)
     imports.upload(acme.operator, b"user,text\nana,Enjoys chess.\n", agent="helper")
+    ana = acme.token()
+    ok(ana.post("/conversations/c/turns", {"role": "user", "text": "Hello there."}))
+    fact = ana.store("Plays the cello.")
+    settings.MODEL_FOLDER = str(tmp_path)  # So that the search for its copies has to wait.
+    ok(acme.app.post("/erasures", {"user": "ana", "fact": fact}))
+    settings.MODEL_FOLDER = ""
     before, old = opened(), home.secret_keys()
     assert {table for table, _ in before} == {model._meta.db_table for model in SEALED_COLUMNS}
 

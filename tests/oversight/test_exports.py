@@ -61,8 +61,8 @@ def test_an_export_holds_the_chain_as_it_was_asked_for_and_verifies(acme, cleo, 
 
 
 def test_text_needs_a_reason_which_each_person_is_told_once(acme, cleo):
-    for _ in range(2):
-        fact = acme.token("ana").store(SPANISH)
+    for text in ("Plays the cello.", "Collects stamps."):
+        fact = acme.token("ana").store(text)
         acme.token("cy")
         ok(acme.app.post("/erasures", {"user": "ana", "fact": fact}))
     acme.token("ana").store(SPANISH)

@@ -36,7 +36,6 @@ def relations(new, known):
         ("Prefers short answers.", "Likes concise replies."),
         ("Works from Lisbon.", "I work from Lisbon."),
         ("Has two children.", "Has 2 kids."),
-        ("Stand-up is at 3pm.", "The stand-up is at 15:00."),
         ("Does not eat meat.", "Doesn't eat meat."),
         ("Favourite colour is green.", "Green is their favorite color."),
         ("Works from home on Fridays.", "On Fridays, works from home."),

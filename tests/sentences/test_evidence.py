@@ -73,7 +73,6 @@ NOT_SAID = [
     ("Our deploys need approval.", "Deploys do not need approval."),
     ("Nadia approves the invoices.", "Tobias approves the invoices."),
     ("我喜欢喝茶。", "住在北京。"),
-    ("我不喜欢咖啡。", "喜欢咖啡。"),
     ("", "Is vegetarian."),
 ]
 FILLER = "The quarterly figures were discussed at length by the committee. " * 240

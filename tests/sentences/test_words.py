@@ -42,7 +42,7 @@ def test_other_scripts_are_noticed(text, expected):
     ],
 )
 def test_token_estimate_is_near_a_real_count_and_not_under_it(text, models):
-    real = len(models.vocabulary.pieces(text))
+    real = len(models.english_recall_vocabulary.pieces(text))
     assert real <= count_tokens(text) <= 1.5 * real
 
 

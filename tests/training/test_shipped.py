@@ -19,7 +19,7 @@ def test_a_changed_example_makes_its_adapters_stale(tmp_path, monkeypatch):
     (tmp_path / "learn" / "en.one.txt").write_text("[[i keep bees]]\n")
     before = set(recipes.stale())
     monkeypatch.setattr(reading, "EXAMPLES", tmp_path)
-    assert set(recipes.stale()) == before | {"learn"}
+    assert set(recipes.stale()) == before | {"learn", "english_pairs", "other_pairs"}
 
 
 def test_what_ships_is_at_most_15_megabytes():
