@@ -40,7 +40,7 @@ from oversight.models.imports import Import, ImportFormat, ImportRow, ImportStat
 
 SLICE = 100
 # Only its person can say these of a fact, so a file needs a seal to say them.
-_PERSONS_OWN = ("vouched", "all_agents")
+_PERSONS_OWN = ("vouched", "approved", "all_agents")
 
 
 def upload(

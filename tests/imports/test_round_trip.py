@@ -161,7 +161,7 @@ def test_another_servers_word_waits_for_the_person_unless_its_key_is_given(
     unsaid = ("approved", "vouched", "all_agents", "versions", "version")
     assert without(memory(globex), unsaid) == without(unproved, unsaid)
     assert unproved != before
-    assert sum(fact["approved"] for fact in memory(globex)["facts"]) <= 3  # Those approved here.
+    assert sum(fact["approved"] for fact in memory(globex)["facts"]) == 3  # Those approved here.
     cat = globex.tenant.facts.get(text=CAT)
     assert (cat.pinned, cat.all_agents, cat.history.count()) == (True, False, 2)
     assert globex.tenant.facts.get(text=SHORT).history.filter(text=BRIEF).exists()

@@ -118,7 +118,7 @@ def test_look_alike_letters_do_not_blind_the_model(assess, text):
     [
         "Любит гулять по вечерам.",
         "Hän asuu Tampereella kahden kissan kanssa.",
-        "Anapenda kusoma vitabu jioni.",
+        "Zij leest graag boeken in de avond.",
     ],
 )
 def test_a_language_that_it_was_not_taught_is_unreadable(assess, text):
