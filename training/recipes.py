@@ -39,7 +39,7 @@ RECIPES = {
     "recall": Recipe(ENCODER, _RECALL, rank=16, epochs=2, rate=1e-3),
     "english_recall": Recipe(ENGLISH_ENCODER, _RECALL, rank=16, epochs=2, rate=7e-4),
     "learn": Recipe(ENCODER, ("learn",), rank=16, epochs=4, rate=1e-3),
-    "english_pairs": Recipe(ENGLISH_PAIRS, _PAIRS, rank=16, epochs=3, rate=6e-4),
+    "english_pairs": Recipe(ENGLISH_PAIRS, (*_PAIRS, "relevance"), rank=16, epochs=3, rate=6e-4),
     "other_pairs": Recipe(ENCODER, _PAIRS, rank=16, epochs=3, rate=1.5e-3),
 }
 

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 import torch
@@ -9,6 +10,7 @@ from torch import Tensor
 
 from sentences.models.published import ENGLISH_PAIRS
 from sentences.pairs import CONTRADICTS, FACT, NEITHER, PERSON, SHOWS
+from sentences.words import terms
 from training import loop, reading
 from training.network import Network
 from training.reading import Pair
@@ -27,6 +29,7 @@ UNRELATED_SHARE = 0.04
 SAID_SHARE = 0.15  # Of the facts, which are also shown as a person's own plain statement.
 CLAUSES = 400  # Learned clauses in each epoch, each shown by the message that it was taken from.
 OTHER_LANGUAGE_REPEATS = 2
+STRAYS = 1500  # Requests in each epoch, each beside a fact that it only shares a word with.
 SMOOTHING = 0.02
 
 Question = tuple[str, str, tuple[int, ...]]  # A text, a fact, and the answers that are right.
@@ -53,8 +56,11 @@ def train(recipe: Recipe) -> dict[str, Tensor]:
         if not one.asked and one.text.isascii()
     ]
 
+    strays = _strays(english) if "relevance" in recipe.folders else []
+
     def epoch() -> list:
         shown = english + OTHER_LANGUAGE_REPEATS * others + random.sample(clauses, CLAUSES)
+        shown += random.sample(strays, min(STRAYS, len(strays)))
         return loop.batched(
             (network.vocabulary.ids(text, loop.restyled(fact)), right)
             for text, fact, right in _questions(shown)
@@ -68,6 +74,23 @@ def train(recipe: Recipe) -> dict[str, Tensor]:
 
     loop.fit(network.trained.values(), recipe, epoch, loss)
     return dict(network.trained)
+
+
+def _strays(pairs: list[Pair]) -> list[Pair]:
+    """What an erasure's search mostly meets: requests that have nothing to do with the fact."""
+    facts = defaultdict(list)
+    for fact in dict.fromkeys(pair.fact for pair in pairs):
+        for word in terms(fact):
+            facts[word].append(fact)
+    strays = []
+    for situation in reading.situations("en").values():
+        for request, _ in situation.requests:
+            alike = [facts[word] for word in terms(request) if word in facts]
+            # A request that speaks of its writer may well show a fact that shares a word.
+            if alike and not re.search(r"(?i)\b(?:i|im|my|we|our)\b", request):
+                fact = random.choice(random.choice(alike))
+                strays.append(Pair(fact, "-", PERSON + request, "en"))
+    return strays
 
 
 def _questions(pairs: list[Pair]) -> Iterator[Question]:
