@@ -60,9 +60,11 @@ def _as_name(word: str) -> str:
 
 
 def _differ_in_a_small_word(one: str, other: str) -> bool:
-    """Whether that is all that tells them apart, as with working at Slack or on it."""
-    ours, theirs = (FUNCTION_WORDS.intersection(_WORD.findall(t.lower())) for t in (one, other))
-    return terms(one) == terms(other) and not ours ^ theirs <= _HARMLESS
+    """Whether that or a tense is all that tells them apart, as with working at Slack or on it."""
+    differing = set(_WORD.findall(one.lower())) ^ set(_WORD.findall(other.lower()))
+    return terms(one) == terms(other) and any(
+        word in FUNCTION_WORDS or word.endswith("ed") for word in differing - _HARMLESS
+    )
 
 
 def _names(text: str) -> Iterator[str]:

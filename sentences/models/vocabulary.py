@@ -68,7 +68,7 @@ class EnglishVocabulary(Vocabulary):
         self._tokenizer = Tokenizer.from_file(str(path))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
-        self.start, self.end = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]"))
+        self.start, self.end = self._tokenizer.encode("").ids
 
     def pieces(self, text: str) -> list[int]:
         ids = self._tokenizer.encode(text, add_special_tokens=False).ids
