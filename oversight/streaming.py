@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from audit.models import as_json
 
@@ -31,10 +31,11 @@ class Rows:
     def __iter__(self) -> Iterator[Row]:
         order, after = (*self.order, "pk"), Q()
         ordered = self.found.order_by(*order)
+        by_id = _by_id(ordered)
         while keys := list(ordered.filter(after).values_list(*order)[:WINDOW]):
             ids = (key[-1] for key in keys)
             while batch := list(islice(ids, BATCH)):
-                yield from map(as_json, self.describe(list(ordered.filter(pk__in=batch))))
+                yield from map(as_json, self.describe(list(by_id.filter(pk__in=batch))))
             if len(keys) < WINDOW:
                 return
             after = _after(order, keys[-1])
@@ -74,6 +75,17 @@ def _json(value: Any, newline: str) -> Iterator[str]:
         yield from _json(member, f"{newline}  ")
         comma = ","
     yield (newline if comma else "") + brackets[1]
+
+
+def _by_id(found: QuerySet[Any]) -> QuerySet[Any]:
+    """The same rows, with their filters moved into a subquery so that only the id's index serves.
+
+    SQLite takes an index on a person to be narrower than a hundred ids, and would read all of
+    their rows for every batch.
+    """
+    unfiltered = found.all()
+    unfiltered.query.clear_where()
+    return unfiltered.filter(Exists(found.filter(pk=OuterRef("pk"))))
 
 
 def _after(order: Sequence[str], key: Sequence[Any]) -> Q:

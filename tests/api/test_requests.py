@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from facts.models import Recall
 from oversight import streaming
+from tests.costs import prefer_indexes, rows_read
 from tests.officers import FRENCH, SEATS, SPANISH, Officer, readings
 from tests.world import ok
 
@@ -111,6 +112,23 @@ def test_a_bad_request_names_its_field_and_adds_nobody(acme, wrong):
     reply = acme.app.post("/requests", {"user": "ana", "kind": "access"} | wrong).json()
     assert [error["field"] for error in reply["errors"]] == list(wrong)
     assert not acme.tenant.people.filter(external_id="ana").exists()
+
+
+def test_a_bundle_of_ten_times_the_rows_reads_about_ten_times_as_many(acme):
+    ana = acme.token("ana")
+    ana.store(SPANISH)
+    ana.recall("Which language for replies?")
+    row = Recall.across_tenants.values("tenant_id", "person_id", "agent_id", "items").get()
+    request = log(acme, "access")
+
+    def read_with(more):
+        Recall.across_tenants.bulk_create(Recall(**row) for _ in range(more))
+        prefer_indexes()
+        with rows_read() as reads:
+            bundle(acme, request)
+        return sum(count for (_, sql), count in reads.items() if '"facts_recall"' in sql)
+
+    assert read_with(199) * 12 > read_with(1800)
 
 
 def test_a_bundle_has_every_row_once_in_memory_that_does_not_grow(acme, monkeypatch):
