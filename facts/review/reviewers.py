@@ -1,15 +1,18 @@
 """Who can review a shared scope, and who receives its facts."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from accounts.access import directory, scopes
 from accounts.actor import Actor
 from accounts.models import Grant, Person, Role, Scope, ScopeKind
+from facts.access.proposals import barred_to
 from facts.models import Proposal
 
 
@@ -28,13 +31,8 @@ def unreviewable_scopes(actor: Actor) -> list[Scope]:
     actor.require_admin()
     able = _active_people(actor).exclude(directory.NEVER_JOINED)
     reviewing = _grants(Role.REVIEWER).filter(user__in=able.values("pk"))
-    here = reviewing.filter(content_object=OuterRef("scope"))
-    may_decide_own = Q(author=None) | ~Scope.needing_second_person()
-    stranded = (
-        actor.tenant.proposals.filter(Proposal.waiting(), scope=OuterRef("pk"))
-        .exclude(Exists(here.exclude(user=OuterRef("author"))))
-        .exclude(may_decide_own & Exists(here))
-    )
+    decidable = _by_reviewer(waiting(actor)).filter(reviewer__in=able.values("pk"))
+    stranded = waiting(actor).filter(scope=OuterRef("pk")).exclude(pk__in=decidable.values("pk"))
     counted = stranded.values("scope").annotate(count=Count("pk")).values("count")
     found = scopes.administered(actor).annotate(
         has_reviewer=Exists(reviewing.filter(content_object=OuterRef("pk"))),
@@ -62,19 +60,15 @@ def waiting(actor: Actor) -> QuerySet[Proposal]:
 def with_deciders(actor: Actor, proposals: Sequence[Proposal]) -> Sequence[Proposal]:
     """Give each proposal `deciders`: the tenant's ids for the active people who can decide it."""
     actor.require_admin()
-    scopes_of = {proposal.scope for proposal in proposals}
-    reviewing = _grants(Role.REVIEWER).filter(content_object__in=scopes_of)
-    owners = {scope.person_id for scope in scopes_of}
-    people = _active_people(actor).filter(Q(pk__in=reviewing.values("user")) | Q(pk__in=owners))
-    users = dict(people.values_list("pk", "external_id"))
-    by_scope = {scope.pk: {scope.person_id} for scope in scopes_of}
-    for scope_id, reviewer in reviewing.values_list("content_object", "user"):
-        by_scope[scope_id].add(reviewer)
-
+    listed = actor.tenant.proposals.filter(pk__in=[proposal.pk for proposal in proposals])
+    owned = listed.annotate(reviewer=F("scope__person"))
+    user = _active_people(actor).filter(pk=OuterRef("reviewer")).values("external_id")
+    deciders = defaultdict(set)
+    for pairs in (owned, _by_reviewer(listed)):
+        for proposal_id, name in pairs.values_list("pk", Subquery(user)):
+            deciders[proposal_id].add(name)
     for proposal in proposals:
-        barred = {proposal.author_id} if proposal.scope.needs_second_person else set()
-        allowed = by_scope[proposal.scope_id] - barred
-        proposal.deciders = sorted(users[pk] for pk in allowed if pk in users)  # type: ignore[attr-defined]
+        proposal.deciders = sorted(deciders[proposal.pk] - {None})  # type: ignore[attr-defined]
     return proposals
 
 
@@ -99,6 +93,12 @@ def audiences(actor: Actor, scope_ids: Collection[UUID]) -> dict[UUID, Audience]
         )
         for scope in reviewed
     }
+
+
+def _by_reviewer(proposals: QuerySet[Proposal]) -> QuerySet[Any]:
+    """Each proposal once for every `reviewer` of its scope who may decide it, active or not."""
+    reviewed = proposals.filter(scope__grants__permission__codename=Role.REVIEWER.permission)
+    return reviewed.annotate(reviewer=F("scope__grants__user")).exclude(barred_to(F("reviewer")))
 
 
 def _grants(role: Role) -> QuerySet[Grant]:

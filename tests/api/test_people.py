@@ -95,6 +95,7 @@ def test_a_held_event_leads_to_those_who_can_decide_and_to_no_text(acme):
 
 def test_lists_keep_their_query_count_at_ten_times_the_rows(acme):
     key = acme.compliance_key()
+    ok(acme.app.put("/policy", {"consent_categories": ["health"]}))
 
     def add(numbers):
         for n in numbers:
@@ -107,13 +108,19 @@ def test_lists_keep_their_query_count_at_ten_times_the_rows(acme):
             )
             acme.token(f"p{n}").propose("The team meets on Tuesdays.", scope=f"team-{n}")
             ok(acme.app.post("/requests", {"user": f"p{n}", "kind": "access"}))
+            agent = acme.token("ana", f"agent-{n}")
+            ok(acme.decide(agent.propose("Has type 2 diabetes."), "ana", consent=True))
+            agent.propose("Has a severe peanut allergy.")
             ok(key.post("/holds", {"user": f"p{n}", "reason": "Case 7"}))
             ok(key.post("/holds", {"scope": f"team-{n}", "reason": "Case 7"}))
             ok(key.delete(f"/exports/{ok(key.post('/exports', {'reason': 'Audit'}))['id']}"))
 
     def counts():
         paths = {
-            acme.app: ("people", "people?scope=team-0", "agents", "proposals", "requests"),
+            acme.app: (
+                *("people", "people?scope=team-0", "agents", "requests"),
+                *("proposals", "proposals?user=ana", "consents?user=ana"),
+            ),
             key: ("holds", "exports", "history?reason=Audit"),
         }
         for api, path in [(each, path) for each in paths for path in paths[each]]:
