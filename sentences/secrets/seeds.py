@@ -9,6 +9,7 @@ from sentences.secrets.vocabulary import ORDINARY
 _LINES = Path(__file__).with_name("bip39.txt").read_text().splitlines()
 _LISTED = frozenset(word for line in _LINES if not line.startswith("#") for word in line.split())
 _SHORTEST = 12
+_FEWEST_DISTINCT = 9  # Of twelve words drawn from 2,048, hardly any repeat.
 _RUN = re.compile(
     r"""\b[A-Za-z][a-z]{2,8}+
     (?: ,?\s{1,2}+ (?:\d\d?[.)]\ ?)? (?!(?:the|and|for|with)\b) [A-Za-z][a-z]{2,8}+\b ){11,}+""",
@@ -30,6 +31,8 @@ def find(text: str) -> Iterator[tuple[int, int]]:
         needed = _SHORTEST if commas > 2 else 7 if exact else 10
         for first in range(len(words) - _SHORTEST + 1):
             window = words[first : first + _SHORTEST]
+            if len(set(window)) < _FEWEST_DISTINCT:
+                continue
             listed = sum(word in _LISTED for word in window)
             if listed >= needed and sum(word in ORDINARY for word in window) <= max(listed - 8, 1):
                 yield found[first].start(), found[first + _SHORTEST - 1].end()

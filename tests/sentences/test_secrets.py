@@ -163,6 +163,7 @@ def test_self_evident_secret_is_redacted_and_its_surroundings_kept(secret, frame
         ("我们用{}调用天气接口。", noise(32, HEX)),
         ("Billing authenticates with {}.", "123e4567-e89b-12d3-a456-426614174000"),
         ("{}", "ripple canyon oak ladder mango frost velvet tiger orbit lemon pencil river"),
+        ("{}", "ripple canyon oak ladder mango oak velvet tiger orbit lemon ripple river"),
     ],
 )
 def test_labelled_secret_is_redacted(frame, value):
@@ -240,6 +241,8 @@ def test_disguise_does_not_hide_a_secret(text, redacted):
         f"19:meeting_{noise(48)}@thread.v2",
         f"a:1{noise(90)}",
         f"The conversation id is {noise(32)}.",
+        pytest.param("word " * 400, id="one word repeated"),
+        "happy birthday dear friend " * 6,
     ],
 )
 def test_ordinary_prose_and_code_are_untouched(text):
