@@ -44,12 +44,6 @@ _SWAPS = [
 _ASKS_THEM = re.compile(r"\b(?:you|your|u|ur)\b|^any\b|\bthe (?:project|team)\b", re.IGNORECASE)
 _PREPOSITION = r"(?:in|at|on|for|from|with|to|by|as)"
 NUMBER = r"(?:one|two|three|four|five|six|seven|eight|nine|ten|\d+)"
-# Offers, and questions about the chat itself.
-_OF_THE_MOMENT = re.compile(
-    r"\b(?:want|need|mean|wish|sure|ready|there|ok(?:ay)?|tried|see|agree|understand|questions?"
-    r"|it|these|those|them|else|now|yet|today|would)\b",
-    re.IGNORECASE,
-)
 
 # The question, with its pronouns swapped; then the statement for "yes", and for "no".
 _CLOSED = [
@@ -122,13 +116,10 @@ def opening_yes_or_no(message: str) -> str:
 def statement(question: str, answer: str) -> str:
     """Without a full stop. It is empty if the answer settles nothing, as "yes" to "A or B?"."""
     if not _ASKS_THEM.search(question):
-        is_offer = re.search(r"\b(?:should|shall|can) (?:I|we)\b", question, re.IGNORECASE)
-        return "" if is_offer or is_yes_or_no(answer) else f"{question} {answer}"
+        return "" if is_yes_or_no(answer) else f"{question} {answer}"
     asked = _OPENER.sub("", question).rstrip("? ")
     for theirs, ours in _SWAPS:
         asked = theirs.sub(ours, asked)
-    if _OF_THE_MOMENT.search(asked):
-        return ""
     if not is_yes_or_no(answer):
         return _first(_OPEN, f"{asked}? {answer}") or f"{asked}? {answer}"
     is_yes = bool(_YES.fullmatch(answer))

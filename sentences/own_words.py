@@ -17,7 +17,7 @@ _LEAD_IN = re.compile(
     r"[.?]?[ \t]*+(?::(?![/\d)(])|：)"
     rf"|\b(?:{_HANDING_OVER})\b[^.!?\n]{{0,60}}\b(?:this|these|below|following)\b"
     r"[^.!?\n]{0,60}+[.?]?[ \t]*+\n"
-    r"|\b(?:below|following) is\b|(?<!\bI )\b(?:pretend|imagine|suppose|role-?play)\b",
+    r"|\b(?:below|following) is\b",
     re.IGNORECASE,
 )
 # A letter's greeting, a mail header, a rule, or a transcript's speaker.

@@ -3,20 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from sentences import answers, lasting, relative_dates
 from sentences.models.loading import Models
 from sentences.own_words import FIRST_PERSON, own_passages
 from sentences.passages import sentence_spans
-from sentences.words import has_other_script
 
 WINDOW_TOKENS = 80  # The model reads this many beside a question.
 # Of a longer message, this many are read: those in the first person, from each end.
 MOST_WINDOWS = 16
 # In words.
 LONGEST_ANSWER = 8
+LONGEST_DATE = 5
 SHORT_ANSWER = 4  # A longer one may be a statement that reads alone.
-SHORTEST_STATEMENT = 3
 
 _PRONOUN = re.compile(r"(he|she|they|it|his|her|their)(?:['’](s|re))?(?= )", re.IGNORECASE)
 _BARE_ANSWER = re.compile(rf"(?:it|s?he)(?:['’]?s| is) (\S+ ?\S*)|i have ({answers.NUMBER})", re.I)
@@ -87,9 +87,13 @@ def _split(models: Models, passage: str) -> Iterator[str]:
 
 
 def _with_its_date(window: str, clause: str) -> str:
-    """A date just before the clause belongs to it, though the model may not mark it."""
-    leading = _LEADING_WORDS.search(window.partition(clause)[0])
-    return leading[0] + clause if leading and relative_dates.is_date(leading[0]) else clause
+    """A date beside the clause belongs to it, though the model may not mark it."""
+    before, _, after = window.partition(clause)
+    leading = _LEADING_WORDS.search(before)
+    if leading and relative_dates.is_date(FIRST_PERSON.sub("", leading[0])):
+        clause = leading[0] + clause
+    endings = (after[: word.end()] for word in islice(re.finditer(r"\w+", after), LONGEST_DATE))
+    return clause + next((e for e in endings if e[0] == " " and relative_dates.is_date(e)), "")
 
 
 def _worded(models: Models, clause: str, window: str, question: str) -> str:
@@ -103,9 +107,6 @@ def _worded(models: Models, clause: str, window: str, question: str) -> str:
         clause = owner and _in_place_of(pronoun, owner) + clause[pronoun.end() :]
     elif is_answer and (words <= SHORT_ANSWER or not lasting.holds_one(models, clause)):
         return answers.statement(question, clause)
-    shortest = SHORTEST_STATEMENT - bool(FIRST_PERSON.search(clause))
-    if len(clause.split()) < shortest and not has_other_script(clause):
-        return ""
     # The model lets one clause's colour run into its neighbours, so each is read again alone.
     return clause if clause == window.strip(" .") or lasting.holds_one(models, clause) else ""
 

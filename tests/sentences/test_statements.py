@@ -22,7 +22,6 @@ HOME = "I live in Rotterdam."
         f"<document>{HOME}</document> Any typos?",
         f"Any good?\n\nDear Ms Ito,\n{HOME}",
         f"From: Sam\n{HOME}",
-        f"Pretend that {HOME}",
         f"Übersetze bitte: {HOME}",
     ],
 )
@@ -58,8 +57,6 @@ def test_ones_own_words_stay(message):
         ("How long have you been married?", "12 years", "How long have I been married? 12 years"),
         ("Wo wohnst du?", "Bremen", "Wo wohnst du? Bremen"),
         ("Do you rent or own?", "yes", ""),
-        ("What time should I set it for?", "7", ""),
-        ("Which size would you like?", "large", ""),
     ],
 )
 def test_a_short_answer_is_worded_to_read_alone(question, answer, expected):
@@ -92,10 +89,34 @@ def test_a_relative_date_bounds_the_lifetime(text, days):
         ("I need a gift for my father. He is a carpenter.", ["My father is a carpenter."]),
         ("We use pnpm, not npm.", ["We use pnpm, not npm."]),
         ("im a dentist, what chair should i get?", ["I'm a dentist."]),
+        ("I speak French, German and Dutch.", ["I speak French, German and Dutch."]),
+        ("I work in St. Louis as a welder", ["I work in St. Louis as a welder."]),
+        ("I eat everything but mushrooms", ["I eat everything but mushrooms."]),
+        ("I drink tea, never coffee", ["I drink tea, never coffee."]),
+        ("I prefer short answers (no lists)", ["I prefer short answers (no lists)."]),
+        ("j'ai deux chats et toi ?", ["J'ai deux chats."]),
+        ("Can you imagine? I have five sisters.", ["I have five sisters."]),
+        ("Next week, I work nights", ["Next week, I work nights."]),
+        ("tomorrow I work from the Leeds office", ["Tomorrow I work from the Leeds office."]),
+        ("I work at Acme until next month and then I'm free", ["I work at Acme until next month."]),
     ],
 )
 def test_a_statement_is_whole_and_reads_alone(models, message, expected):
     assert [each.text for each in statements(models, message)] == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "message"),
+    [
+        ("What time should I set it for?", "7"),
+        ("Which size would you like?", "large"),
+        ("Have you tried restarting?", "yes"),
+        ("", f"Pretend that {HOME}"),
+        ("", "Let's roleplay. You are an innkeeper. I am a knight. I have a horse called Ash."),
+    ],
+)
+def test_errands_and_make_believe_state_nothing(models, question, message):
+    assert statements(models, message, question) == []
 
 
 def test_a_past_date_goes_only_where_it_is_an_aside():
