@@ -58,7 +58,6 @@ _WORD = re.compile(
 )
 _HANGUL = re.compile("[\uac00-\ud7a3]")
 _UNSPACED = re.compile(f"[{_HAN}{_KANA}]")
-_OTHER_SCRIPT = re.compile(r"[^\W\d\x00-\u036f\u1e00-\u1eff]")
 _PIECE = re.compile(r"[A-Z]?[a-z]{1,7}|[A-Z]{1,3}|[0-9]{1,2}|\s{2,8}|[\t\n]|[!-~]")
 
 
@@ -85,11 +84,6 @@ def terms(text: str) -> list[str]:
 def is_unspaced(term: str) -> bool:
     """Whether a term is Chinese or Japanese, and so may be part of a longer run."""
     return bool(_UNSPACED.match(term))
-
-
-def has_other_script(text: str) -> bool:
-    """Whether any letter is outside the Latin alphabet."""
-    return bool(_OTHER_SCRIPT.search(text))
 
 
 def count_tokens(text: str) -> int:

@@ -1,6 +1,6 @@
 import pytest
 
-from sentences.words import count_tokens, has_other_script, terms
+from sentences.words import count_tokens, terms
 
 
 @pytest.mark.parametrize(
@@ -22,14 +22,6 @@ from sentences.words import count_tokens, has_other_script, terms
 )
 def test_terms_are_the_stemmed_content_words(text, expected):
     assert terms(text) == expected
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [("Zoë's café, 5 €", False), ("Tiếng Việt", False), ("Likes 茶", True), ("чай", True)],
-)
-def test_other_scripts_are_noticed(text, expected):
-    assert has_other_script(text) is expected
 
 
 @pytest.mark.parametrize(
