@@ -18,6 +18,8 @@ PAGES = [
         for name in ("quickstart", "learning", "client", "mcp", "frameworks", "privacy-api")
     ),
 ]
+# These pages assume its agent. Any other must work in a new tenant.
+AFTER_THE_QUICK_START = ("docs/mcp.md", "docs/privacy-api.md")
 EXAMPLES = sorted((ROOT / "client/examples").glob("*.py"))
 
 
@@ -57,7 +59,7 @@ print(credentials.issue_compliance_key(Actor(app.tenant, "compliance", cleo)).se
 
 
 @pytest.fixture
-def environment(server, key, app, compliance_key):
+def environment(server, key, compliance_key):
     with ScriptedModel() as model:
         yield on_path(server.environment, Path(sys.executable).parent) | {
             "MEMORYADMIN_URL": server.url,
@@ -74,8 +76,10 @@ def environment(server, key, app, compliance_key):
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_a_pages_samples_run_and_print_what_it_says(name, server, environment, tmp_path):
+def test_a_pages_samples_run_and_print_what_it_says(name, server, environment, tmp_path, request):
     needs(shutil.which("curl") and shutil.which("jq"), "curl or jq is not installed")
+    if name in AFTER_THE_QUICK_START:
+        request.getfixturevalue("app")
     found = page(name)
     assert found.code("sh") or found.code("python")
     found.run(server.url, environment, tmp_path)
