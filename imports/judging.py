@@ -32,7 +32,7 @@ def decide_out_of_use(author: Actor, reading: Reading) -> Verdict:
     write.place = target.place(author, replace(reading.draft, topic=None), Role.WRITER)
     write.stopped = []  # It may be that very fact.
     refusing = [
-        steps.refuse_without_consent,
+        steps.refuse_what_may_not_be_learned,
         steps.refuse_what_is_unfit,
         steps.refuse_what_was_removed,
         steps.refuse_what_lacks_consent,

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from accounts.actor import Actor
 from facts.drafts import Result
-from facts.gate import approval, capacity, conflicts, consent, copying, removed
+from facts.gate import approval, capacity, conflicts, copying, grounds, removed
 from facts.gate.reading import Reading
 from facts.gate.verdict import Verdict, Write
 from facts.models import Content, Evidence, Proposal
@@ -24,7 +24,7 @@ def decide(actor: Actor, reading: Reading, *, approver: Actor | None = None) -> 
     return take_steps(
         Write(actor, reading, approver),
         [
-            refuse_without_consent,
+            refuse_what_may_not_be_learned,
             refuse_what_is_unfit,
             yield_to_a_newer_proposal,
             compare_with_kept_facts,
@@ -47,10 +47,10 @@ def take_steps(write: Write, steps: Iterable[Step]) -> Verdict:
     return write.verdict(Result.UPDATED if write.place.target else Result.STORED)
 
 
-def refuse_without_consent(write: Write) -> Verdict | None:
+def refuse_what_may_not_be_learned(write: Write) -> Verdict | None:
     """It comes first and alone: while memory is paused, a refusal reveals nothing of it."""
     is_correction = write.actor.is_person and write.draft.replaces
-    reasons = tuple(consent.consent_refusals(write.actor, write.reading, write.cited))
+    reasons = tuple(grounds.learning_refusals(write.actor, write.reading, write.cited))
     if reasons and not is_correction:
         return Verdict(Result.REFUSED, reasons, write.reading, write.cited)
     return None
@@ -61,9 +61,9 @@ def refuse_what_is_unfit(write: Write) -> Verdict | None:
     reasons = [
         *(() if write.place.is_writable else [Reason("scope_not_writable", "scope")]),
         *write.weighed.refusals,
-        *consent.evidence_refusals(write.actor, write.reading, write.cited, write.evidence),
+        *grounds.evidence_refusals(write.actor, write.reading, write.cited, write.evidence),
     ]
-    write.doubts += [*write.weighed.holds, *consent.evidence_doubts(write.reading, write.evidence)]
+    write.doubts += [*write.weighed.holds, *grounds.evidence_doubts(write.reading, write.evidence)]
     waived = _WAIVED_BY_APPROVAL if write.approver else ()
     return write.refusal(reason for reason in reasons if reason.code not in waived)
 

@@ -10,7 +10,7 @@ from accounts.actor import Actor
 from accounts.models import Role
 from conversations.access import Citation
 from facts.drafts import Result
-from facts.gate import consent, copying, removed, safety, target
+from facts.gate import copying, grounds, removed, safety, target
 from facts.gate.comparison_rows import ComparisonRow
 from facts.gate.reading import Reading, cite
 from facts.models import Content, Fact
@@ -40,7 +40,7 @@ class Write:
         self.actor, self.reading, self.approver = actor, reading, approver
         self.draft = draft = reading.draft
         self.cited = cite(actor, draft.source.conversation or draft.source.run, draft.source.turn)
-        self.evidence = consent.establish(actor, reading, self.cited)
+        self.evidence = grounds.establish(actor, reading, self.cited)
         self.conflicts: tuple[Fact, ...] = ()
         self.evictions: tuple[Fact, ...] = ()
         self.doubts: list[Reason] = []  # What earlier steps want a person to settle.

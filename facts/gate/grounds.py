@@ -15,7 +15,7 @@ from facts.reasons import Reason
 from sentences.evidence import Support
 
 
-def consent_refusals(actor: Actor, reading: Reading, cited: Citation) -> Iterator[Reason]:
+def learning_refusals(actor: Actor, reading: Reading, cited: Citation) -> Iterator[Reason]:
     if not (allowed := allowance(actor, *cited.modes)).learns:
         yield Reason(allowed.limit)
     elif cited.is_gone:
