@@ -169,16 +169,17 @@ class Bundle(RequestView):
 
 
 class SharedFacts(RequestView):
+    query = PageQuery
+
     @extend_schema(
         summary="List the shared facts that seem to name the person",
         description="A namesake's match too, so a bundle holds only those that you choose.",
         responses=page_of(NamingFactSerializer),
     )
     def get(self, request: Request, id: UUID) -> Response:
-        facts = handling.read_shared_facts(self.actor, id)
-        return Response(
-            {"results": self.show(NamingFactSerializer, facts, many=True), "next": None}
-        )
+        naming = [fact.pk for fact in handling.read_shared_facts(self.actor, id)]
+        facts = self.actor.tenant.facts.filter(pk__in=naming).select_related("scope")
+        return self.page(NamingFactSerializer, facts)
 
 
 class RequestReceipt(RequestView):

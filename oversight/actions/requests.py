@@ -116,7 +116,10 @@ def make_bundle(actor: Actor, request_id: UUID, shared: Collection[UUID]) -> dic
     asked = _open(actor, request_id, RequestKind.ACCESS)
     person = _person(actor, asked)
     candidates = subjects.shared_facts_naming(actor, person) if shared else []
-    bundle = subjects.access_bundle(actor, person, [f for f in candidates if f.pk in shared])
+    chosen = [fact for fact in candidates if fact.pk in shared]
+    if len(chosen) < len(set(shared)):
+        raise Invalid("shared", _("Choose among the facts that are listed."))
+    bundle = subjects.access_bundle(actor, person, chosen)
     counts = {name: rows.count() for name, rows in bundle.items() if isinstance(rows, Rows)}
     counts["shared_facts_naming_them"] = len(bundle["shared_facts_naming_them"])
     with chain.writing(actor):

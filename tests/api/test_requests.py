@@ -54,7 +54,20 @@ def test_a_bundle_holds_only_the_shared_facts_that_were_chosen(acme):
     assert bundle(acme, request)["shared_facts_naming_them"] == []
     [included] = bundle(acme, request, f"?shared={fact['id']}")["shared_facts_naming_them"]
     assert included["text"] == "Ana runs the release."
-    assert acme.app.get(f"{request}/bundle?shared=x").json()["errors"][0]["field"] == "shared"
+    for wrong in ("x", f"{fact['id']},{acme.token('ben').store(SPANISH)}"):
+        reply = acme.app.get(f"{request}/bundle?shared={wrong}").json()
+        assert reply["errors"][0]["field"] == "shared"
+
+
+def test_the_shared_facts_that_name_a_person_are_paged(acme):
+    acme.scope("team", members={"ben": "writer", "rita": "manager"})
+    texts = ["Ana runs the release.", "The design system is owned by Ana."]
+    for text in texts:
+        ok(acme.decide(acme.token("ben").propose(text, scope="team"), "rita", keep_both=True))
+    first = ok(acme.app.get(f"{log(acme, 'access')}/shared-facts?limit=1"))
+    second = ok(acme.app.get(first["next"].partition("/api/v1")[2]))
+    assert [fact["text"] for fact in first["results"] + second["results"]] == texts
+    assert second["next"] is None
 
 
 def test_an_erasure_request_outlives_its_person_and_does_not_name_them(acme):
