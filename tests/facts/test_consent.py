@@ -136,6 +136,20 @@ def test_a_rescan_keeps_only_what_was_agreed_to(acme, ana):
     assert ana.texts() == []
 
 
+def test_a_retired_fact_is_brought_back_by_consent_and_not_called_remembered(acme):
+    ok(acme.app.put("/policy", {"allowed_categories": ["health"]}))
+    ana = acme.token("ana")
+    fact = ana.store(PEANUTS)
+    ok(acme.app.put("/policy", {"consent_categories": ["health"], "allowed_categories": []}))
+    rescan_due()
+    held = lifetime.bring_back(acme.actor("ana"), fact)
+    page = acme.portal("ana").get(reverse("portal:waiting")).text
+    assert "Yes, remember it" in page
+    assert "Remembered now" not in page
+    review.approve(acme.actor("ana"), held.proposal.pk, version=1, consent=True)
+    assert (ana.texts(), listed(acme)) == ([PEANUTS], [("health", str(fact))])
+
+
 def test_an_imported_fact_needs_consent_whatever_was_agreed_elsewhere(acme, globex):
     for world in (globex, acme):
         ok(world.app.put("/policy", {"consent_categories": ["health"]}))
