@@ -66,8 +66,19 @@ addEventListener("pageshow", () => {
   setTimeout(() => (dataset.settled = ""), SETTLING_MS);
 });
 
-// Back then fetches this page afresh, with its text hidden, instead of offering to post again.
-if (document.querySelector("[data-forget-post]")) history.replaceState(null, "", location.href);
+// Back to a page that answered a POST fetches its address afresh, instead of showing the browser's
+// error. The POST is forgotten only on leaving, so that a reload still shows a new key or a preview.
+function forgetPost() {
+  history.replaceState(null, "", location.href);
+}
+
+on("submit", "[data-posted] form", forgetPost);
+on("click", "[data-posted] a[href]:not([href^='#'])", (link, { ctrlKey, metaKey, shiftKey }) => {
+  if (!(ctrlKey || metaKey || shiftKey)) forgetPost();
+});
+
+// A reload must not show staff the text again.
+if (document.querySelector("[data-forget-post]")) forgetPost();
 
 // Menus close on a click elsewhere, when focus leaves, and on Escape.
 

@@ -117,3 +117,31 @@ def test_back_from_an_event_returns_to_the_history(acme, page, live_server):
     page.goto(live_server.url + reverse("compliance:event", args=[1]))
     page.go_back()
     expect(page.get_by_text("Text is hidden")).to_be_visible()
+
+
+def test_back_to_a_preview_opens_its_form(acme, page, live_server):
+    acme.token().store("Likes tea.")
+    adopt_session(page, acme.portal(), live_server.url)
+    page.goto(live_server.url + reverse("portal:import"))
+    page.get_by_label("Paste it here").fill("Plays chess.")
+    page.get_by_role("button", name="Check the lines").click()
+    page.locator("html[data-settled] [data-posted]").wait_for()
+    page.get_by_role("button", name="Keep the ticked lines").click()
+    expect(page.get_by_text("1 line was kept.")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_label("Paste it here")).to_be_visible()
+
+
+def test_new_key_outlasts_a_reload_but_not_leaving_its_page(acme, page, live_server):
+    adopt_session(page, acme.staff("ada", admin=True), live_server.url)
+    page.goto(live_server.url + reverse("console:key-new"))
+    page.get_by_label("Name").fill("Backend")
+    page.get_by_label("Name").press("Enter")
+    secret = page.locator("[data-posted] figure code").first.inner_text()
+    page.reload()
+    expect(page.get_by_text(secret)).to_be_visible()
+    with page.expect_navigation():
+        page.get_by_role("link", name="I have copied it").click()
+    page.go_back()
+    expect(page.get_by_label("Name")).to_be_visible()
+    assert secret not in page.content()
