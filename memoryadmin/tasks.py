@@ -11,6 +11,6 @@ def send_digests() -> None:
     digest.send_due()
 
 
-@shared_task(every=3600)
+@shared_task(every=300)
 def forget_old_submissions() -> None:
     once.forget_old()

@@ -5,6 +5,8 @@ and session is a double click or a reload. Forms need nothing added for this.
 
 A redirect is kept for replay, with its cookies. Any other reply is taken for a preview or a form
 with errors, and is made again, unless its view wraps it in `final`.
+
+No erasure reaches a kept reply, so it must hold no memory text but what the form itself sent.
 """
 
 import base64
@@ -30,6 +32,7 @@ from memoryadmin.pages.tenant_prefix import Handler
 REPLAYED_FOR = timedelta(minutes=10)  # After that, a page says only that it was already sent.
 LONGEST_WAIT = timedelta(minutes=1)
 POLL_SECONDS = 0.05
+EXPIRED = "expired"  # In place of a reply that is too old to replay.
 
 Response = TypeVar("Response", bound=HttpResponseBase)
 
@@ -47,8 +50,12 @@ def is_large(request: HttpRequest) -> bool:
 
 
 def forget_old() -> None:
-    oldest = timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)
+    """Drop a reply when it can no longer be replayed, and its key when its session has ended."""
+    now = timezone.now()
+    oldest = now - timedelta(seconds=settings.SESSION_COOKIE_AGE)
     Submission.objects.filter(created_at__lt=oldest).delete()
+    late = Submission.objects.filter(created_at__lt=now - REPLAYED_FOR)
+    late.exclude(reply=EXPIRED).update(reply=EXPIRED)
 
 
 @dataclass(frozen=True)
@@ -97,7 +104,9 @@ def _sending(request: HttpRequest) -> Sending | None:
     for file in request.FILES.values():
         files.append(hashlib.sha256(file.read()).hexdigest())  # type: ignore[union-attr]
         file.seek(0)  # type: ignore[union-attr]
-    form = json.dumps([request.get_full_path(), sorted(request.POST.lists()), files])
+    # A replay skips the CSRF check, so another site must not be able to ask for one.
+    origin = request.headers.get("Origin")
+    form = json.dumps([origin, request.get_full_path(), sorted(request.POST.lists()), files])
     return Sending(form, request.COOKIES.get(settings.SESSION_COOKIE_NAME, ""))
 
 

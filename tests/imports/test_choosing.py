@@ -150,3 +150,13 @@ def test_only_a_manager_imports_rules(acme):
     scope = acme.scope("team", members={"sam": "reviewer"})
     for view in ("review:import", "review:import-keep"):
         assert acme.portal("sam").post(reverse(view, args=[scope.pk])).status_code == 403
+
+
+def test_page_of_lines_left_out_quotes_no_kept_fact(acme):
+    acme.token().store("Lives in Leeds.")
+    ana = acme.portal()
+    preview = paste(ana, "Lives in Bristol.")
+    assert "Lives in Leeds." in preview.text
+    set_policy(acme.operator, personal_cap=1)
+    left_out = keep(ana, preview, only=lambda line: True)
+    assert ("Lives in Bristol." in left_out.text, "Leeds" in left_out.text) == (True, False)

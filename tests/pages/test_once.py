@@ -89,6 +89,25 @@ def test_links_continue_signs_in_when_pressed_twice(acme, first_reply_arrived):
     assert strangers.press(Client()).status_code == 404
 
 
+def test_another_site_cannot_have_a_sign_in_replayed(acme):
+    proceed = button(Client().get(acme.link()), "Continue")
+    proceed.press(Client(), follow=False)
+    visitor = Client(headers={"Origin": "https://elsewhere.example"})
+    assert proceed.press(visitor, follow=False).status_code == 403
+    assert settings.SESSION_COOKIE_NAME not in visitor.cookies
+
+
+def test_reply_is_dropped_once_it_is_too_old_to_replay(acme):
+    client, make = new_key(acme)
+    secret = key_on(make.press(client, name="Backend"))
+    once.forget_old()
+    assert key_on(make.press(client, name="Backend")) == secret
+    Submission.objects.update(created_at=timezone.now() - once.REPLAYED_FOR)
+    once.forget_old()
+    assert Submission.objects.get().reply == once.EXPIRED
+    assert ("already sent" in make.press(client, name="Backend").text, keys(acme)) == (True, 1)
+
+
 def test_page_that_changed_nothing_is_not_kept(acme):
     client, make = new_key(acme)
     assert "There is a problem" in make.press(client, name="").text
