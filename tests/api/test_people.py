@@ -126,7 +126,7 @@ def test_lists_keep_their_query_count_at_ten_times_the_rows(acme):
         for api, path in [(each, path) for each in paths for path in paths[each]]:
             with CaptureQueriesContext(connection) as queries:
                 assert ok(api.get(f"/{path}"))["results"]
-            yield path, sum('last_used_at" =' not in query["sql"] for query in queries)
+            yield path, sum('last_used_at" =' not in str(query["sql"]) for query in queries)
 
     add([0])
     few = dict(counts())
