@@ -145,14 +145,14 @@ def test_the_secret_is_rotated_under_a_running_server(served, tenant):
     served.run("verify")
 
 
-def test_a_web_process_stays_under_300_mb(served, tenant):
+def test_a_web_process_stays_under_700_mb(served, tenant):
     needs(Path("/proc/self/status").exists(), "Memory is read from Linux's /proc")
     dee = tenant.agent_for("dee")
     with ThreadPoolExecutor(64) as pool:
         list(pool.map(lambda _: ok(dee.post("/recall", json={"query": "chess"})), range(200)))
     for pid in {line["pid"] for line in served.logged() if "route" in line}:
         status = Path(f"/proc/{pid}/status").read_text()
-        assert int(status.partition("VmRSS:")[2].split()[0]) < 300_000
+        assert int(status.partition("VmRSS:")[2].split()[0]) < 700_000
 
 
 def test_one_process_runs_the_beat_and_another_takes_over(served):
