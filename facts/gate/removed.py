@@ -30,15 +30,17 @@ def reason(
     # Over MCP a whole day's calls share one source, so the same source proves no replay.
     if cited.turn is None and actor.via != Via.MCP and tombstones.marks(candidate):
         return Reason("erased")
-    said_at = cited.turn.created_at if cited.turn else reading.draft.said_at
     found = [
         *((removal.created_at, like) for removal, like in removals.resembling(actor, candidate)),
         *_like_stopped(candidate, reading, stopped),
     ]
-    since = [like for removed_at, like in found if said_at is None or said_at <= removed_at]
-    if not any(since):
-        return None
-    return Reason("erased", doubtful=said_at is None or Likeness.SAME not in since)
+    said_at = cited.turn.created_at if cited.turn else reading.draft.said_at
+    since = [like for removed_at, like in found if said_at and said_at <= removed_at]
+    if Likeness.SAME in since:
+        return Reason("erased")
+    # A file's later date may be only that of its export, so nothing but a turn shows a new saying.
+    in_doubt = since if cited.turn else [like for _removed_at, like in found]
+    return Reason("erased", doubtful=True) if any(in_doubt) else None
 
 
 def stopped_facts(actor: Actor, scope: Scope) -> list[Fact]:
