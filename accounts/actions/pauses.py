@@ -4,6 +4,7 @@ from uuid import UUID
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from accounts import signals
 from accounts.access import members
 from accounts.actor import Actor
 from accounts.errors import Forbidden, Invalid
@@ -56,6 +57,8 @@ def resume(actor: Actor, pause_id: UUID) -> None:
         _record(actor, Action.PAUSE_ENDED, ended)
         chain.outlive_restore(actor, Action.PAUSE_ENDED, pause=ended.pk)
         ended.delete()
+        if ended.is_restriction:
+            signals.restriction_lifted.send(Pause, tenant=actor.tenant)
 
 
 def _record(actor: Actor, action: Action, pause: Pause) -> None:

@@ -89,7 +89,7 @@ def receipt(sweep: Sweep, *, preview: bool) -> Erasure:
     told = signals.erasing.send(Erasure, erasure=erasure, preview=preview, found=sweep.passages)
     for _receiver, counts in told:
         erasure.counts |= counts
-    if preview and holds_on(erasure):
+    if preview and must_keep_copy(erasure):
         erasure.held_copy = {}
     return erasure
 
@@ -106,11 +106,23 @@ def holds_on(erasure: Erasure) -> list[Hold]:
     return list(members.holds_on(erasure.tenant, reach["person_keys"], reach["scopes"]))
 
 
+def reaches_someone_restricted(erasure: Erasure) -> bool:
+    """A restriction keeps a person's words from every erasure but their own."""
+    if not (others := set(erasure.reach["person_keys"]) - {erasure.person_key}):
+        return False
+    restricted = members.restricted_keys().filter(person_key__in=others)
+    return Person.across_tenants.filter(pk__in=erasure.reach["people"], key__in=restricted).exists()
+
+
+def must_keep_copy(erasure: Erasure) -> bool:
+    return bool(holds_on(erasure)) or reaches_someone_restricted(erasure)
+
+
 def keep_if_held(erasure: Erasure, sweep: Sweep) -> None:
     """Under a hold the rows still go, so no query can show them; compliance keeps one copy."""
-    if not (holds := holds_on(erasure)):
+    if not must_keep_copy(erasure):
         return
-    scopes = {hold.scope_id for hold in holds}
+    scopes = {hold.scope_id for hold in holds_on(erasure)}
     is_partly_held = sweep.action in _OF_A_PERSON and None not in scopes
     earlier = erasure.held_copy or {}
     erasure.held_copy = {

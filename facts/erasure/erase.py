@@ -22,7 +22,7 @@ from audit.vocabulary import Action
 from conversations.models import Turn
 from facts.access import facts
 from facts.actions import versions
-from facts.erasure import deleting, removals, search, sweeps, tombstones
+from facts.erasure import deleting, legal_holds, removals, search, sweeps, tombstones
 from facts.erasure.sweeps import Sweep
 from facts.erasure.texts import Passage
 from facts.models import (
@@ -113,6 +113,8 @@ def erase_person(actor: Actor, person: Person, *, preview: bool = False) -> Eras
         login = person.login
         person.user.delete()  # With it go the person, their scopes, grants and credentials.
         logins.drop_if_unused(login)
+        if members.restricted_keys().filter(person_key=person.key).exists():
+            legal_holds.drop_released_copies(actor.tenant)  # They were kept for this person's sake.
         return erasure
 
 

@@ -2,12 +2,14 @@
 
 from uuid import UUID
 
+from django.dispatch import receiver
 from django.utils import timezone
 
 from accounts.access.members import one
 from accounts.actions.notes import annotate, require_reason
 from accounts.actor import Actor
-from accounts.models import Hold, Person, Scope
+from accounts.models import Hold, Person, Scope, Tenant
+from accounts.signals import restriction_lifted
 from audit import chain
 from audit.vocabulary import Action
 from facts import signals
@@ -50,15 +52,21 @@ def end_hold(actor: Actor, hold: Hold, reason: str = "") -> None:
     hold.save()
     _record(actor, Action.HOLD_RELEASED, hold, reason)
     chain.outlive_restore(actor, Action.HOLD_RELEASED, hold=hold.pk)
-    for erasure in actor.tenant.erasures.filter(held_copy__isnull=False):
-        if not deleting.holds_on(erasure):
-            signals.erasing.send(Erasure, erasure=erasure, preview=False, found=[])
-            erasure.held_copy = None
-            deleting.save_receipt(erasure)
+    drop_released_copies(actor.tenant)
     person = actor.tenant.people.filter(key=hold.person_key)
     subject = actor.tenant.scopes.filter(pk=hold.scope_id) if hold.scope_id else person
     if not subject.exists():
         actor.tenant.notes.filter(event__target=hold.pk).delete()  # They may name what was erased.
+
+
+@receiver(restriction_lifted)
+def drop_released_copies(tenant: Tenant, **signal: object) -> None:
+    """Finish the erasures whose copy no hold or restriction keeps any longer."""
+    for erasure in tenant.erasures.filter(held_copy__isnull=False):
+        if not deleting.must_keep_copy(erasure):
+            signals.erasing.send(Erasure, erasure=erasure, preview=False, found=[])
+            erasure.held_copy = None
+            deleting.save_receipt(erasure)
 
 
 def _record(actor: Actor, action: Action, hold: Hold, reason: str) -> None:

@@ -6,6 +6,7 @@ from django.db.models import F, Q, QuerySet
 from accounts.actor import Actor
 from accounts.models import Hold, Person, Scope
 from audit.vocabulary import Action
+from facts.erasure import deleting
 from facts.models import Erasure
 from oversight.access import history, subjects
 from oversight.access.history import Entry
@@ -53,4 +54,5 @@ def finished_by_releasing(actor: Actor, hold: Hold) -> list[Erasure]:
         erasure
         for erasure in waiting
         if still_held.isdisjoint([*erasure.reach["person_keys"], *erasure.reach["scopes"]])
+        and not deleting.reaches_someone_restricted(erasure)
     ]

@@ -6,6 +6,8 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
+from accounts.actions import pauses
+from accounts.modes import Mode
 from audit import chain
 from facts import tasks
 from facts.erasure import erase, legal_holds, search
@@ -291,6 +293,26 @@ def test_a_hold_on_a_scope_keeps_what_a_member_takes_from_it(acme, what):
     legal_holds.place_hold(acme.operator, team, reason="Matter 12")
     assert ok(acme.app.post("/erasures", {"user": "ana", "agent": "helper", **what}))["held"]
     assert (tables_holding("Honestly"), tables_holding("chess")) == ({"facts_erasure"}, set())
+
+
+@pytest.mark.parametrize("end", ["lifted", "erased"])
+def test_a_restriction_keeps_a_copy_from_every_erasure_but_the_persons_own(acme, end):
+    team, ana = acme.scope("team"), acme.token()
+    say(ana, "c", "Honestly we deploy on Tuesdays.")
+    proposal = ana.propose("The team deploys on Tuesdays.", scope="team", source=cite("c", 1))
+    ok(acme.decide(proposal, "rita"))
+    own, person = ana.store(LONDON), acme.person("ana")
+    restriction = pauses.pause(acme.operator, person, Mode.PRIVATE, is_restriction=True)
+    assert not erase_fact(acme, own)["held"]
+    assert erase.erase_scope(acme.operator, team).is_held
+    hold = legal_holds.place_hold(acme.operator, person, reason="Matter 12")
+    legal_holds.release_hold(acme.operator, hold.pk, reason="Settled")
+    assert tables_holding("Honestly") == {"facts_erasure"}
+    if end == "lifted":
+        pauses.resume(acme.operator, restriction.pk)
+    else:
+        erase.erase_person(acme.operator, person)
+    assert tables_holding("Honestly") == set()
 
 
 def test_a_recall_dated_by_a_slow_clock_still_drops_the_summary(acme):
