@@ -18,16 +18,18 @@ from facts.models import Erasure
 
 
 def place_hold(actor: Actor, subject: Person | Scope | Erasure, *, reason: str) -> Hold:
-    """A person who has been erased is named by their receipt, to hold a copy that is still kept."""
+    """An erased person or scope is named by its receipt, to hold a copy that is still kept."""
     actor.require_compliance()
     require_reason(reason)
     hold = Hold(tenant=actor.tenant)
     if isinstance(subject, Person):
         hold.person_key = subject.key
-    elif isinstance(subject, Erasure):
-        hold.person_key = subject.person_key
-    else:
+    elif isinstance(subject, Scope):
         hold.scope_id = subject.pk
+    elif subject.action == Action.SCOPE_ERASED:
+        hold.scope_id = subject.target
+    else:
+        hold.person_key = subject.person_key
     with chain.writing(actor):
         begin_hold(actor, hold, reason)
     return hold

@@ -7,14 +7,14 @@ from django.utils.translation import gettext as _
 
 from accounts.access import members
 from accounts.actor import Actor
-from audit.vocabulary import Via
+from audit.vocabulary import Action, Via
 from facts.erasure.legal_holds import place_hold, release_hold
 from memoryadmin.compliance import forms
 from memoryadmin.compliance.rendering import show
 from memoryadmin.pages.doors import door, errors_on
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.paging import paged
-from oversight.access import legal_holds
+from oversight.access import legal_holds, subjects
 
 
 @door(Via.COMPLIANCE)
@@ -35,6 +35,19 @@ def new(request: HttpRequest, actor: Actor, person_id: UUID | None = None) -> Ht
             messages.success(request, _("The hold is in force."))
             return redirect("compliance:holds")
     return show(request, actor, "new_hold", form=form)
+
+
+@door(Via.COMPLIANCE, "GET", "POST")
+def new_on_copy(request: HttpRequest, actor: Actor, erasure_id: UUID) -> HttpResponseBase:
+    """An erased scope has no name left to choose, so its hold starts from its receipt."""
+    kept = subjects.erasures(actor).filter(action=Action.SCOPE_ERASED, held_copy__isnull=False)
+    erasure, form = members.one(kept, pk=erasure_id), forms.Reason(posted(request))
+    if form.is_valid():
+        with errors_on(form):
+            place_hold(actor, erasure, reason=form.cleaned_data["reason"])
+            messages.success(request, _("The hold is in force."))
+            return redirect("compliance:holds")
+    return show(request, actor, "new_hold", form=form, on_copy=True)
 
 
 @door(Via.COMPLIANCE, "GET", "POST")

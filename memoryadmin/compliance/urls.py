@@ -51,6 +51,7 @@ urlpatterns = [
     path("erasures", receipts.receipts, name="receipts"),
     path("erasures/<uuid:erasure_id>", receipts.receipt, name="receipt"),
     path("erasures/<uuid:erasure_id>/held-copy", receipts.held_copy, name="held-copy"),
+    path("erasures/<uuid:erasure_id>/hold", legal_holds.new_on_copy, name="hold-copy"),
     path("exports", exports.listing, name="exports"),
     path("exports/new", exports.new, name="new-export"),
     path("exports/<uuid:export_id>", exports.download, name="export"),

@@ -102,7 +102,9 @@ def test_access_then_erasure_under_a_hold_without_javascript(acme, cleo, browser
         log("Erasure")
         follow(page, "Erase the person")
         press(page, "Erase for good")
-        expect(page.get_by_text("One copy, because of a legal hold or a restriction.")).to_be_visible()
+        expect(
+            page.get_by_text("One copy, because of a legal hold or a restriction.")
+        ).to_be_visible()
 
         find_ana()
         follow(page, "Receipt")

@@ -207,6 +207,21 @@ def test_a_second_matter_can_hold_the_copy_that_a_first_hold_keeps(acme, cleo):
     assert tables_holding("Spanish") == {"facts_erasure"}
 
 
+def test_a_second_matter_can_hold_the_copy_of_an_erased_scope(acme, cleo):
+    share(acme, "Ana runs the weekly release.")
+    cleo.post("new-hold", scope=acme.tenant.scopes.get(name="team").pk, reason="Matter 12")
+    first = acme.tenant.holds.get()
+    ok(acme.app.delete("/scopes/team"))
+    receipt = acme.tenant.erasures.get(action="scope.erased").pk
+    assert f"{receipt}/hold" in cleo.get("receipt", receipt).text
+    cleo.post("hold-copy", receipt, reason="Matter 13")
+    cleo.post("release", first.pk, reason="Settled")
+    assert tables_holding("weekly release") == {"facts_erasure"}
+    cleo.post("release", acme.tenant.holds.get(released_at=None).pk, reason="Settled")
+    assert tables_holding("weekly release") == set()
+    assert cleo.post("hold-copy", receipt, reason="Matter 14").status_code == 404
+
+
 def test_staff_cannot_erase_themselves(acme, cleo):
     cleo.post("erase-person", cleo.log("erasure", "cleo").pk, confirmed="yes")
     assert acme.tenant.people.filter(external_id="cleo").exists()

@@ -43,6 +43,12 @@ def held_erasure(scene):
     return [erase.erase_fact(scene.actor("ana"), scene.fact).pk]
 
 
+def held_scope(scene):
+    scope = scene.scope("closing")
+    legal_holds.place_hold(scene.operator, scope, reason="Matter 12")
+    return [erase.erase_scope(scene.operator, scope).pk]
+
+
 def export(scene):
     return [exports.export_now(scene.operator, Filters(), "csv").pk]
 
@@ -83,6 +89,7 @@ ROUTES = [
     *route("receipts", "GET"),
     *route("receipt", "GET", args=held_erasure),
     *route("held-copy", "GET", "POST", args=held_erasure),
+    *route("hold-copy", "GET", "POST", args=held_scope),
     *route("exports", "GET"),
     *route("new-export", "GET", "POST"),
     *route("export", "GET", args=export),
