@@ -8,3 +8,4 @@ class ConversationsConfig(AppConfig):
 
     def ready(self) -> None:
         import_module("conversations.actions.modes")
+        import_module("conversations.actions.withheld")

@@ -14,7 +14,7 @@ from accounts.errors import Conflict, Invalid, NotFound, Stale
 from accounts.modes import Mode, allowance
 from audit import chain
 from conversations import access, resends
-from conversations.actions import freshness, modes
+from conversations.actions import freshness, modes, withheld
 from conversations.models import Conversation, Learning, Turn, TurnRole
 from conversations.redaction import Redacted, RedactedState, require_plain_name
 from conversations.resends import Message
@@ -149,7 +149,10 @@ def _append(
         row.active_at = timezone.now()
     if message.is_persons and actor.paused == Mode.PRIVATE:
         row.paused_at = timezone.now()
-    if freshness.is_in_flight(row, message.role) or not allowed.keeps:
+    is_in_flight = freshness.is_in_flight(row, message.role)
+    if is_in_flight or not allowed.learns:
+        withheld.journal(actor, [(row.pk, row.turn_count)])
+    if is_in_flight or not allowed.keeps:
         return None
     if message.is_persons:
         _note_confidence(row, said.confides)

@@ -10,6 +10,7 @@ from accounts.actor import Actor
 from audit import chain
 from audit.models import Event
 from audit.vocabulary import Action
+from facts.erasure import citations
 from facts.models import Dispute, Fact, Proposal, ProposalStatus, Retirement
 from facts.reasons import on_record
 
@@ -38,6 +39,7 @@ def retire(actor: Actor, fact: Fact, why: Retirement) -> None:
     save_version(actor, fact, Action.FACT_RETIRED, reason=why)
     if why == Retirement.BY_PERSON:
         chain.outlive_restore(actor, Action.FACT_RETIRED, target=fact.pk)
+        citations.withhold(actor, fact)
     reopen_proposals(fact)
     Dispute.objects.filter(raised_by=fact).delete()
     # A change to a retired fact is no longer a change: it waits as a new fact.

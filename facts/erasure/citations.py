@@ -8,7 +8,9 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
+from accounts.actor import Actor
 from accounts.models import Tenant
+from conversations.actions import withheld
 from conversations.models import Turn, TurnRole
 from facts.models import CitedTurn, Fact, Proposal
 
@@ -27,6 +29,13 @@ def hand_over(proposal: Proposal, fact: Fact) -> None:
     proposal.cited_turns.update(proposal=None, fact=fact)
     for turn in _named_by(proposal.tenant, [proposal]):
         record(turn, fact=fact)
+
+
+def withhold(actor: Actor, content: Fact | Proposal) -> None:
+    """It is being stopped or rejected. Its turns must not become new ones after a restore."""
+    recorded = actor.tenant.turns.filter(pk__in=content.cited_turns.values("turn_id"))
+    cited = (*recorded, *_named_by(actor.tenant, [content]))
+    withheld.journal(actor, [(turn.conversation_id, turn.number) for turn in cited])
 
 
 def exchanges(

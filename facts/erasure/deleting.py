@@ -13,7 +13,7 @@ from accounts.models import Hold, Person
 from audit import chain
 from audit.models import as_json
 from audit.vocabulary import Action
-from conversations.actions import forget, freshness
+from conversations.actions import forget, freshness, withheld
 from facts import signals
 from facts.actions import versions
 from facts.erasure import texts
@@ -196,6 +196,9 @@ def _journal(actor: Actor, action: Action, sweep: Sweep, details: dict[str, Any]
         tombstones=[[stone.digest, stone.expires_at] for stone in sweep.tombstones],
         **details,
     )
+    if sweep.action not in (Action.PERSON_ERASED, Action.TENANT_ERASED):
+        for turns in (sweep.turns, sweep.cut("turns")):
+            withheld.journal(actor, turns.values_list("conversation", "number"))
 
 
 def _record_fact(actor: Actor, fact: Fact, sweep: Sweep) -> None:

@@ -22,7 +22,7 @@ from audit.vocabulary import Action
 from conversations.models import Turn
 from facts.access import facts
 from facts.actions import versions
-from facts.erasure import deleting, legal_holds, removals, search, sweeps, tombstones
+from facts.erasure import citations, deleting, legal_holds, removals, search, sweeps, tombstones
 from facts.erasure.sweeps import Sweep
 from facts.erasure.texts import Passage
 from facts.models import (
@@ -172,6 +172,8 @@ def _discard(actor: Actor, proposal: Proposal, status: ProposalStatus) -> tuple[
     is_turned_down = status == ProposalStatus.REJECTED and not proposal.retires
     left = [removals.of(proposal.scope, proposal, RemovalKind.REJECTED)] if is_turned_down else []
     Removal.across_tenants.bulk_create(left)
+    if is_turned_down:
+        citations.withhold(actor, proposal)
     chain.outlive_restore(
         actor,
         Action.PROPOSAL_ERASED,

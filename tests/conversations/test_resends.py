@@ -6,8 +6,10 @@ from django.apps import apps
 from django.utils import timezone
 
 from conversations.models import Fingerprint
+from facts.actions import lifetime
 from facts.upkeep import retention
 from tests.conversations.talk import chat, learn, say, texts
+from tests.restores import lost_to_a_restore
 from tests.world import ok
 
 HOME, JOB = "I live in Rotterdam.", "I work as a translator."
@@ -128,3 +130,27 @@ def test_turns_from_before_the_upgrade_are_known_too(acme):
     migration.add_fingerprints(apps, None)
     learn(ana, *FIRST, *OTHER, keep_only=True)
     assert len(texts(ana)) == 4
+
+
+@pytest.mark.parametrize("how", ["fact", "conversation", "memory", "stopped", "paused"])
+@pytest.mark.parametrize("said", [FIRST, ("A: Which city do you live in?", "Rotterdam", DONE)])
+def test_a_history_resent_after_a_restore_brings_back_nothing(acme, how, said):
+    ana, whose = acme.token(), {"user": "ana", "agent": "helper"}
+    learn(ana, *OTHER)
+    with lost_to_a_restore():
+        if how == "paused":
+            pause = ok(acme.app.post("/pauses", {"user": "ana", "mode": "private"}))
+            learn(ana, *said)
+            ok(acme.app.delete(f"/pauses/{pause['id']}"))
+        else:
+            fact = learn(ana, *said)[0]["fact"]["id"]
+        if how == "stopped":
+            lifetime.stop_using(acme.actor("ana"), fact)
+        elif how == "fact":
+            ok(acme.app.post("/erasures", {"user": "ana", "fact": fact}))
+        elif how != "paused":
+            narrowed = {"conversation": "c"} if how == "conversation" else {}
+            ok(acme.app.post("/erasures", whose | narrowed))
+    learn(ana, *OTHER, *said, *SECOND)
+    assert ana.texts() == [JOB]
+    assert "Rotterdam" not in str(texts(ana))
