@@ -46,6 +46,7 @@ class Preview:
     twins: list[Fact]  # The same words, kept for another agent or out of use.
     turns: list[Turn]  # They were cited, or are the reply, and go whole.
     passages: list[Passage]
+    following: list[Turn]  # Those of a fact or proposal among the passages. They go if it goes.
 
 
 def erase_fact(actor: Actor, fact_id: UUID, *, preview: bool = False) -> Erasure:
@@ -72,12 +73,12 @@ def preview_facts(actor: Actor, fact_ids: Collection[UUID]) -> Preview:
     chosen = _erasable_facts(actor, fact_ids)
     sweep, person = sweeps.of_facts(chosen), actor.author_ids.person
     twins = sweep.facts.filter(scope__person=person).exclude(pk__in=fact_ids)
+    turns = _own_turns(sweep, person)
     erasure = _previewed(sweep)
-    turns = sweep.turns.filter(conversation__person=person).order_by("created_at")
-    turns = turns.select_related("conversation__agent")
     whole = {row.pk for row in (*chosen, *twins, *turns)}
     passages = [each for each in sweep.passages if each.person == person and each.row not in whole]
-    return Preview(erasure, list(twins.select_related("scope__agent")), list(turns), passages)
+    following = [turn for turn in _own_turns(sweep, person) if turn.pk not in whole]
+    return Preview(erasure, list(twins.select_related("scope__agent")), turns, passages, following)
 
 
 def erase_conversation(actor: Actor, conversation_id: UUID, *, preview: bool = False) -> Erasure:
@@ -203,6 +204,11 @@ def _previewed(sweep: Sweep) -> Erasure:
     erasure = deleting.receipt(sweep, preview=True)
     erasure.searches_later = not is_whole
     return erasure
+
+
+def _own_turns(sweep: Sweep, person: UUID | None) -> list[Turn]:
+    turns = sweep.turns.filter(conversation__person=person).order_by("created_at")
+    return list(turns.select_related("conversation__agent"))
 
 
 def _erasable_facts(actor: Actor, fact_ids: Collection[UUID]) -> list[Fact]:

@@ -69,6 +69,11 @@ class Matcher:
         found: dict[copies.Passage, Certainty] = {}
         for passage, certainty in (*self._by_meaning(wording), *self._by_words(wording)):
             found[passage] = max(certainty, found.get(passage, certainty))
+        # A fact learned in the person's own words is as much a copy as the sentence that they said.
+        for passage, certainty in list(found.items()):
+            learned = copies.Passage(pairs.FACT, passage.text)
+            if passage.speaker == pairs.PERSON and learned in self._holders:
+                found[learned] = max(certainty, found.get(learned, certainty))
         return [
             Passage(
                 text.store,

@@ -48,7 +48,8 @@ def preview(sweep: Sweep) -> bool:
                     found += matcher.find(wording)
     except OutOfTime:
         is_whole = False
-    going = set(sweep.facts.values_list("pk", flat=True))
+    by_record = (sweep.facts, sweep.versions, sweep.proposals)
+    going = {pk for rows in by_record for pk in rows.values_list("pk", flat=True)}
     sweeps.add_passages(sweep, [each for each in _distinct(found) if each.row not in going])
     return is_whole
 

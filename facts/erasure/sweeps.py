@@ -23,6 +23,7 @@ from facts.erasure.texts import Passage, Sought
 from facts.models import (
     Evidence,
     Fact,
+    FactType,
     Proposal,
     ProposalStatus,
     Recall,
@@ -232,6 +233,14 @@ def add_passages(sweep: Sweep, passages: Iterable[Passage]) -> None:
 
     for store in ("proposals", "quotes"):
         sweep.include(store, rows_of(store))
+    # A proposal that says the same takes the turns cited for it, as a fact does.
+    said = {(passage.row, passage.text) for passage in found}
+    waiting = tenant.proposals.filter(pk__in=rows_of("proposals")).exclude(type=FactType.PROCEDURE)
+    if same := [each for each in waiting if (each.pk, each.text) in said]:
+        proposals = tenant.proposals.filter(pk__in=[each.pk for each in same])
+        cited = citations.exchanges(tenant, tenant.facts.none(), proposals, same)
+        sweep.include("turns", cited)
+        sweep.include("summaries", cited.values())
     sweep.include("notes", _ids(erasable(tenant.notes.filter(pk__in=rows_of("notes")), tenant)))
     if twins := list(tenant.facts.filter(pk__in=rows_of("facts")).select_related("scope")):
         of_twins = of_facts(twins)

@@ -121,7 +121,8 @@ def _memory(
             nearby, status=ProposalStatus.PENDING, created_at__lte=before
         )
         for each in pending:
-            said = filter(None, (each.text, *each.steps, *each.pitfalls, each.quote))
+            quote = "" if each.quote in each.text else each.quote
+            said = filter(None, (each.text, *each.steps, *each.pitfalls, quote))
             yield Text("proposals", each.pk, pairs.FACT, list(said))
     if person is None:
         return

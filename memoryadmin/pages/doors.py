@@ -54,7 +54,7 @@ def door(via: Via, *methods: str) -> Callable[[View], Callable[..., HttpResponse
                 raise PermissionDenied(str(error)) from None
             except (Conflict, Invalid) as error:
                 messages.error(request, str(error))
-                return back(request) if request.method == "POST" else redirect("start")
+                return back(request) if request.method == "POST" else redirect(f"{via}:home")
 
         guarded.methods = methods  # type: ignore[attr-defined]
         return guarded

@@ -45,6 +45,10 @@ def listed(actor: Actor, preview: Preview) -> Iterator[Copy]:
             yield Copy(passage.text, where, passage.key if passage.is_doubtful else "")
 
 
+def following(preview: Preview) -> list[Copy]:
+    return [Copy(turn.text, _of_turn(turn, turn.text)) for turn in preview.following]
+
+
 def _of_fact(fact: Fact) -> str:
     if fact.is_live:
         return _("A fact that “%(agent)s” also keeps") % {"agent": fact.scope.agent}

@@ -121,6 +121,7 @@ def _preview_facts(
         certain=certain[:MOST_SHOWN],
         more=len(certain[MOST_SHOWN:]),
         doubtful=[copy for copy in found if copy.key][:MOST_TICKED],
+        following=copies.following(preview)[:MOST_SHOWN],
         **context,
     )
 

@@ -13,6 +13,7 @@ from facts import tasks
 from facts.erasure import erase, legal_holds, search
 from facts.models import Search
 from sentences import copies, pairs
+from tests.conversations.talk import learn
 from tests.facts.test_erase import erase_fact, say, summarise
 from tests.leftovers import tables_holding
 from tests.restores import lost_to_a_restore
@@ -169,6 +170,44 @@ def test_a_person_can_spare_a_doubtful_passage_and_no_other(acme):
         portal.post("/portal/facts/erase", form | {"erase": keys["Ord"]})
         assert said(ana) == ["Buy a Biscuit tin."]
     assert said(ana) == ["Buy a Biscuit tin."]
+
+
+@pytest.mark.parametrize("is_spared", [False, True])
+def test_the_preview_promises_another_facts_turns_only_if_that_fact_goes(acme, is_spared):
+    acme.agent("sales")
+    ana, sales, portal = acme.token(), acme.token(agent="sales"), acme.portal()
+    fact = learn(ana, "I live in London.")[0]["fact"]["id"]
+    learn(sales, "I am based in London.", "A: Try the number 9 bus.")
+    page = portal.post("/portal/facts/erase", {"fact": fact}).context
+    [twin] = page["doubtful"]
+    assert "number 9" in page["following"][-1].text
+    assert [copy.text for copy in page["certain"] if "live in" in copy.text] == [
+        "I live in London."
+    ]
+    assert not any("number 9" in copy.text for copy in page["certain"])
+    form = {"fact": fact, "confirmed": "yes", "doubtful": twin.key}
+    portal.post("/portal/facts/erase", form | ({} if is_spared else {"erase": twin.key}))
+    assert bool(tables_holding("number 9")) == is_spared
+
+
+def test_a_waiting_copy_takes_the_turns_cited_for_it(acme):
+    acme.agent("sales")
+    ana, sales = acme.token(), acme.token(agent="sales")
+    say(sales, "c", "I live in London.")
+    ok(sales.post("/conversations/c/turns", {"role": "assistant", "text": "Try the number 9 bus."}))
+    acme.scope("team", agents={"sales": "writer"})
+    sales.propose(LONDON, scope="team", source=cite("c", 1))
+    erase_fact(acme, ana.store(LONDON))
+    assert tables_holding("number 9") == set()
+
+
+def test_a_fact_in_the_very_words_of_an_erased_sentence_goes_with_it(acme):
+    acme.agent("sales")
+    ana, sales = acme.token(), acme.token(agent="sales")
+    fact = learn(ana, "私は札幌に住んでいます。")[0]["fact"]["id"]
+    assert learn(sales, "札幌に住んでいるので冬は走れません。")[0]["outcome"] == "stored"
+    erase_fact(acme, fact)
+    assert tables_holding("札幌") == set()
 
 
 def test_a_managers_preview_shows_nobody_elses_words(acme):

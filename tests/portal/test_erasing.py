@@ -76,3 +76,10 @@ def test_only_a_private_conversation_keeps_nothing_afterwards(acme, agent, ana, 
     converse(agent, "chat", "One more thing.")
     assert acme.tenant.turns.count() == turns
     assert agent.texts() == [SPANISH]
+
+
+def test_going_back_to_the_preview_keeps_a_reviewer_in_their_portal(acme, agent, ana):
+    acme.scope("team", members={"ana": "manager"})
+    chosen = {"fact": agent.store(SPANISH)}
+    ana.post(at("erase-facts"), chosen | CONFIRMED)
+    assert ana.get(at("erase-facts"), chosen).url == at("home")
