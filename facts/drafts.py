@@ -53,6 +53,7 @@ class Draft:
     steps: tuple[str, ...] = ()
     pitfalls: tuple[str, ...] = ()
     said_at: datetime | None = None  # For imports, whose facts were said long ago.
+    is_from_download: bool = False  # Then `said_at` is when the person spoke, not a file's guess.
     past: Past | None = None
     consented: tuple[str, ...] = ()  # Categories that its person was asked about, and agreed to.
     credit: Columns | None = None  # Provenance, where the words are not the writer's own.

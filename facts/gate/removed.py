@@ -38,8 +38,9 @@ def reason(
     since = [like for removed_at, like in found if said_at and said_at <= removed_at]
     if Likeness.SAME in since:
         return Reason("erased")
-    # A file's later date may be only that of its export, so nothing but a turn shows a new saying.
-    in_doubt = since if cited.turn else [like for _removed_at, like in found]
+    # A later date in another product's file may be only that of its export.
+    is_dated = cited.turn or (said_at and reading.draft.is_from_download)
+    in_doubt = since if is_dated else [like for _removed_at, like in found]
     return Reason("erased", doubtful=True) if any(in_doubt) else None
 
 

@@ -21,7 +21,7 @@ from facts.models import Content, Fact, FactType, Origin
 from facts.reasons import Reason
 from imports import judging, saved_readings
 from imports.fields import Choice, Fields, Flag, Lines, Moment, PastMoment, Text
-from imports.kinds.entry import Entry
+from imports.kinds.entry import DownloadedForm, Entry
 from imports.outcomes import ALREADY_HERE, CHANGED_SINCE, IMPORTED_BEFORE, RowOutcome
 from oversight.models.imports import Import, RowResult
 from sentences.normalise import clean
@@ -109,6 +109,7 @@ class FactEntry(Entry):
             steps=tuple(wording["steps"]),
             pitfalls=tuple(wording["pitfalls"]),
             said_at=wording["said_at"],
+            is_from_download=issubclass(self.form, DownloadedForm),
         )
 
     def read(self, actor: Actor) -> None:
