@@ -34,6 +34,10 @@ def report(data: Path, app: App) -> None:
         print(f"  {group:38}{len(given):6}" + "".join(f"{figure:11.2f}" for figure in figures))
 
 
-def _recall(person: Person, query: str, history: list[Json]) -> set[str]:
-    found = person.post("/recall", query=query, history=history[-6:])
+def _recall(person: Person, query: str, history: list[Json] | list[list[str]]) -> set[str]:
+    messages = [  # Some sets write a message as a pair.
+        each if isinstance(each, dict) else {"role": each[0], "content": each[1]}
+        for each in history[-6:]
+    ]
+    found = person.post("/recall", query=query, history=messages)
     return {fact["id"] for fact in found["facts"]}
