@@ -144,7 +144,7 @@ def test_it_fails_when_a_part_of_the_key_is_broken(live_server, monkeypatch, par
 
 def test_a_server_that_recalls_nothing_does_not_pass(live_server, monkeypatch):
     monkeypatch.setattr(recall, "rank", lambda *asked: [])
-    monkeypatch.setattr(recall, "_in_full", lambda found: [])
+    monkeypatch.setattr(recall, "_everything", lambda *given: [])
     assert probed(live_server.url) == (2, {})
 
 
