@@ -49,6 +49,8 @@ MOST_TICKED = 500  # Django refuses a form of over a thousand fields.
 
 @door(Via.PORTAL, "GET", "POST")
 def facts(request: HttpRequest, actor: Actor) -> HttpResponseBase:
+    if not (request.POST or request.GET):  # By Back, which forgets what was selected.
+        return redirect("portal:home")
     chosen = selected(request, actor)
     if "confirmed" in request.POST:
         seen = editing.selection(request)

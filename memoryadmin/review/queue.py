@@ -80,6 +80,8 @@ def approve(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 @door(Via.REVIEW, "GET", "POST")
 def reject(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     """Rejecting erases a proposal's words, so it is confirmed first."""
+    if not (request.POST or request.GET):  # By Back, which forgets what was selected.
+        return _to_queue(request)
     chosen = forms.Selection(request.POST or request.GET)
     if not chosen.is_valid():
         return _nothing_chosen(request, chosen)

@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from accounts.actions import credentials, people
 from tests.pages.forms import button, buttons, notices
+from tests.review.conftest import Desk
 
 
 def hidden_fields(page):
@@ -137,3 +138,9 @@ def test_form_sent_after_the_session_ended_leads_through_sign_in_to_its_page(acm
     assert notices(page) == ["Your session had ended, so nothing was changed."]
     assert acme.staff("ada", admin=True).get(stop.action).url == "/t/acme/console/"
     assert acme.tenant.agents.get().stopped_at is None
+
+
+@pytest.mark.parametrize("view", ["review:reject", "portal:erase-facts"])
+def test_back_to_a_bulk_confirmation_opens_the_list_without_an_error(acme, view):
+    page = Desk(acme).rita.get(reverse(view), follow=True)
+    assert (page.resolver_match.url_name, notices(page)) == ("home", [])
