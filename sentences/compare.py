@@ -7,14 +7,16 @@ import numpy as np
 
 from sentences import language, pairs, particulars
 from sentences.models.loading import Models
-from sentences.sentence import TERM_HASH, Sentence, vectors
+from sentences.sentence import TERM_HASH, Sentence, unit, vectors
 
 # The pair model reads only the nearest few facts, and none that is plainly about something else.
 CANDIDATES = 3
 FAR = 0.3
 SHARED_WORDS_WEIGHT = 0.3
 # The mean chance, over both orders, from which a person is asked about a contradiction.
-CONTRADICTS = 0.5
+CONTRADICTS = 0.7
+# Outside English the pair model sees too many, so the two facts must also be this alike.
+ALIKE_OUTSIDE_ENGLISH = 0.65
 # A restatement is dropped, so each fact must clearly show the other.
 RESTATES = 0.8
 WORTH_REVERSING = 0.1
@@ -52,4 +54,11 @@ def relate(models: Models, new: str, known: str) -> Relation:
     if english and shows >= RESTATES and particulars.agree(new, known):
         return Relation.RESTATES
     contradicts = (forwards.contradicts + backwards.contradicts) / 2
-    return Relation.CONTRADICTS if contradicts + shows >= CONTRADICTS else Relation.UNRELATED
+    if contradicts + shows >= CONTRADICTS and (english or _are_alike(models, new, known)):
+        return Relation.CONTRADICTS
+    return Relation.UNRELATED
+
+
+def _are_alike(models: Models, *texts: str) -> bool:
+    one, other = (unit(models.recall.mean(models.vocabulary.ids(text))) for text in texts)
+    return bool(one @ other >= ALIKE_OUTSIDE_ENGLISH)

@@ -52,7 +52,10 @@ def new_on_copy(request: HttpRequest, actor: Actor, erasure_id: UUID) -> HttpRes
 
 @door(Via.COMPLIANCE, "GET", "POST")
 def release(request: HttpRequest, actor: Actor, hold_id: UUID) -> HttpResponseBase:
-    hold = members.one(legal_holds.holds(actor).filter(released_at=None), pk=hold_id)
+    hold = members.one(legal_holds.holds(actor), pk=hold_id)
+    if hold.released_at:
+        messages.info(request, _("That hold has already been released."))
+        return redirect("compliance:holds")
     form = forms.Reason(posted(request))
     if form.is_valid():
         with errors_on(form):

@@ -205,6 +205,7 @@ def test_a_second_matter_can_hold_the_copy_that_a_first_hold_keeps(acme, cleo):
     assert "too late" not in cleo.post("new-hold", user=EMAIL, reason="Matter 13").text
     cleo.post("release", first.pk, reason="Settled")
     assert tables_holding("Spanish") == {"facts_erasure"}
+    assert "already been released" in cleo.get("release", first.pk).text
 
 
 def test_a_second_matter_can_hold_the_copy_of_an_erased_scope(acme, cleo):
