@@ -255,6 +255,7 @@ FORMS = [
     Form("compliance:erase-memory", asked("erasure")),
     Form("compliance:new-hold", with_fact, WHY | {"user": "ana"}, repeats=True),
     Form("compliance:new-hold-for", compliance.ana, WHY, repeats=True),
+    Form("compliance:hold-copy", compliance.held_scope, WHY, repeats=True),
     Form("compliance:release", compliance.hold, WHY),
     Form("compliance:held-copy", compliance.held_erasure, WHY, reads=True),
     Form("compliance:new-export", repeats=True),
