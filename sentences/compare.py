@@ -15,8 +15,8 @@ FAR = 0.3
 SHARED_WORDS_WEIGHT = 0.3
 # The mean chance, over both orders, from which a person is asked about a contradiction.
 CONTRADICTS = 0.7
-# Outside English the pair model sees too many, so the two facts must also be this alike.
-ALIKE_OUTSIDE_ENGLISH = 0.65
+# Outside English the pair model is less sure, and the two facts must also be this alike.
+CONTRADICTS_OUTSIDE_ENGLISH, ALIKE_OUTSIDE_ENGLISH = 0.5, 0.65
 # A restatement is dropped, so each fact must clearly show the other.
 RESTATES = 0.8
 WORTH_REVERSING = 0.1
@@ -54,7 +54,8 @@ def relate(models: Models, new: str, known: str) -> Relation:
     if english and shows >= RESTATES and particulars.agree(new, known):
         return Relation.RESTATES
     contradicts = (forwards.contradicts + backwards.contradicts) / 2
-    if contradicts + shows >= CONTRADICTS and (english or _are_alike(models, new, known)):
+    enough = CONTRADICTS if english else CONTRADICTS_OUTSIDE_ENGLISH
+    if contradicts + shows >= enough and (english or _are_alike(models, new, known)):
         return Relation.CONTRADICTS
     return Relation.UNRELATED
 

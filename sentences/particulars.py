@@ -61,10 +61,13 @@ def _as_name(word: str) -> str:
 
 def _differ_in_a_small_word(one: str, other: str) -> bool:
     """Whether that or a tense is all that tells them apart, as with working at Slack or on it."""
-    differing = set(_WORD.findall(one.lower())) ^ set(_WORD.findall(other.lower()))
-    return terms(one) == terms(other) and any(
-        word in FUNCTION_WORDS or word.endswith("ed") for word in differing - _HARMLESS
-    )
+    ours, theirs = _WORD.findall(one.lower()), _WORD.findall(other.lower())
+    small = FUNCTION_WORDS.intersection(set(ours) ^ set(theirs)) - _HARMLESS
+    return terms(one) == terms(other) and (bool(small) or _is_past(ours) != _is_past(theirs))
+
+
+def _is_past(words: list[str]) -> bool:
+    return next((word for word in words if word not in _NOT_NAMES), "").endswith("ed")
 
 
 def _names(text: str) -> Iterator[str]:
