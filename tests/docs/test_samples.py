@@ -10,16 +10,13 @@ from tests.docs.model import FACT, SAID, ScriptedModel
 from tests.docs.samples import ROOT, Page, on_path, page, run
 from tests.servers import needs
 
-PAGES = [
-    "README.md",
-    "client/README.md",
-    *(
-        f"docs/{name}.md"
-        for name in ("quickstart", "learning", "client", "mcp", "frameworks", "privacy-api")
-    ),
-]
+GUIDES = (
+    *("quickstart", "concepts", "gate", "learning", "api", "client", "mcp", "frameworks"),
+    *("conversations", "webhooks", "privacy-api", "portal", "evaluate"),
+)
+PAGES = ["README.md", "client/README.md", *(f"docs/{name}.md" for name in GUIDES)]
 # These pages assume its agent. Any other must work in a new tenant.
-AFTER_THE_QUICK_START = ("docs/mcp.md", "docs/privacy-api.md")
+AFTER_THE_QUICK_START = ("docs/api.md", "docs/mcp.md", "docs/privacy-api.md")
 EXAMPLES = sorted((ROOT / "client/examples").glob("*.py"))
 
 
