@@ -1,24 +1,23 @@
-"""Writing to a tenant's chain: one transaction, one lock, and an event for every change."""
+"""Recording changes in a tenant's chain of events.
+
+    with chain.writing(actor):
+        agent.save()
+        chain.record(actor, Action.AGENT_CHANGED, target=agent.pk)
+
+The change and its event commit together, or neither does.
+"""
 
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol
 from uuid import UUID
 
-from django.db import transaction
-from django.db.models import QuerySet
-from django.utils import timezone
-
-from audit import journal
-from audit.hashing import event_hash
-from audit.models import Chain, Event, as_json
+from audit import journal, lock, recovery
+from audit.models import Event, as_json
 from audit.vocabulary import Action, Via
-from database import rows
-from database.prepared import prepared
 
 _CODE = re.compile(r"[a-z_.]{0,40}")
 
@@ -39,21 +38,17 @@ class Author(Protocol):
     def author_ids(self) -> AuthorIds: ...
 
 
-@dataclass
-class _Lock:
-    chain: Chain
-    entries: list[journal.Entry] = field(default_factory=list)
-    afterwards: list[Callable[[], None]] = field(default_factory=list)
-
-
-_held: ContextVar[_Lock | None] = ContextVar("held_chain", default=None)
-
-
 @contextmanager
 def writing(author: Author) -> Iterator[None]:
-    """One transaction that holds the tenant's chain. It may be nested."""
-    with _locked(author.author_ids.tenant):
-        yield
+    """Run the block in a transaction, as the tenant's only writer. Nested, it is a savepoint."""
+    tenant_id = author.author_ids.tenant
+    if outer := lock.held(tenant_id):
+        with outer.savepoint():
+            yield
+    else:
+        with lock.acquire(tenant_id) as held:
+            recovery.replay_journal(held)
+            yield
 
 
 def record(
@@ -70,139 +65,62 @@ def record(
     commitment: str = "",
     **details: Any,
 ) -> Event:
-    """Add an event. Details are ids, numbers, times and codes: the chain can never be erased."""
+    """Add an event. Raises ValueError if `reason` or a detail is free text.
+
+    Events can never be erased, so they hold only ids, numbers, times and codes.
+    """
     _require_codes([reason, details])
-    return _append(
-        author.author_ids,
-        Event(
-            action=action,
-            target=target,
-            subject=subject,
-            scope=scope,
-            version=version,
-            source=source,
-            expires_at=expires_at,
-            reason=reason,
-            commitment=commitment,
-            details=as_json(details),
-        ),
+    ids = author.author_ids
+    event = Event(
+        action=action,
+        via=ids.via,
+        person=ids.person,
+        agent=ids.agent,
+        credential=ids.credential,
+        target=target,
+        subject=subject,
+        scope=scope,
+        version=version,
+        source=source,
+        expires_at=expires_at,
+        reason=reason,
+        commitment=commitment,
+        details=as_json(details),
     )
+    return _lock_of(author).append(event)
 
 
 def outlive_restore(author: Author, action: str, **ids: Any) -> None:
-    """Journal a change by id, just before its transaction commits."""
-    _lock_of(author.author_ids.tenant).entries.append(as_json({"action": action, **ids}))
+    """Write this change to the journal too, so that it is made again after a restore.
+
+    The function that makes it again is registered with `journal.replays(action)`.
+    """
+    _lock_of(author).journal_entries.append(as_json({"action": action, **ids}))
 
 
 def after_unlocking(author: Author, work: Callable[[], None]) -> None:
     """Do slow work once the outermost `writing` has committed, before it returns."""
-    _lock_of(author.author_ids.tenant).afterwards.append(work)
+    _lock_of(author).afterwards.append(work)
 
 
 def warn_readers(author: Author) -> None:
-    """From now until this transaction ends, `catch_up` waits for it."""
-    chain = _lock_of(author.author_ids.tenant).chain
+    """Make the tenant's readers wait until this transaction ends.
+
+    It adds an empty line to the journal, so `recovery.catch_up` goes for the lock.
+    """
+    chain = _lock_of(author).chain
     journal.append(chain.pk, chain.journal_position, [])
 
 
 def is_held() -> bool:
     """Whether this thread is inside `writing`, for any tenant."""
-    return _held.get() is not None
+    return lock.current() is not None
 
 
-def is_behind(chain: Chain) -> bool:
-    return journal.size(chain.pk) > chain.journal_position
-
-
-def catch_up(chain: Chain) -> bool:
-    """Apply what the journal has and the database lacks. True if rows read before may be stale."""
-    if not is_behind(chain) or _holding(chain.pk):
-        return False
-    with _locked(chain.pk):
-        return True
-
-
-def catch_up_everywhere() -> None:
-    for chain in list(Chain.objects.all()):
-        catch_up(chain)
-
-
-@contextmanager
-def _locked(tenant_id: UUID) -> Iterator[None]:
-    if outer := _holding(tenant_id):
-        with _savepoint(outer):
-            yield
-        return
-    with transaction.atomic():
-        [chain] = _for_update(tenant_id)
-        before = (chain.length, chain.journal_position)
-        lock = _Lock(chain)
-        token = _held.set(lock)
-        try:
-            if is_behind(chain):
-                _replay(lock)
-            yield
-        finally:
-            _held.reset(token)
-        if lock.entries:
-            chain.journal_position = journal.append(tenant_id, chain.journal_position, lock.entries)
-        if (chain.length, chain.journal_position) != before:
-            rows.update(chain)
-    for work in lock.afterwards:
-        work()
-
-
-@prepared
-def _for_update(tenant_id: UUID) -> QuerySet[Chain]:
-    return Chain.objects.select_for_update().filter(pk=tenant_id)
-
-
-@contextmanager
-def _savepoint(lock: _Lock) -> Iterator[None]:
-    length, head, entries = lock.chain.length, lock.chain.head, len(lock.entries)
-    afterwards = len(lock.afterwards)
-    try:
-        with transaction.atomic():
-            yield
-    except BaseException:
-        lock.chain.length, lock.chain.head = length, head
-        del lock.entries[entries:], lock.afterwards[afterwards:]
-        raise
-
-
-def _replay(lock: _Lock) -> None:
-    chain = lock.chain
-    count = journal.replay(chain.pk, chain.journal_position)
-    lock.entries.clear()  # The journal has them already.
-    chain.journal_position = journal.size(chain.pk)
-    if count:
-        event = Event(action=Action.JOURNAL_REPLAYED, details={"entries": count})
-        _append(AuthorIds(chain.pk, Via.SYSTEM), event)
-    rows.update(chain)  # Now, for whatever reads the chain's row under this lock.
-
-
-def _append(author: AuthorIds, event: Event) -> Event:
-    event.chain = chain = _lock_of(author.tenant).chain
-    event.via = author.via
-    event.person, event.agent = author.person, author.agent
-    event.credential = author.credential
-    event.at = timezone.now()
-    event.sequence, event.previous = chain.length + 1, chain.head
-    event.hash = event_hash(event.body())
-    rows.insert(event)
-    chain.length, chain.head = event.sequence, event.hash
-    return event
-
-
-def _holding(tenant_id: UUID) -> _Lock | None:
-    lock = _held.get()
-    return lock if lock and lock.chain.pk == tenant_id else None
-
-
-def _lock_of(tenant_id: UUID) -> _Lock:
-    if (lock := _holding(tenant_id)) is None:
+def _lock_of(author: Author) -> lock.Lock:
+    if (held := lock.held(author.author_ids.tenant)) is None:
         raise RuntimeError("Changes are recorded inside `writing`.")
-    return lock
+    return held
 
 
 def _require_codes(value: Any) -> None:

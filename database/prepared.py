@@ -6,7 +6,7 @@ access stay in the ORM, written once.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from functools import lru_cache
 from itertools import count
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -18,6 +18,8 @@ from django.db.models.query import get_related_populators
 from django.db.models.signals import post_migrate
 from django.dispatch import receiver
 
+from database import stand_ins
+
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
 
@@ -27,8 +29,9 @@ _FIELDS: dict[type, Any] = {UUID: UUIDField(), datetime: DateTimeField()}
 class prepared(Generic[Arguments, Row]):
     """Decorates a function that builds a queryset from its positional arguments alone.
 
-    They may be None, strings, UUIDs, datetimes, model instances (of which only the key may be
-    used) or tuples of these. The function is called with stand-ins, once for each shape of them.
+    They may be None, strings, UUIDs, datetimes, model instances or tuples of these. The function
+    is called with stand-ins, once for each shape of the arguments. It may test whether one is
+    None or empty, and otherwise only pass it to the ORM: anything else raises TypeError.
     """
 
     def __init__(self, build: Callable[Arguments, QuerySet[Any, Row]]) -> None:
@@ -40,7 +43,9 @@ class prepared(Generic[Arguments, Row]):
 
     def raw(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> "RawRows":
         """The driver's own rows, for a caller that needs few of them in full."""
-        return statement_for(self.build, _shape(args)).run(args)
+        if kwargs:
+            raise TypeError(f"{self.build.__name__} takes its arguments by position.")
+        return statement_for(self.build, stand_ins.shape_of(args)).run(args)
 
 
 class RawRows(list[tuple[Any, ...]]):
@@ -67,7 +72,8 @@ class Statement:
     def run(self, arguments: Sequence[Any]) -> RawRows:
         connection: Any = connections[DEFAULT_DB_ALIAS]
         values = list(_values(arguments, connection))
-        with connection.preparing_cursor() as cursor:
+        is_postgresql = connection.vendor == "postgresql"
+        with connection.binary_cursor() if is_postgresql else connection.cursor() as cursor:
             cursor.execute(self.sql, [values[at] for at in self.positions])
             rows = RawRows(cursor.fetchall())
         rows.finish = self.finish
@@ -102,35 +108,14 @@ def _compile(
 
     The query's own constants are written into it, so that one plan serves every call.
     """
-    stand_ins = _stand_in(shape, numbers)
-    compiler = build(*stand_ins).query.get_compiler(DEFAULT_DB_ALIAS)
+    arguments = stand_ins.make(shape, numbers)
+    compiler = build(*arguments).query.get_compiler(DEFAULT_DB_ALIAS)
     sql, parameters = compiler.as_sql()
-    positions = {value: at for at, value in enumerate(_values(stand_ins, compiler.connection))}
+    positions = {value: at for at, value in enumerate(_values(arguments, compiler.connection))}
     quote = compiler.connection.schema_editor().quote_value
     filling = ("%s" if p in positions else quote(p).replace("%", "%%") for p in parameters)
     sql = sql.replace("%%", "%%%%") % tuple(filling)
     return compiler, sql, [positions[p] for p in parameters if p in positions]
-
-
-def _shape(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return tuple(map(_shape, value))
-    if value is None or isinstance(value, Model):
-        return value and type(value)
-    return next(kind for kind in (str, UUID, datetime) if isinstance(value, kind))
-
-
-def _stand_in(shape: Any, numbers: Iterator[int]) -> Any:
-    if isinstance(shape, tuple):
-        return tuple(_stand_in(item, numbers) for item in shape)
-    if shape is None:
-        return None
-    if shape is datetime:
-        return datetime(2000, 1, 1, tzinfo=UTC) + timedelta(seconds=next(numbers))
-    key = UUID(int=next(numbers))
-    if shape is UUID or shape is str:
-        return key if shape is UUID else f"stand-in {key}"
-    return shape.from_db(DEFAULT_DB_ALIAS, [shape._meta.pk.attname], [key])
 
 
 def _values(arguments: Sequence[Any], connection: Any) -> Iterator[Any]:
@@ -138,7 +123,7 @@ def _values(arguments: Sequence[Any], connection: Any) -> Iterator[Any]:
     for value in arguments:
         if isinstance(value, tuple):
             yield from _values(value, connection)
-        elif value is not None:
+        elif value:
             value = value.pk if isinstance(value, Model) else value
-            field = _FIELDS.get(datetime if isinstance(value, datetime) else type(value))
+            field = next((f for kind, f in _FIELDS.items() if isinstance(value, kind)), None)
             yield field.get_db_prep_value(value, connection) if field else value

@@ -2,7 +2,7 @@
 
 from celery import shared_task
 
-from audit import chain
+from audit import recovery
 from facts.erasure import compaction, encoding, search
 from facts.learning import extract
 from facts.upkeep import reindex, rescan, retention
@@ -10,7 +10,7 @@ from facts.upkeep import reindex, rescan, retention
 
 @shared_task(every=600)
 def keep_up() -> None:
-    chain.catch_up_everywhere()
+    recovery.catch_up_everywhere()
     now = retention.steady_now()
     retention.retire_expired(now)
     retention.erase_retired(now)

@@ -21,7 +21,7 @@ from accounts.actor import Actor
 from accounts.errors import Conflict
 from accounts.models import PERSONAL, Agent
 from accounts.modes import allowance
-from audit import chain, checkpoints
+from audit import chain, checkpoints, recovery
 from audit.signing import Keyring
 from audit.vocabulary import Action
 from database.prepared import prepared
@@ -110,7 +110,7 @@ def cancel(actor: Actor, import_id: UUID) -> None:
 
 def advance(batch: Import) -> bool:
     """Do the next slice of what is due, and say whether more is. Workers may do so side by side."""
-    chain.catch_up(batch.tenant.chain)
+    recovery.catch_up(batch.tenant.chain)
     fresh = Import.across_tenants.select_related("tenant").filter(pk=batch.pk).first()
     if fresh is None or fresh.due_at is None or fresh.due_at > timezone.now():
         return False

@@ -13,7 +13,7 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
-from audit import chain
+from audit import recovery
 from facts import reader
 from sentences.models.published import ModelUnavailable
 
@@ -34,7 +34,7 @@ def prepare_database() -> None:
                 call_command("migrate", interactive=False, verbosity=0)
             else:  # Permissions and triggers, in case the last migration was cut short of them.
                 emit_post_migrate_signal(verbosity=0, interactive=False, db=connection.alias)
-        chain.catch_up_everywhere()
+        recovery.catch_up_everywhere()
     except (DatabaseError, OSError) as error:
         raise CommandError(f"Cannot prepare the database or {settings.HOME}: {error}") from None
 

@@ -2,7 +2,7 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
-from audit import chain
+from audit import recovery
 
 
 @contextmanager
@@ -11,4 +11,4 @@ def lost_to_a_restore():
     with transaction.atomic():
         yield
         transaction.set_rollback(True)
-    chain.catch_up_everywhere()
+    recovery.catch_up_everywhere()

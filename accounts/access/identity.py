@@ -13,7 +13,7 @@ from accounts.actor import Actor
 from accounts.errors import Forbidden, Unauthenticated
 from accounts.models import Agent, Credential, CredentialKind, Pause, Person, Tenant, User
 from accounts.modes import Mode
-from audit import chain
+from audit import recovery
 from audit.vocabulary import Via
 from database.prepared import prepared
 
@@ -42,7 +42,7 @@ def people_of(login: User) -> list[Person]:
     """The people that a login acts through, one in each of its tenants."""
     people = login.people.filter(is_active=True).select_related("tenant__chain")
     found = list(people.order_by("tenant__name"))
-    if sum(chain.catch_up(person.tenant.chain) for person in found):
+    if sum(recovery.catch_up(person.tenant.chain) for person in found):
         return people_of(login)
     return found
 
@@ -124,7 +124,7 @@ def _credentials(id_or_digest: UUID | str, now: datetime) -> QuerySet[Credential
 
 def _load(which: UUID | str, *kinds: CredentialKind) -> Credential:
     credential = next(iter(_credentials(which, timezone.now())), None)
-    if credential and chain.catch_up(credential.tenant.chain):
+    if credential and recovery.catch_up(credential.tenant.chain):
         return _load(which, *kinds)
     if (
         credential is None

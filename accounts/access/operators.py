@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import Unauthenticated
 from accounts.models import Credential, OperatorKey
-from audit import chain
+from audit import chain, recovery
 from audit.models import Chain, Event
 from audit.vocabulary import Via
 
@@ -38,7 +38,7 @@ def authenticate(secret: str) -> Operator:
 
 def live_keys() -> QuerySet[OperatorKey]:
     for operators_chain in Chain.objects.filter(pk=OPERATORS_CHAIN):
-        chain.catch_up(operators_chain)
+        recovery.catch_up(operators_chain)
     return OperatorKey.objects.filter(revoked_at=None).order_by("created_at")
 
 

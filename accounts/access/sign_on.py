@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 from accounts.actor import Actor
 from accounts.errors import NotFound
 from accounts.models import Provider
-from audit import chain
+from audit import recovery
 
 
 def configured(actor: Actor) -> Provider | None:
@@ -17,7 +17,7 @@ def offered_by(slug: str) -> Provider | None:
     """For someone who has yet to sign in."""
     providers = Provider.across_tenants.select_related("tenant__chain")
     provider = providers.filter(tenant__slug=slug).first()
-    if provider and chain.catch_up(provider.tenant.chain):
+    if provider and recovery.catch_up(provider.tenant.chain):
         return offered_by(slug)
     return provider
 

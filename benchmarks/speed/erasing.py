@@ -26,7 +26,7 @@ from accounts.actions import people  # noqa: E402
 from accounts.actions.tenants import create_tenant  # noqa: E402
 from accounts.actor import Actor  # noqa: E402
 from accounts.models import Agent, User  # noqa: E402
-from audit import chain  # noqa: E402
+from audit import lock  # noqa: E402
 from audit.vocabulary import Via  # noqa: E402
 from conversations.models import Conversation, Turn  # noqa: E402
 from facts.actions.remember import remember  # noqa: E402
@@ -81,17 +81,17 @@ def fill() -> tuple[Actor, list[UUID]]:
 
 
 def report(actor: Actor, fact: UUID, label: str) -> None:
-    holds, lock = [], chain._locked
+    holds, acquire = [], lock.acquire
 
     @contextmanager
-    def timed_lock(tenant_id: UUID) -> Iterator[None]:
-        with lock(tenant_id):
+    def timed_lock(tenant_id: UUID) -> Iterator[lock.Lock]:
+        with acquire(tenant_id) as held:
             started = time.perf_counter(), time.process_time()
-            yield
+            yield held
             holds.append((time.perf_counter() - started[0], time.process_time() - started[1]))
 
     started = time.process_time()
-    with patch.object(chain, "_locked", timed_lock):
+    with patch.object(lock, "acquire", timed_lock):
         receipt = erase.erase_fact(actor, fact)
     cpu, (held, held_cpu) = time.process_time() - started, max(holds)
     print(

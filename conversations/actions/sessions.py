@@ -18,7 +18,6 @@ from conversations.actions import freshness, modes, withheld
 from conversations.models import Conversation, Learning, Turn, TurnRole
 from conversations.redaction import Redacted, RedactedState, require_plain_name
 from conversations.resends import Message
-from database import rows
 from sentences.confidence import Confides
 
 MAX_SUMMARY = 16_000
@@ -144,7 +143,7 @@ def _append(
     """Count the message, and keep it as a turn if the mode allows. The caller saves the row."""
     allowed, said = allowance(actor, row.mode), message.said
     row.turn_count += 1
-    rows.insert(resends.fingerprint(actor, row, row.turn_count, message))
+    resends.fingerprint(actor, row, row.turn_count, message).save(force_insert=True)
     if allowed.keeps or not row.name:
         row.active_at = timezone.now()
     if message.is_persons and actor.paused == Mode.PRIVATE:
@@ -170,7 +169,7 @@ def _append(
         learning=_learning(actor, message, learn=learn) if allowed.learns else "",
     )
     _schedule_work(actor, row, turn)
-    rows.insert(turn)  # Its conversation may be new: the key is checked at commit.
+    turn.save(force_insert=True)  # Its conversation may be new: the key is checked at commit.
     return turn
 
 

@@ -1,6 +1,9 @@
-"""PostgreSQL, with prepared statements, no endless lock wait and a pool that outlives a restart."""
+"""PostgreSQL, with no endless wait for a lock, and a pool that outlives a restart.
 
-from collections.abc import Sequence
+Nothing here lasts beyond a transaction: no SET, prepared statement or open cursor. A pooler in
+transaction mode may hand the server's connection to another client after each one.
+"""
+
 from typing import Any
 
 import psycopg
@@ -8,6 +11,8 @@ from django.db.backends.postgresql import base
 from django.db.backends.utils import CursorWrapper
 from psycopg.adapt import Buffer, Loader
 from psycopg.pq import Format
+
+LOCK_TIMEOUT = "20s"
 
 
 class _JsonbAsText(Loader):
@@ -20,20 +25,14 @@ class _JsonbAsText(Loader):
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    def preparing_cursor(self) -> CursorWrapper:
-        """For a statement that runs again and again. Planning a join costs more than running it."""
+    def binary_cursor(self) -> CursorWrapper:
+        """For reading many vectors, which would be twice as long as text."""
         self.ensure_connection()
-        cursor = psycopg.Cursor(self.connection)
+        with self.wrap_database_errors:
+            cursor = psycopg.Cursor(self.connection)
         cursor.format = Format.BINARY
+        cursor.adapters.register_loader("jsonb", _JsonbAsText)
         return self._prepare_cursor(cursor)  # type: ignore[attr-defined]
-
-    def write_unflushed(self, sql: str, values: Sequence[Any]) -> None:
-        with self.preparing_cursor() as cursor:
-            cursor.execute(f"{sql} RETURNING set_config('synchronous_commit', 'off', true)", values)
-
-    def get_connection_params(self) -> dict[str, Any]:
-        # Django's own cursors bind on the client, and so never prepare.
-        return super().get_connection_params() | {"prepare_threshold": 0}
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> psycopg.Connection[Any]:
         while True:
@@ -43,11 +42,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
             connection.close()
             self.pool.putconn(connection)
 
-    def _configure_connection(self, connection: psycopg.Connection[Any]) -> bool:
-        connection.adapters.register_loader("jsonb", _JsonbAsText)
-        connection.execute("SET lock_timeout = '20s'")
-        super()._configure_connection(connection)  # type: ignore[misc]
-        return True  # There is something to commit.
+    def _set_autocommit(self, autocommit: bool) -> None:
+        super()._set_autocommit(autocommit)  # type: ignore[misc]
+        if not autocommit:  # A transaction begins.
+            with self.wrap_database_errors:
+                self.connection.execute(f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT}'")
 
 
 def _was_hung_up(connection: psycopg.Connection[Any]) -> bool:

@@ -7,13 +7,11 @@ import fcntl
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from typing import Any
 
 from django.db.backends.sqlite3 import base
-from django.db.backends.utils import CursorWrapper
 
 from database.fair_semaphore import FairSemaphore
 
@@ -24,49 +22,15 @@ _writers = FairSemaphore(1)
 _idle: defaultdict[str, list[sqlite3.Connection]] = defaultdict(list)
 
 
-class _Connection(sqlite3.Connection):
-    synchronous = ""
-
-    def flush_commits(self, flushes: bool) -> None:
-        if self.synchronous != (wanted := "FULL" if flushes else "NORMAL"):
-            self.execute(f"PRAGMA synchronous={wanted}")
-            self.synchronous = wanted
-
-
-class _PreparingCursor(base.SQLiteCursorWrapper):
-    """The driver keeps statements prepared. Django would still rewrite their placeholders."""
-
-    def convert_query(self, query: str, **options: Any) -> str:
-        return _with_question_marks(query)
-
-
-@lru_cache(maxsize=512)
-def _with_question_marks(sql: str) -> str:
-    return base.FORMAT_QMARK_REGEX.sub("?", sql).replace("%%", "%")
-
-
 class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._is_writing = False
-        self._flushes = True
         self.execute_wrappers.append(self._queue_lone_write)
-
-    def preparing_cursor(self) -> CursorWrapper:
-        self.ensure_connection()
-        return self._prepare_cursor(_PreparingCursor(self.connection))  # type: ignore[attr-defined]
-
-    def write_unflushed(self, sql: str, values: Sequence[Any]) -> None:
-        self._flushes = False
-        try:
-            with self.preparing_cursor() as cursor:
-                cursor.execute(sql, values)
-        finally:
-            self._flushes = True
 
     def get_connection_params(self) -> dict[str, Any]:
         # The ORM converts the values that it uses. The driver would convert every one.
-        return super().get_connection_params() | {"factory": _Connection, "detect_types": 0}
+        return super().get_connection_params() | {"detect_types": 0}
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> sqlite3.Connection:
         try:
@@ -132,7 +96,6 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def _start_writing(self) -> None:
         with self.wrap_database_errors:
-            self.connection.flush_commits(self._flushes)
             if not _writers.enter(timeout=self.settings_dict["OPTIONS"]["timeout"]):
                 busy = sqlite3.OperationalError("database is locked")
                 busy.sqlite_errorname = "SQLITE_BUSY"

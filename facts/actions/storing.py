@@ -8,7 +8,6 @@ from django.utils import timezone
 from accounts.actor import Actor
 from audit import chain
 from audit.vocabulary import Action
-from database import rows
 from facts.actions import imported_history, versions
 from facts.drafts import Draft
 from facts.erasure import citations
@@ -102,10 +101,8 @@ def _index(verdict: Verdict, fact: Fact, *, is_reworded: bool) -> None:
     index = verdict.reading.index_for(fact)
     if not is_reworded:  # It keeps its record, less the streaks that would retire it again.
         index.save(update_fields=["model", "sentence", "unused", "failures_in_a_row"])
-    elif verdict.target:
-        index.save()
     else:
-        rows.insert(index)
+        index.save(force_insert=not verdict.target)
 
 
 def _close_same_proposals(actor: Actor, fact: Fact, candidate: Fact) -> None:

@@ -12,9 +12,8 @@ from django.utils import timezone
 from accounts.access import identity
 from accounts.actor import Actor
 from accounts.models import PERSONAL, Agent
-from audit import chain
+from audit import recovery
 from conversations.access import allowance_in, said_before
-from database import rows
 from facts.models import FactType, Origin, Recall
 from facts.reader import reader
 from facts.recall import prompt
@@ -161,14 +160,14 @@ def record(actor: Actor, question: Question, found: Recollection) -> Recollectio
         items=[_traced(choice) for choice in found.choices],
         why_empty=found.why_empty,
     )
-    rows.insert_unflushed(row)
+    row.save(force_insert=True)
     return replace(found, id=row.pk)
 
 
 def withdraw_if_erased(actor: Actor, recorded: Recollection) -> bool:
     """Whether an erasure took one of these facts too late to have seen their record."""
     given = {choice.item.id for choice in recorded.choices}
-    if not (given and chain.catch_up(actor.tenant.chain)):
+    if not (given and recovery.catch_up(actor.tenant.chain)):
         return False
     if actor.tenant.facts.filter(pk__in=given).count() == len(given):
         return False

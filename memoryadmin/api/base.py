@@ -2,9 +2,7 @@
 
 import hashlib
 import json
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any, TypeVar
 
@@ -29,8 +27,6 @@ Result = TypeVar("Result")
 Shape = type[serializers.Serializer[Any]]
 
 MAX_PATH_NAME = 200
-
-_spare: defaultdict[Shape, list[Any]] = defaultdict(list)
 
 
 class PageQuery(Query):
@@ -78,10 +74,8 @@ class ApiView(APIView):
         return _validated(shape, self.request.data)
 
     def show(self, shape: Shape, value: Any, *, many: bool = False) -> Any:
-        with _borrowed(shape) as serializer:
-            serializer.context.update(actor=self.actor, request=self.request)
-            show = serializer.to_representation
-            return [show(item) for item in value] if many else show(value)
+        show = shape(context={"actor": self.actor, "request": self.request}).to_representation
+        return [show(item) for item in value] if many else show(value)
 
     def page(
         self,
@@ -178,22 +172,7 @@ class SettingsView(AppView):
 
 
 def _validated(shape: type[Strict], data: Any) -> dict[str, Any]:
-    with _borrowed(shape) as serializer:
-        return serializer.run_validation(data)
-
-
-@contextmanager
-def _borrowed(shape: Shape) -> Iterator[Any]:
-    """A serializer copies all its fields when it is made, which costs more than using it."""
-    try:
-        serializer = _spare[shape].pop()
-    except IndexError:
-        serializer = shape(context={})
-    try:
-        yield serializer
-    finally:
-        serializer.context.clear()
-        _spare[shape].append(serializer)
+    return shape().run_validation(data)
 
 
 def _digest(data: Mapping[str, Any]) -> str:

@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from accounts.actor import Actor
 from accounts.models import Person, Scope, Tenant
-from audit import chain
+from audit import recovery
 from audit.vocabulary import Via
 from facts.models import Proposal
 from facts.review import digests, queue, reviewers
@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 
 def send_due() -> None:
-    chain.catch_up_everywhere()
+    recovery.catch_up_everywhere()
     waiting = Proposal.across_tenants.filter(Proposal.waiting(), scope__person=None)
     for tenant in Tenant.objects.filter(pk__in=waiting.values("tenant")):
         system = Actor.system(tenant)

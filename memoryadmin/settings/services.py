@@ -19,10 +19,11 @@ if _database.get("ENGINE", "").endswith("sqlite3"):
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON; PRAGMA synchronous=FULL",
     }
 elif _database.get("ENGINE", "").endswith("postgresql"):
     _database["ENGINE"] = "database.postgresql"
+    _database["DISABLE_SERVER_SIDE_CURSORS"] = True  # A pooler would lose them.
     _database["OPTIONS"] = {
         "connect_timeout": 5,
         **_database.get("OPTIONS", {}),

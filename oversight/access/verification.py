@@ -12,7 +12,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 
 from accounts.actor import Actor
 from accounts.models import Tenant
-from audit import chain, checkpoints
+from audit import checkpoints, recovery
 from audit.hashing import GENESIS, commitment
 from audit.models import Chain, Event
 from audit.proof import Report, check_events
@@ -49,7 +49,7 @@ def verify(tenant_id: UUID, keys: Keyring, elsewhere: Sequence[Statement] = ()) 
     _check_facts(tenant_id, events, report)
     _check_versions(tenant_id, events, report)
     _check_none_is_missing(tenant_id, events, report)
-    if row.length and chain.is_behind(row):
+    if row.length and recovery.is_behind(row):
         report.notes.append("The database is behind the journal. It catches up before it serves.")
     return report
 

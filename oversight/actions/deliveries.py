@@ -11,7 +11,7 @@ from standardwebhooks import Webhook as Signer
 
 from accounts import encryption, outbound
 from accounts.actor import Actor
-from audit import chain
+from audit import recovery
 from audit.models import Event
 from oversight.access import feed
 from oversight.models import Webhook
@@ -40,7 +40,7 @@ def _take_turn(webhook_id: UUID) -> None:
         return
     leased = row.filter(due_at=lease)  # Empty once the webhook is removed or taken over.
     webhook = leased.select_related("tenant__chain").first()
-    if webhook is None or chain.catch_up(webhook.tenant.chain):
+    if webhook is None or recovery.catch_up(webhook.tenant.chain):
         leased.update(due_at=timezone.now())
         return
     last = webhook.tenant.chain.length

@@ -23,7 +23,7 @@ def test_chain_holds_after_an_erasure(acme):
 
 def test_change_and_event_stand_or_fall_together(acme, monkeypatch):
     ana = acme.token()
-    monkeypatch.setattr(chain, "event_hash", lambda body: 1 / 0)
+    monkeypatch.setattr("audit.lock.event_hash", lambda body: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         ana.store(SPANISH)
     assert tables_holding("Spanish") == set()

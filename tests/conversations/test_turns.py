@@ -6,7 +6,7 @@ from django.utils import timezone
 from accounts.actions import pauses
 from accounts.errors import NotFound
 from accounts.modes import Mode
-from audit import chain
+from audit import recovery
 from audit.models import Chain
 from conversations import access
 from conversations.actions.modes import make_private
@@ -147,7 +147,7 @@ def test_private_outlives_a_restore_from_before_the_conversation(acme):
     make_private(acme.actor("ana"), ana.actor.private_id("c"))
     Conversation.across_tenants.all().delete()
     Chain.objects.update(journal_position=0)
-    chain.catch_up_everywhere()
+    recovery.catch_up_everywhere()
     assert not say(ana, "After")["kept"]
     assert ana.put("/conversations/c", {"mode": "normal"}).status_code == 403
 

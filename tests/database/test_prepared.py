@@ -45,3 +45,40 @@ def test_values_read_as_the_orm_reads_them(acme):
         return tenant.credentials.order_by("created_at").values_list(*columns)
 
     assert prepared(credentials)(acme.tenant) == list(credentials(acme.tenant))
+
+
+MISUSES = {
+    "a string's method": lambda people, name, now: people.filter(external_id=name.strip()),
+    "a branch on a string": lambda people, name, now: people.all() if name == "ana" else people,
+    "a string's length": lambda people, name, now: people.all()[: len(name)],
+    "a longer string": lambda people, name, now: people.filter(external_id=f"{name}!"),
+    "a time's day": lambda people, name, now: people.filter(created_at__date=now.date()),
+    "a rounded time": lambda people, name, now: people.filter(
+        created_at=now.replace(microsecond=0)
+    ),
+    "a branch on a time": lambda people, name, now: people.all()[: int(now < timezone.now())],
+    "a model's field": lambda people, name, now: people.filter(external_id=people.instance.slug),
+}
+
+
+@pytest.mark.parametrize("misuse", MISUSES.values(), ids=MISUSES)
+def test_anything_but_passing_an_argument_on_is_refused(acme, misuse):
+    query = prepared(lambda tenant, name, now: misuse(tenant.people, name, now).all())
+    with pytest.raises(TypeError, match="argument"):
+        query(acme.tenant, "ana", timezone.now())
+
+
+def test_an_argument_given_by_name_is_refused(acme):
+    with pytest.raises(TypeError, match="by position"):
+        people_named(acme.tenant, names=("ana",))
+
+
+def test_an_empty_string_takes_its_own_branch(acme):
+    ana, ben = acme.person("ana"), acme.person("ben")
+
+    @prepared
+    def named_or_all(tenant, name):
+        return tenant.people.filter(external_id=name) if name else tenant.people.all()
+
+    assert named_or_all(acme.tenant, "ben") == [ben]
+    assert {ana, ben} <= set(named_or_all(acme.tenant, ""))

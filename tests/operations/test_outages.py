@@ -38,7 +38,7 @@ def test_a_lock_that_does_not_come_free_is_a_503(acme, client, monkeypatch):
     if connection.vendor == "sqlite":
         monkeypatch.setitem(connection.settings_dict["OPTIONS"], "timeout", 0.1)
     else:
-        connection.cursor().execute("SET lock_timeout = 100")
+        monkeypatch.setattr("database.postgresql.base.LOCK_TIMEOUT", "100ms")
     client.raise_request_exception = False
     call = {
         "content_type": "application/json",
@@ -49,8 +49,6 @@ def test_a_lock_that_does_not_come_free_is_a_503(acme, client, monkeypatch):
     assert (response.status_code, response["Retry-After"]) == (503, "5")
     assert response["Content-Type"] == "application/problem+json"
     assert client.put("/api/v1/agents/sales", {"memory": True}, **call).status_code == 201
-    if connection.vendor == "postgresql":
-        connection.cursor().execute("SET lock_timeout = '20s'")
 
 
 def test_an_erasure_that_cannot_be_journalled_is_a_503_and_not_half_done(acme, client, monkeypatch):

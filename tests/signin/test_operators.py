@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from accounts.access.operators import history
 from accounts.models import OperatorKey, Tenant, User
-from audit import chain
+from audit import recovery
 from audit.vocabulary import Action, Via
 from memoryadmin.admin import site
 from tests.signin.steps import (
@@ -139,7 +139,7 @@ def test_login_stays_off_after_a_restore(operator, acme):
     client, _ = join(acme)
     with lost_in_a_restore():
         act(operator, "switch_off")
-    chain.catch_up_everywhere()
+    recovery.catch_up_everywhere()
     assert console_of(client) is None
     assert not User.objects.get(email=EMAIL).is_active
 

@@ -10,7 +10,7 @@ from django.core.management import BaseCommand, CommandError
 from accounts.access import members, scopes
 from accounts.actor import Actor
 from accounts.errors import Conflict, Problem
-from audit import chain
+from audit import recovery
 from memoryadmin.management.data import tenant_named
 from oversight.access import history, subjects
 from oversight.actions import exports
@@ -39,7 +39,7 @@ class Command(BaseCommand):
 
     def handle(self, *, slug: str, file: Path, reason: str | None, **options: Any) -> None:
         actor = Actor.operator(tenant_named(slug))
-        chain.catch_up(actor.tenant.chain)
+        recovery.catch_up(actor.tenant.chain)
         try:
             filters = _filters(actor, options)
             file.touch(mode=0o600, exist_ok=False)
