@@ -1,5 +1,6 @@
 import os
 import shutil
+from functools import lru_cache
 from pathlib import Path
 
 import pytest
@@ -8,17 +9,21 @@ from django.test import TransactionTestCase
 
 from audit import triggers
 from facts.reader import fetch_model
+from sentences.models.network import Network
 from tests.servers import Server, needs
 from tests.world import World
 
-SLOW = (  # They start many servers, or try many generated inputs.
+SLOW = (  # They start servers, or try many generated inputs.
     "tests/api/test_schema.py",
+    "tests/demo/",
     "tests/docs/test_install.py",
     "tests/facts/test_promises.py",
     "tests/faults/",
     "tests/operations/test_serve.py",
     "tests/oversight/test_backup.py",
+    "tests/signin/test_served.py",
     "tests/test_journey.py",
+    "tests/upgrades/",
 )
 
 
@@ -34,7 +39,7 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker("browser")
         if "server" in item.fixturenames and not item.get_closest_marker("postgres"):
             item.add_marker("sqlite")
-        if {"browser", "live_server"} & set(item.fixturenames) or _is_slow(item):
+        if {"browser", "live_server", "server"} & set(item.fixturenames) or _is_slow(item):
             item.add_marker("slow")
     other = "sqlite" if os.environ.get("TEST_DATABASE_URL") else "postgres"
     config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(other)])
@@ -42,8 +47,14 @@ def pytest_collection_modifyitems(config, items):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _model():
+def _models():
+    """The real models. Tests repeat a few sentences, so each answer is worked out once."""
     fetch_model()
+    states = Network._states
+    remembered = lru_cache(maxsize=2000)(states)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Network, "_states", lambda network, ids: remembered(network, tuple(ids)))
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

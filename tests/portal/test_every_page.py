@@ -19,12 +19,13 @@ def query_counts(client, tour):
     return counts
 
 
-def test_ten_times_the_rows_take_the_same_queries(acme, ana):
+def test_ten_times_the_rows_take_no_more_queries(acme, ana):
     tour = Tour(acme)
     few = query_counts(ana, tour)
     for _ in range(9):
         tour.grow()
-    assert query_counts(ana, tour) == few
+    # An erasure's preview takes fewer once it leaves its search to the background.
+    assert {name: n for name, n in query_counts(ana, tour).items() if n > few[name]} == {}
 
 
 def test_users_text_stays_text(acme, ana):
