@@ -91,9 +91,7 @@ def assemble(actor: Actor, brief: Brief) -> Context:
     session = sessions.read(actor, question.conversation)
     conversation = session.conversation if session.is_kept else Conversation()
     allowed = access.allowance_in(actor, question.conversation)
-    found = (
-        recall.choose(actor, question) if allowed.recalls else Recollection(None, (), allowed.limit)
-    )
+    found = recall.choose(actor, question, allowed)
 
     orders = _fit_memory([c for c in found.choices if c.why == Why.STANDING_ORDER], room)
     summary = room.fit(window.summary_block(conversation.summary))

@@ -12,6 +12,7 @@ from django.utils import timezone
 from accounts.access import identity
 from accounts.actor import Actor
 from accounts.models import PERSONAL, Agent
+from accounts.modes import Allowance
 from audit import recovery
 from conversations.access import allowance_in, said_before
 from facts.models import FactType, Origin, Recall
@@ -110,13 +111,15 @@ class Recollection:
 def recall(actor: Actor, question: Question) -> Recollection:
     actor.require_agent()
     allowed = allowance_in(actor, question.conversation)
-    found = choose(actor, question) if allowed.recalls else Recollection(None, (), allowed.limit)
+    found = choose(actor, question, allowed)
     found = record(actor, question, found) if allowed.keeps else found
     return recall(identity.current(actor), question) if withdraw_if_erased(actor, found) else found
 
 
-def choose(actor: Actor, question: Question) -> Recollection:
-    """What a recall would return. The caller has checked that the actor may recall."""
+def choose(actor: Actor, question: Question, allowed: Allowance) -> Recollection:
+    """What a recall would return: nothing, and why, unless the actor may recall now."""
+    if not allowed.recalls:
+        return Recollection(None, (), allowed.limit)
     named = (*actor.projects, *question.scopes)
     found = Candidates(actor, named)
     budget, unchosen = question.token_budget, 0
