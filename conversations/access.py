@@ -18,7 +18,7 @@ from sentences.secrets import REDACTED, redact
 
 _SEARCHABLE = (Mode.NORMAL, Mode.READ_ONLY)
 # For this long after a pause, an agent may still be writing down what it heard in it.
-_CATCHING_UP = timedelta(days=1)
+CATCHING_UP = timedelta(days=1)
 
 
 def conversations(actor: Actor) -> QuerySet[Conversation]:
@@ -73,15 +73,19 @@ def said_off_record(actor: Actor, *, since: datetime | None) -> list[Turn]:
     return _off_record(actor.person, actor.require_agent(), since or kept_since(actor))
 
 
-def last_spoke_in_a_private_pause(actor: Actor) -> bool:
-    """Such a turn is not kept, so nothing can be compared with it."""
+def said_since_private_pause(actor: Actor) -> list[Turn] | None:
+    """The person's open turns since they last spoke in a private pause, the latest first.
+
+    None if they have not done so lately.
+    """
     if actor.person is None:
-        return False
-    paused = _paused_at(actor.person, actor.require_agent(), timezone.now() - _CATCHING_UP)
+        return None
+    paused = _paused_at(actor.person, actor.require_agent(), timezone.now() - CATCHING_UP)
     if not paused:
-        return False
-    said = _turns(actor, conversations(actor)).filter(role=TurnRole.USER)
-    return not said.filter(created_at__gt=max(at for (at,) in paused)).exists()
+        return None
+    said = _turns(actor, conversations(actor)).filter(role=TurnRole.USER, is_off_record=False)
+    later = said.filter(created_at__gt=max(at for (at,) in paused))
+    return list(later.order_by("-created_at")[:200])
 
 
 def kept_since(actor: Actor) -> datetime:

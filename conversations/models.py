@@ -99,6 +99,13 @@ class Turn(TenantOwned):
         ]
 
 
+class Withheld(models.TextChoices):
+    """Why nothing may be learned from a message again."""
+
+    PAUSED = "paused"
+    REMOVED = "removed"  # It was erased, or its fact was stopped or rejected.
+
+
 class Fingerprint(TenantOwned):
     """A keyed hash of a posted message, by which it is known if it is sent again.
 
@@ -113,6 +120,7 @@ class Fingerprint(TenantOwned):
     number = models.PositiveIntegerField(help_text="Its turn's.")
     is_persons = models.BooleanField()
     digest = models.BigIntegerField(db_index=True)
+    withheld = models.CharField(max_length=10, choices=Withheld, blank=True)
 
     class Meta:
         default_related_name = "fingerprints"

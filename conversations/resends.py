@@ -11,16 +11,19 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from accounts.actor import Actor
 from accounts.models import Tenant
-from accounts.modes import Mode
-from conversations.models import Conversation, Fingerprint, TurnRole
+from accounts.modes import Mode, allowance
+from conversations.access import CATCHING_UP
+from conversations.models import Conversation, Fingerprint, TurnRole, Withheld
 from conversations.redaction import Redacted
 from database.prepared import prepared
 
 MAX_MESSAGES = 1000  # In one request. As many of a conversation's latest are compared with them.
 SHORT_TOKENS = 4  # Up to this length, a message is likely to be said again word for word.
+STOCK_TOKENS = 12  # Up to this length, a reply is likely to be given again word for word.
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,8 @@ def sort_out(actor: Actor, row: Conversation, messages: Sequence[Message]) -> So
         and row.turns.filter(number=posted[last_posted].number, mode=Mode.NORMAL).exists()
     )
     elsewhere = request.carried_over(actor, after=last_sent)
+    if allowance(actor, row.mode).learns:
+        elsewhere |= request.withheld_elsewhere(actor, row)
     new = []
     for at, message in enumerate(messages[last_sent + 1 :], last_sent + 1):
         if message.is_persons:
@@ -80,7 +85,7 @@ def sort_out(actor: Actor, row: Conversation, messages: Sequence[Message]) -> So
 
 class _Request:
     def __init__(self, messages: Sequence[Message], digests: Sequence[int]) -> None:
-        self.digests = digests
+        self.messages, self.digests = messages, digests
         self.persons = [at for at, message in enumerate(messages) if message.is_persons]
         self.short = {at for at in self.persons if messages[at].said.tokens <= SHORT_TOKENS}
 
@@ -111,6 +116,38 @@ class _Request:
             if self.digests[at] in seen and (at not in self.short or earlier in found):
                 found.add(at)
         return found
+
+    def withheld_elsewhere(self, actor: Actor, row: Conversation) -> set[int]:
+        """The person's messages that were said in a pause, or removed, under another id."""
+        known, found = actor.tenant.fingerprints, set()
+        theirs = known.filter(digest__in=[self.digests[at] for at in self.persons])
+        for first in theirs.exclude(withheld="").exclude(conversation_key=row.pk):
+            around = known.filter(
+                conversation_key=first.conversation_key,
+                number__in=(first.number - 1, first.number + 1),
+                is_persons=False,
+            )
+            beside = {each.number - first.number: each.digest for each in around}
+            same_words = (at for at in self.persons if self.digests[at] == first.digest)
+            found.update(at for at in same_words if self._repeats(at, first, beside))
+        return found
+
+    def _repeats(self, at: int, first: Fingerprint, beside: dict[int, int]) -> bool:
+        """Whether it is `first` sent again, and not the person saying it again.
+
+        `beside` has the digests of the question before `first`, at -1, and of its reply, at 1.
+        """
+        is_paused = first.withheld == Withheld.PAUSED
+        is_fresh = first.created_at > timezone.now() - CATCHING_UP
+        is_telling = at not in self.short or (at > 0 and self.digests[at - 1] == beside.get(-1))
+        if 1 not in beside or at + 1 in (
+            *self.persons,
+            len(self.digests),
+        ):  # No replies to compare.
+            return is_paused and is_fresh and is_telling
+        is_stock = self.messages[at + 1].said.tokens <= STOCK_TOKENS
+        is_same_reply = self.digests[at + 1] == beside[1]
+        return is_same_reply and (not is_stock or (is_paused and (is_fresh or is_telling)))
 
     def _is_same(self, here: int, there: int, posted: Sequence[_Posted]) -> bool:
         """Whether two messages with the same words are one."""

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from accounts.errors import Unavailable
 from facts.unlocked import slow
-from sentences import compare, evidence, judge, particulars
+from sentences import compare, evidence, judge, particulars, telling
 from sentences.compare import Relation
 from sentences.concerns import Finding
 from sentences.evidence import Support
@@ -58,6 +58,10 @@ class Reader:
     @slow
     def support(self, turn: str, fact: str, asked: str) -> Support:
         return evidence.support(self.models, turn, fact, asked) if self.models else Support.UNKNOWN
+
+    @slow
+    def near_words(self, text: str) -> frozenset[str]:
+        return telling.near_words(self.models, text) if self.models else frozenset()
 
     def relations(self, new: Sentence, known: Sequence[Sentence]) -> list[Relation]:
         """How the new fact stands to each known one."""

@@ -104,7 +104,7 @@ _CONSENT = {
         "The person asked that this not be remembered.", _("It was said in confidence.")
     ),
     "since_pause": Explanation(
-        "The person has not spoken since a pause, so this may come from it. Cite their turn.",
+        "This may come from a pause: no turn since then shows it. Cite the person's turn.",
         _("It may come from a time when memory was paused."),
     ),
     "erased": Explanation(

@@ -4,6 +4,7 @@ Cheap measures put the passages in order of likeness. The pair model then reads 
 it has gone a good way without a clear find.
 """
 
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import IntEnum
@@ -18,14 +19,21 @@ from sentences.models.weights import Floats
 from sentences.passages import sentences_of
 from sentences.sentence import Sentence, unit, vectors
 
-# Chosen on the held-back examples. The model for other languages is the less sure of a copy.
-CLEAR, LIKELY, DOUBTFUL, DOUBTFUL_ABROAD = 0.97, 0.85, 0.7, 0.2
+# These were chosen on tests/sentences/copies.txt and the held-back training examples.
+CLEAR, LIKELY = 0.97, 0.85  # By the pair model alone.
+HOPELESS = 0.01
+# The log odds that a passage is a copy, as a weighted sum: of the pair model's log odds, those of
+# the other pair model, the cosine of the passage and the fact, and one. Outside English the pair
+# model often takes one statement about a person for another, and the cosine counts for more.
+WEIGHTS, WEIGHTS_ABROAD = (0.74, 0.25, 4.4, -2.58), (0.65, 0.37, 9.7, -7.34)
+DOUBTFUL_FROM = -0.4
 MISSES_IN_A_ROW = 100
 # Of the passages with the most alike words, this many are given a vector if they came with none.
-MOST_ENCODED = 200
+MOST_ENCODED = 100
+WORDS_WEIGHT = 0.5  # In the order of reading, beside the meaning.
 # A passage that still has none is taken to be a little less like the fact than its words are.
 UNENCODED_WEIGHT = 0.7
-PERSONAL_BONUS = 0.5
+PERSONAL_BONUS = 0.75
 VECTORS_PER_TEXT = 4
 
 # A passage that is about its speaker or listener usually says so.
@@ -85,29 +93,43 @@ class Haystack:
         for passage in self._likeliest_first(fact):
             before_reading()
             english = is_english and language.is_english(self._models, passage.text)
-            chance = pairs.ask(self._models, "".join(passage), fact, english=english).shows
-            misses = 0 if chance >= CLEAR else misses + 1
-            if chance >= LIKELY:
-                yield passage, Certainty.CLEAR if chance >= CLEAR else Certainty.LIKELY
-            elif chance >= (DOUBTFUL if english else DOUBTFUL_ABROAD):
-                yield passage, Certainty.DOUBTFUL
+            certainty = self._certainty(passage, fact, english=english)
+            if certainty:
+                yield passage, certainty
+            misses = 0 if certainty == Certainty.CLEAR else misses + 1
             if misses == MISSES_IN_A_ROW:
                 return
+
+    def _certainty(self, passage: Passage, fact: str, *, english: bool) -> Certainty | None:
+        text = "".join(passage)
+        chance = pairs.ask(self._models, text, fact, english=english).shows
+        if chance < HOPELESS:
+            return None
+        second_opinion = pairs.ask(self._models, text, fact, english=not english).shows
+        ours, its = unit(_halves(self._vectors([passage.text, fact]))[:, 0])
+        signs = (_log_odds(chance), _log_odds(second_opinion), ours @ its, 1)
+        if np.dot(WEIGHTS if english else WEIGHTS_ABROAD, signs) < DOUBTFUL_FROM:
+            return None
+        if chance < LIKELY:
+            return Certainty.DOUBTFUL
+        return Certainty.CLEAR if chance >= CLEAR else Certainty.LIKELY
 
     def _likeliest_first(self, fact: str) -> Sequence[Passage]:
         if len(self._passages) <= MISSES_IN_A_ROW:
             return self._passages
         by_words = _standardised(self._word_likeness(fact)) + PERSONAL_BONUS * self._is_personal
         texts = [passage.text for passage in self._passages]
-        for text in {texts[at] for at in np.argsort(-by_words)[:MOST_ENCODED]} - set(self._encoded):
-            self._encoded[text] = Sentence.read(text, self._models).packed_vector
-
-        having = [at for at, text in enumerate(texts) if text in self._encoded]
-        read = [Sentence(texts[at], b"", self._encoded[texts[at]]) for at in having]
+        most_alike = set(np.argsort(-by_words)[:MOST_ENCODED].tolist())
+        having = [at for at, text in enumerate(texts) if text in self._encoded or at in most_alike]
+        cosines = _cosines(self._vectors([texts[at] for at in having]), self._vectors([fact]))
         by_meaning = UNENCODED_WEIGHT * by_words
-        cosines = vectors(read) @ vectors([Sentence.read(fact, self._models)])[0]
         by_meaning[having] = _standardised(cosines) + by_meaning[having].mean()
-        return [self._passages[at] for at in np.argsort(-(by_words + by_meaning))]
+        return [self._passages[at] for at in np.argsort(-(WORDS_WEIGHT * by_words + by_meaning))]
+
+    def _vectors(self, texts: Sequence[str]) -> Floats:
+        for text in set(texts).difference(self._encoded):
+            self._encoded[text] = Sentence.read(text, self._models).packed_vector
+        return vectors([Sentence(text, b"", self._encoded[text]) for text in texts])
 
     def _word_likeness(self, fact: str) -> Floats:
         """How nearly each passage has each of the fact's words. Rare words count for most."""
@@ -138,6 +160,21 @@ def _worth_encoding(every: list[str]) -> list[str]:
         key=lambda at: (not _PERSONAL.search(every[at]), min(at, len(every) - 1 - at)),
     )
     return [every[at] for at in order[:VECTORS_PER_TEXT]]
+
+
+def _halves(rows: Floats) -> Floats:
+    """Each vector as its multilingual half and its English half, which may be all zeros."""
+    return rows.reshape(len(rows), 2, -1)
+
+
+def _cosines(rows: Floats, fact: Floats) -> Floats:
+    """By the halves that both have, so that a passage in another language is not marked down."""
+    is_english = _halves(rows)[:, 1].any(axis=1)
+    return rows @ fact[0] * np.where(is_english == _halves(fact)[0, 1].any(), 1, math.sqrt(2))
+
+
+def _log_odds(chance: float) -> float:
+    return math.log((chance + 0.001) / (1.001 - chance))
 
 
 def _standardised(scores: Floats) -> Floats:

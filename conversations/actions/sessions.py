@@ -15,7 +15,7 @@ from accounts.modes import Mode, allowance
 from audit import chain
 from conversations import access, resends
 from conversations.actions import freshness, modes, withheld
-from conversations.models import Conversation, Learning, Turn, TurnRole
+from conversations.models import Conversation, Learning, Turn, TurnRole, Withheld
 from conversations.redaction import Redacted, RedactedState, require_plain_name
 from conversations.resends import Message
 from sentences.confidence import Confides
@@ -146,11 +146,12 @@ def _append(
     resends.fingerprint(actor, row, row.turn_count, message).save(force_insert=True)
     if allowed.keeps or not row.name:
         row.active_at = timezone.now()
-    if message.is_persons and actor.paused == Mode.PRIVATE:
+    if message.is_persons and (actor.paused == Mode.PRIVATE or row.mode_is_persons):
         row.paused_at = timezone.now()
     is_in_flight = freshness.is_in_flight(row, message.role)
     if is_in_flight or not allowed.learns:
-        withheld.journal(actor, [(row.pk, row.turn_count)])
+        why = Withheld.REMOVED if allowed.learns else Withheld.PAUSED
+        withheld.journal(actor, [(row.pk, row.turn_count)], why)
     if is_in_flight or not allowed.keeps:
         return None
     if message.is_persons:

@@ -1,4 +1,4 @@
-"""Keeping through a restore the hashes of messages that must not be learned from again.
+"""Marking the hashes of messages that must not be learned from again, and journalling them.
 
 A restore loses the hashes made after the backup. An app that then resent its history would make
 new turns of what was erased, stopped, rejected or said in a pause.
@@ -13,27 +13,31 @@ from accounts.actor import Actor
 from accounts.models import Person, Tenant
 from audit import chain
 from audit.journal import Entry, replays
-from conversations.models import Fingerprint
+from conversations.models import Fingerprint, Withheld
 
 MESSAGES_WITHHELD = "messages.withheld"  # A kind of journal entry.
-_COLUMNS = ("created_at", "number", "is_persons", "digest")
+_COLUMNS = ("created_at", "number", "is_persons", "digest", "withheld")
 
 
-def journal(actor: Actor, turns: Iterable[tuple[UUID, int]]) -> None:
+def journal(
+    actor: Actor, turns: Iterable[tuple[UUID, int]], why: Withheld = Withheld.REMOVED
+) -> None:
     """Each turn is a conversation's key and a number. The caller holds the chain."""
     numbers: dict[UUID, set[int]] = defaultdict(set)
     for key, number in turns:
-        numbers[key] |= {number - 1, number, number + 1}  # A short one is known by its neighbours.
-    for key, around in numbers.items():
-        if found := list(actor.tenant.fingerprints.filter(conversation_key=key, number__in=around)):
+        numbers[key].add(number)
+    for key, own in numbers.items():
+        posted = actor.tenant.fingerprints.filter(conversation_key=key)
+        posted.filter(number__in=own, withheld="").update(withheld=why)
+        # A short one is known by its neighbours.
+        around = posted.filter(number__in={number + step for number in own for step in (-1, 0, 1)})
+        if found := list(around.values_list("person", *_COLUMNS)):
             chain.outlive_restore(
                 actor,
                 MESSAGES_WITHHELD,
                 conversation=key,
-                person=found[0].person_id,
-                hashes=[
-                    [f.created_at.isoformat(), f.number, f.is_persons, f.digest] for f in found
-                ],
+                person=found[0][0],
+                hashes=[[at.isoformat(), *rest] for _person, at, *rest in found],
             )
 
 
@@ -48,7 +52,9 @@ def _put_back(tenant_id: UUID, entry: Entry) -> None:
         later = tenant.fingerprints.filter(conversation_key=key, created_at__gte=min(hashes)[0])
         hashes.update(later.values_list(*_COLUMNS))
         later.delete()
-        rows = (dict(zip(_COLUMNS, each, strict=True)) for each in sorted(hashes))
+        # Of a message's two entries, the one that marks it as withheld is sorted last.
+        distinct = {each[:2]: each for each in sorted(hashes)}.values()
+        rows = (dict(zip(_COLUMNS, each, strict=False)) for each in distinct)
         Fingerprint.across_tenants.bulk_create(
             Fingerprint(tenant=tenant, person_id=person, conversation_key=key, **row)
             for row in rows

@@ -1,7 +1,7 @@
 """Knowing again what a person removed, from keyed hashes of its words and nothing else."""
 
-from collections.abc import Iterator
-from datetime import timedelta
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 from uuid import UUID
@@ -15,7 +15,7 @@ from audit.vocabulary import Via
 from database.prepared import prepared
 from facts.models import Content, Fact, Removal, RemovalKind
 from facts.reader import reader
-from sentences import names
+from sentences import names, telling
 from sentences.gist import Likeness, gist, likeness
 
 # Someone who erases everything wants nothing kept for long, not even hashes.
@@ -33,11 +33,11 @@ def of(scope: Scope, content: Any, kind: RemovalKind) -> Removal:
         removal.scope_id = scope.pk
     if kind == RemovalKind.CLEARED:
         removal.expires_at = timezone.now() + CLEARED_LIFE
-    models = reader().models
-    unique = names.unique_names(models, content.text) if models and scope.person else ()
     owner = _owner(removal)
-    removal.words = sorted(_hashed(scope.tenant, owner, wording(content)))
-    removal.names = [sorted(_hashed(scope.tenant, owner, name)) for name in unique]
+    removal.words = sorted(_hashed(scope.tenant, owner, gist(wording(content))))
+    removal.names = [
+        sorted(_hashed(scope.tenant, owner, words)) for words in _giveaways(scope, content, kind)
+    ]
     return removal
 
 
@@ -49,23 +49,41 @@ def of_stopped(fact: Fact) -> Removal:
     return removal
 
 
-def resembling(actor: Actor, content: Content) -> Iterator[tuple[Removal, Likeness]]:
+def resembling(
+    actor: Actor, content: Content, *, since: datetime | None = None
+) -> Iterator[tuple[Removal, Likeness]]:
     """The removals that bind this writer in this scope, and are like what it is writing."""
-    tenant = actor.tenant
-    hashed = cache(lambda owner: _hashed(tenant, owner, wording(content)))
+    tenant, words = actor.tenant, gist(wording(content))
+    hashed = cache(lambda owner, some: _hashed(tenant, owner, some))
     person_key = actor.person.key if actor.person else "nobody"
     for removal in _binding(tenant, person_key, actor.author_ids.agent, content.scope.pk):
+        if since and removal.created_at < since:
+            continue
         if removal.kind == RemovalKind.CLEARED and actor.via == Via.IMPORT:
             continue  # One who erased everything may move back in.
-        ours = hashed(_owner(removal))
-        if like := likeness(ours, set(removal.words)):
+        if like := likeness(hashed(_owner(removal), words), set(removal.words)):
             yield removal, like
-        elif any(ours.issuperset(name) for name in removal.names):
+            continue
+        is_widened = removal.kind == RemovalKind.ERASED and removal.names
+        near = reader().near_words(content.text) if is_widened else frozenset()
+        if any(map(hashed(_owner(removal), words | near).issuperset, removal.names)):
             yield removal, Likeness.SIMILAR
 
 
 def wording(content: Any) -> str:
     return " ".join([content.text, *content.steps])
+
+
+def _giveaways(scope: Scope, content: Any, kind: RemovalKind) -> Iterator[Iterable[str]]:
+    """Sets of words. A text that has all of one set may be the fact again, however it is put."""
+    if (models := reader().models) is None:
+        return
+    if scope.person:
+        yield from map(gist, names.unique_names(models, content.text))
+    is_widened = kind == RemovalKind.ERASED and not content.steps
+    if is_widened and (words := telling.telling_words(models, content.text)):
+        # A team's facts are about the same few things, so there one word tells too little.
+        yield words[: 1 if scope.person else 2]
 
 
 @prepared
@@ -78,5 +96,5 @@ def _owner(removal: Removal) -> str:
     return removal.person_key or str(removal.scope_id)
 
 
-def _hashed(tenant: Tenant, owner: str, text: str) -> set[str]:
-    return {tenant.keyed_hash("removed", owner, word)[:HASH_LENGTH] for word in gist(text)}
+def _hashed(tenant: Tenant, owner: str, words: Iterable[str]) -> set[str]:
+    return {tenant.keyed_hash("removed", owner, word)[:HASH_LENGTH] for word in words}

@@ -1,15 +1,19 @@
 """Nothing is learned from words said in confidence or in a pause, whatever source a write names.
 
 Such words count again only when the person says them openly, and the write cites that newer turn.
+A private pause keeps no words to compare, so there the proof is the other way about: for a day, a
+write that cites no turn must be shown by something that the person has said since.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from accounts.actor import Actor
 from accounts.modes import Mode
 from conversations import access
 from conversations.access import Citation
+from conversations.models import Turn
 from facts.drafts import Draft
+from facts.models import Origin
 from facts.reader import reader
 from sentences.confidence import in_confidence
 from sentences.evidence import Support
@@ -31,17 +35,32 @@ def refusal_code(actor: Actor, draft: Draft, cited: Citation) -> str:
         return "in_confidence" if turn.mode == Mode.NORMAL else "mode"
     if actor.agent is None or draft.said_at:  # An import or an approval is not being said now.
         return ""
-    if turn is None and access.last_spoke_in_a_private_pause(actor):
+    if turn is None and _may_come_from_a_private_pause(actor, draft):
         return "since_pause"
     said = access.said_off_record(actor, since=turn.created_at if turn else None)
-    words = (gist(draft.text) - RELATIONS) & set(terms(draft.text))
+    for each in _showing(said, draft.text):
+        return "in_confidence" if each.mode == Mode.NORMAL else "mode"
+    return ""
+
+
+def _may_come_from_a_private_pause(actor: Actor, draft: Draft) -> bool:
+    said = access.said_since_private_pause(actor)
+    if said is None or draft.origin == Origin.VERIFIED:  # That is a tool's word, not the person's.
+        return False
+    if draft.steps:  # No turn states a procedure, and a person reads it before it is kept.
+        return not said
+    return not any(_showing(said, draft.text))
+
+
+def _showing(said: Sequence[Turn], fact: str) -> Iterator[Turn]:
+    """Those that show the fact, of the few that the model reads. `said` has the latest first."""
+    words = (gist(fact) - RELATIONS) & set(terms(fact))
     shares = [sum(f" {word} " in each.words for word in words) / (len(words) or 1) for each in said]
     alike = sorted(filter(shares.__getitem__, range(len(said))), key=lambda at: -shares[at])
     for at in dict.fromkeys([*alike[:MOST_ALIKE], *range(len(said))[:LATEST]]):
-        is_confided = said[at].mode == Mode.NORMAL
-        if _shows(said[at].text, draft.text, shares[at], is_confided=is_confided):
-            return "in_confidence" if is_confided else "mode"
-    return ""
+        is_confided = said[at].is_off_record and said[at].mode == Mode.NORMAL
+        if _shows(said[at].text, fact, shares[at], is_confided=is_confided):
+            yield said[at]
 
 
 def _shows(said: str, fact: str, share_of_words: float, *, is_confided: bool) -> bool:

@@ -30,8 +30,9 @@ def reason(
     # Over MCP a whole day's calls share one source, so the same source proves no replay.
     if cited.turn is None and actor.via != Via.MCP and tombstones.marks(candidate):
         return Reason("erased")
+    erased = removals.resembling(actor, candidate, since=cited.turn and cited.turn.created_at)
     found = [
-        *((removal.created_at, like) for removal, like in removals.resembling(actor, candidate)),
+        *((removal.created_at, like) for removal, like in erased),
         *_like_stopped(candidate, reading, stopped),
     ]
     said_at = cited.turn.created_at if cited.turn else reading.draft.said_at

@@ -34,6 +34,7 @@ class Models:
     english_gate: Network
     english_pairs: Network
     english_recall_vocabulary: EnglishVocabulary
+    english_embeddings: Embeddings
     english_recall: Network
 
 
@@ -58,7 +59,7 @@ def load(folder: str = "") -> Models:
         jobs = ("gate", "recall", "learn", "other_pairs")
         embeddings, networks = _tuned(ENCODER, folder, jobs)
         _, english = _tuned(ENGLISH_PAIRS, folder, ("english_gate", "english_pairs"))
-        _, english_recall = _tuned(ENGLISH_ENCODER, folder, ("english_recall",))
+        english_embeddings, english_recall = _tuned(ENGLISH_ENCODER, folder, ("english_recall",))
         return Models(
             vocabulary=MultilingualVocabulary(ENCODER.locate(ENCODER.tokenizer, folder)),
             embeddings=embeddings,
@@ -70,6 +71,7 @@ def load(folder: str = "") -> Models:
             english_recall_vocabulary=EnglishVocabulary(
                 ENGLISH_ENCODER.locate(ENGLISH_ENCODER.tokenizer, folder)
             ),
+            english_embeddings=english_embeddings,
             **english,
             **english_recall,
         )

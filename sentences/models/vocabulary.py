@@ -74,3 +74,6 @@ class EnglishVocabulary(Vocabulary):
         ids = self._tokenizer.encode(text, add_special_tokens=False).ids
         # A person who types "[SEP]" must not end the text for the model.
         return [piece for piece in ids if piece not in (self.start, self.end)]
+
+    def spelling(self, piece: int) -> str:
+        return self._tokenizer.id_to_token(piece)
