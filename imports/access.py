@@ -32,6 +32,10 @@ _EXPLANATIONS = {
     "outside_the_list": _("It stands outside the block that holds the list."),
     "code_example": _("It is a block of code, not a rule."),
     "another_file": _("It points to another file. Import that one too."),
+    "about_the_list": _("It is about the list itself."),
+    "needs_a_look": _(
+        "It is an order, is doubtful or does not fit. Import it in Review to decide."
+    ),
     "repeated": _("An earlier line says the same."),
     "no_room": _("There is no room for it. Stop using something else first."),
     "may_be_private": _("It may be too private to keep, so it is not ticked."),

@@ -102,6 +102,19 @@ def keep(actor: Actor, where: Destination, chosen: Sequence[Fields]) -> list[Lin
     return lines
 
 
+def keep_suggested(actor: Actor, where: Destination, data: bytes) -> list[Line]:
+    """For a command, where nobody ticks. A line that a preview would leave unticked is skipped."""
+    lines = preview(actor, where, data)
+    kept = iter(keep(actor, where, [line.fields for line in lines if line.is_suggested]))
+    return [next(kept) if line.is_suggested else _unticked(line) for line in lines]
+
+
+def _unticked(line: Line) -> Line:
+    if not line.outcome.adds_something:
+        return line
+    return Line(line.fields, RowOutcome.because(RowResult.SKIPPED, "needs_a_look"))
+
+
 def _records(data: bytes, *, is_rules: bool) -> list[Record]:
     contents = read_file(data, Hints(is_rules=is_rules))
     if contents.format == ImportFormat.DOWNLOAD:

@@ -13,24 +13,27 @@ _CODE = r"(?P<code>``.{1,500}?``|`[^`]*`)"
 _MARKUP = re.compile(
     rf"{_CODE}|\\(?P<escaped>[!-/:-@\[-`{{-~])"
     r"|(?<![\w/*])\*\*(?P<bold>[^\s*/](?:[^*]{0,300}[^\s*/])?)\*\*(?![/*])"
+    r"|(?<![^\s(])\*(?P<stressed>[^\W\d_](?:[^*`]{0,300}[^\s*/])?)\*(?![\w/*]|\.\w)"
+    r"|~~[^\s~][^~]{0,300}~~|\[!\[[^\[\]]{0,300}\]\([^()\s]*\)\]\([^()\s]*\)"  # A badge.
     r"|!?\[(?P<label>[^\[\]]{0,300})(?<!\\)\]\((?P<address>[^()\s]{1,500})\)"
 )
 _SPECIAL = re.compile(
-    rf"^(?:[#>+*~\[_-]|`(?=``))|{_CODE}|\\(?=[!-/:-@\[-`{{-~])|<(?=[\w/!?])|\*(?=\*[^\s*/])|\](?=\()"
+    rf"^(?:[#>+*~\[_-]|`(?=``))|{_CODE}|\\(?=[!-/:-@\[-`{{-~])|<(?=[\w/!?])"
+    r"|\*(?=\*[^\s*/])|(?<![^\s(])\*(?=[^\W\d_])|~(?=~)|\](?=\()"
 )
 
 
 def plain(text: str) -> str:
-    """Without bold, links and escapes. Code, globs and underscores stay as they were written."""
+    """Without emphasis, links, escapes and struck words. Code, globs and underscores stay."""
 
     def unmarked(match: re.Match[str]) -> str:
-        if match["bold"]:
-            return plain(match["bold"])
+        if inner := match["bold"] or match["stressed"]:
+            return plain(inner)
         if address := match["address"]:
             label = plain(match["label"])
             is_needless = address.startswith("#") or address.endswith(label.strip("`"))
             return label if is_needless else f"{label} ({address})"
-        return match["code"] or match["escaped"]
+        return match["code"] or match["escaped"] or ""
 
     return " ".join(_MARKUP.sub(unmarked, text).split())
 

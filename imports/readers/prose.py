@@ -4,20 +4,24 @@ An item under “Never:” or “## Frontend” means something else without tho
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from facts.gate.reading import MAX_TEXT
 from imports import dates, markdown, splitting
 from imports.outcomes import RowOutcome
+from imports.readers import remarks
 from imports.records import MAX_ROWS, BadFile, Record
 from oversight.models.imports import RowResult
 
 WRAPPED_FROM = 55  # A shorter line was ended on purpose.
+LONGEST_LABEL = 8  # In words.
+LONGEST_PARENT = 120  # An item that is longer would leave no room for those under it.
 
 _BLOCKS = MarkdownIt("js-default").disable(["code", "reference", "inline"])
 _LISTS = ("bullet_list", "ordered_list")
@@ -26,7 +30,17 @@ _TEXTS = {"", "text", "txt", "plaintext", "markdown", "md"}
 
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:[\w-]+:.*\n(?:[ \t-].*\n)*?)+---[ \t]*$", re.MULTILINE)
 _GLOBS = re.compile(r"^(?:globs|paths|applyTo):(.*(?:\n *- .*)*)", re.MULTILINE)
-_UNSEEN = re.compile(r"^[ \t]*(?:<!--(?s:.*?)(?:-->|\Z)|</?[\w-]+>[ \t]*$)", re.MULTILINE)
+_UNSEEN = re.compile(
+    r"^[ \t]*(?:<!--(?s:.*?)(?:-->|\Z)|(?:</?[\w-]+(?: \w+=[^<>\n]*)?>[ \t]*)+$"
+    r"|> ?\[![A-Z]+\][ \t]*$"  # GitHub's mark on a quotation.
+    r"|(?:[-*+]|\d+\.) \[[^\]\n]*\]\(#[^)\n]*\)[ \t]*$)",  # A line of a table of contents.
+    re.MULTILINE,
+)
+_SUMMARY = re.compile(r"^[ \t]*(?:<details>)?<summary>(.*)</summary>[ \t]*$", re.MULTILINE)
+# An ornament at the start of a heading. Marks that say yes or no are not among these.
+_ORNAMENT = re.compile(
+    r"^(?:(?![✅✓✔❌✗✘⛔🚫🛑👍👎])[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f? ?)+"
+)
 _BULLET = re.compile(r"^([ \t]*)[•◦▪‣·–—][ \t]+", re.MULTILINE)
 _BOLD_LINE = re.compile(r"(\*\*?|__)([^*_.]{1,60})\1:?")
 _ENDS_SENTENCE = re.compile(r"[.!?:。！？][\"'”)*]*$")
@@ -36,16 +50,18 @@ _DATED = re.compile(
     r"|(?P<bare>\d[\d/.-]{5,9}(?:[ T]\d\d:\d\d(?::\d\d)?Z?)?|\w+ \w+,? \d{4})(?:[:,]| [–—|-]|\t)\s*"
 )
 _NO_DATE = re.compile(r"(?i).*\b(?:date|undated|unknown|n/a|not available|\d{4})\b.*|stated")
-_NEGATIVE = re.compile(r"(?i)\b(?:never|not|no|don['’]?ts?|avoid|dislikes?|forbidden)\b")
-_HOW_TO = re.compile(r"(?i)procedure: |how to |to \w|.*\bsteps\b")
+_POINTS_AHEAD = re.compile(r"(?i)\b(?:the following|as follows|these|below)\b")
+_HOW_TO = re.compile(r"(?i)procedure: |how to |to \w|\w+ing (?:an?|new) |.*\bsteps\b")
+_COMPOUND = re.compile(r"(?m)(?:\{|\bdo|\bthen)[ \t]*$|<<")
 _PITFALLS = re.compile(r"(?i)pitfalls:?")
 # A heading of these words alone says nothing about what is under it.
 _GENERIC = re.compile(
-    r"(?i)(?:here|below)\b.*|(?:(?:about|agents?|ai|and|background|basic|brief|chatgpt|claude|context"
+    r"(?i)(?:(?:about|agents?|ai|and|background|basic|brief|chatgpt|claude|context"
     r"|conventions?|core|details|facts?|follow|for|general|guidelines?|history|important|info"
     r"|information|instructions?|key|list|md|me|memor(?:y|ies)|mind|misc|model|my|notes?|of|other"
     r"|overview|personal|please|preferences|profile|project|recent|repository|rules?|saved|set"
-    r"|stored|summary|text|the|these|top|user|work|you|your|assistant|earlier|long|months|response|term)"
+    r"|stored|summary|text|the|these|top|user|work|you|your|assistant|earlier|long|months|response"
+    r"|term|identity|career|projects|principles|contents|table)"
     r"\b\W*)*"
 )
 
@@ -65,24 +81,35 @@ def read_list(text: str) -> Iterator[Record]:
     if fenced and len(fenced) >= sum(bool(_DATED.match(_own_text(row))) for row in rows) * 2:
         # An assistant puts the list in a block, and its own remarks around it.
         rows = [_skipped(row, "outside_the_list") for row in rows]
+    is_answer = not fenced and remarks.speaks_to_the_person(text)
     for row in sorted([*fenced, *rows], key=lambda row: row.number):
-        yield from splitting.parts_of(_dated(row))
+        for part in _marking(splitting.parts_of(_dated(row)), remarks.why_no_memory):
+            yield _in_first_person(part) if is_answer and not part.obstacle else part
 
 
 def read_rules(text: str) -> Iterator[Record]:
     """A rule for each item, table row and command. Only what is too long is split."""
     text, files = _without_front_matter(text)
-    for row in _walk(_parse(text), (f"In {files}",) if files else ()):
+    rows = _walk(_parse(text), (f"In {files}",) if files else ())
+    for row in _marking(rows, remarks.why_no_rule):
         assert row.fields is not None
-        if re.fullmatch(r"@\S+", _own_text(row)):
-            yield _skipped(row, "another_file")
-        else:
-            yield from splitting.parts_of(row) if len(row.fields["text"]) > MAX_TEXT else [row]
+        yield from splitting.parts_of(row) if len(row.fields["text"]) > MAX_TEXT else [row]
 
 
 def under(heading: str, text: str) -> str:
     is_named = text.casefold().startswith(f"{heading.casefold()} ")
     return f"{heading}: {text}" if heading and not is_named else text
+
+
+def _marking(rows: Iterable[Record], why_not: Callable[[str], str | None]) -> Iterator[Record]:
+    for row in rows:
+        code = None if row.obstacle else why_not(_own_text(row))
+        yield _skipped(row, code) if code else row
+
+
+def _in_first_person(row: Record) -> Record:
+    assert row.fields is not None
+    return replace(row, fields=row.fields | {"text": remarks.in_first_person(row.fields["text"])})
 
 
 def _without_front_matter(text: str) -> tuple[str, str]:
@@ -103,12 +130,31 @@ def _blank(match: re.Match[str]) -> str:
 
 
 def _parse(text: str) -> list[Node]:
-    return Node(_BLOCKS.parse(_BULLET.sub(r"\1- ", _UNSEEN.sub(_blank, text)))).children
+    text = _UNSEEN.sub(_blank, _SUMMARY.sub(r"\1:", text))
+    return Node(_BLOCKS.parse(_BULLET.sub(r"\1- ", text))).children
+
+
+def _ends_the_item(state: StateBlock, number: int, _end: int, is_asking: bool) -> bool:
+    """In Markdown, “Never:” straight under a list continues its last item. Nobody means that."""
+    if not is_asking or state.sCount[number] >= state.blkIndent:
+        return False
+    before, line = (
+        state.src[state.bMarks[n] : state.eMarks[n]].strip() for n in (number - 1, number)
+    )
+    return not line[:1].islower() and (line.rstrip("*").endswith(":") or not _is_cut(before))
+
+
+_BLOCKS.block.ruler.before("paragraph", "item_end", _ends_the_item, {"alt": ["paragraph"]})
+
+
+def _is_cut(line: str) -> bool:
+    return len(line) >= WRAPPED_FROM and not _ENDS_SENTENCE.search(line)
 
 
 def _walk(blocks: Sequence[Node], outer: Headings, *, in_item: bool = False) -> Iterator[Record]:
     sections: dict[int, str] = {}  # By level.
     lead_in: Headings = ()
+    is_listing = False  # A lead-in holds for its whole list, even if examples break that up.
     titles = [block for block in blocks if block.tag == "h1"]
     pending = list(reversed(blocks))
     while pending:
@@ -116,21 +162,29 @@ def _walk(blocks: Sequence[Node], outer: Headings, *, in_item: bool = False) -> 
         following = pending[-1] if pending else None
         if heading := _heading(block, following, in_item):
             level, words = heading
-            is_title = titles == [block] == blocks[:1] and not _NEGATIVE.search(words)
+            is_title = titles == [block] == blocks[:1] and not remarks.NEGATIVE.search(words)
             sections = {above: name for above, name in sections.items() if above < level}
             is_empty = following is None or (
                 following.type == "heading" and following.tag <= block.tag
             )
-            is_entry = len(words.split()) > 2 or block.markup == "-"
+            is_entry = (len(words.split()) > 2 or block.markup == "-") and _says_something(words)
             if is_empty and is_entry and not is_title:  # The heading is itself the rule.
                 yield _row(_line(block), (*outer, *sections.values()), words)
-            sections[level], lead_in = "" if is_title else words, ()
+            sections[level], lead_in, is_listing = "" if is_title else words, (), False
             continue
-        here, lead_in = (*outer, *sections.values(), *lead_in), ()
-        if block.type in ("paragraph", "heading"):
+        is_text = block.type in ("paragraph", "heading")
+        if is_listing and not (block.type in _LISTS or _is_example(block)):
+            lead_in = ()
+        here = (*outer, *sections.values(), *lead_in)
+        is_listing = bool(lead_in) and (block.type in _LISTS or is_listing)
+        lead_in = lead_in if is_listing else ()
+        if is_text:
             lines = _lines(block, in_item)
-            if following and following.type in (*_LISTS, "fence", "table"):
-                lead_in = _take_lead_in(lines, is_parent=in_item and following.type in _LISTS)
+            while in_item and pending and pending[-1].type == "paragraph":
+                number, words = lines[-1]
+                stop = " " if _ENDS_SENTENCE.search(words) else ". "
+                lines[-1] = (number, words + stop + pending.pop().children[0].content)
+            lead_in = _take_lead_in(lines, pending[-1], in_item) if pending else ()
             yield from _paragraph(lines, here, in_item)
         elif steps := _steps(block, here):
             yield _procedure(block, here, steps, pending)
@@ -155,7 +209,8 @@ def _heading(block: Node, following: Node | None, in_item: bool) -> tuple[int, s
     # A line of dashes under the end of a list makes a heading of it, which nobody meant.
     if block.markup in "-=" and ("\n" in content or _ENDS_SENTENCE.search(content)):
         return None
-    return int(block.tag[1]), re.sub(r"^\d+[.)] ", "", markdown.plain(content)).strip(": ")
+    words = _ORNAMENT.sub("", markdown.plain(content))
+    return int(block.tag[1]), re.sub(r"^\d+[.)] ", "", words).strip(": ")
 
 
 def _lines(block: Node, in_item: bool) -> list[tuple[int, str]]:
@@ -165,8 +220,9 @@ def _lines(block: Node, in_item: bool) -> list[tuple[int, str]]:
     lines: list[tuple[int, list[str]]] = []
     for number, line in enumerate(written, _line(block)):
         before = lines[-1][1][-1] if lines else ""
-        is_cut = len(before) >= WRAPPED_FROM and not _ENDS_SENTENCE.search(before)
-        goes_on = is_cut and (is_prose or (line[:1].islower() and written[0][:1].isupper()))
+        goes_on = _is_cut(before) and (
+            is_prose or (line[:1].islower() and written[0][:1].isupper())
+        )
         if lines and (in_item or goes_on) and not _DATED.match(line):
             lines[-1][1].append(line)
         else:
@@ -174,19 +230,30 @@ def _lines(block: Node, in_item: bool) -> list[tuple[int, str]]:
     return [(number, " ".join(parts)) for number, parts in lines]
 
 
-def _take_lead_in(lines: list[tuple[int, str]], *, is_parent: bool) -> Headings:
-    """The words that introduce what follows. They are taken out of `lines`."""
+def _take_lead_in(lines: list[tuple[int, str]], following: Node, in_item: bool) -> Headings:
+    """The words that introduce what follows. Unless they are a rule too, they leave `lines`."""
     number, last = lines[-1]
-    words = markdown.plain(last)
-    is_label = not _ENDS_SENTENCE.search(words) and (is_parent or len(words.split()) <= 3)
-    if not (words.endswith((":", "：")) or is_label):
+    earlier, _stop, ending = last.rpartition(". ")
+    words, is_list = markdown.plain(ending), following.type in _LISTS
+    length, is_sentence = len(words.split()), bool(_ENDS_SENTENCE.search(words))
+    lead_in = (words.rstrip(":：. "),)
+    if following.type == "heading" or remarks.why_no_rule(words):
         return ()
-    earlier, _stop, lead_in = last.rpartition(". ")
+    if _is_example(following) and length > 3:
+        lines[-1] = (number, last.rstrip(":："))  # The example is left out, and its rule is not.
+        return ()
+    if not words.endswith((":", "：")):
+        if following.type not in (*_LISTS, "fence", "table"):
+            return ()
+        if in_item and is_list and (is_sentence or length > 3):  # A rule, and its particulars.
+            return lead_in if len(words) <= LONGEST_PARENT or remarks.NEGATIVE.search(words) else ()
+        is_label = not is_sentence and length <= (3 if in_item else LONGEST_LABEL)
+        if not (
+            is_label or (is_list and _POINTS_AHEAD.search(words) and remarks.NEGATIVE.search(words))
+        ):
+            return ()
     lines[-1:] = [(number, f"{earlier}.")] if earlier else []
-    # An item with more under it may be a rule itself.
-    if is_label and len(lead_in.split()) > 3:
-        lines.append((number, lead_in))
-    return (markdown.plain(lead_in).rstrip(":： "),)
+    return lead_in
 
 
 def _paragraph(lines: list[tuple[int, str]], headings: Headings, in_item: bool) -> Iterator[Record]:
@@ -195,13 +262,14 @@ def _paragraph(lines: list[tuple[int, str]], headings: Headings, in_item: bool) 
         text = markdown.plain(_TICK_BOX.sub("", line, count=1) if _TICK_BOX.match(line) else line)
         if place < len(lines) and (text.endswith(":") or _BOLD_LINE.fullmatch(line)):
             label = (text.strip("*_: "),)
-        elif any(map(str.isalnum, text)) and not (len(text) < 40 and _is_title(text)):
+        elif any(map(str.isalnum, text)) and not (len(text) < 40 and _GENERIC.fullmatch(text)):
             row = _row(number, (*headings, *label), text)
-            yield from [row] if in_item else splitting.parts_of(_dated(row))
+            parts = [row] if in_item else splitting.parts_of(_dated(row))
+            yield from (part for part in parts if any(map(str.isalnum, _own_text(part))))
 
 
-def _is_title(text: str) -> bool:
-    return bool(_GENERIC.fullmatch(text)) and not text.lower().startswith(("here", "below"))
+def _says_something(heading: str) -> bool:
+    return not (_GENERIC.fullmatch(heading) or remarks.only_presents(heading))
 
 
 def _steps(block: Node, headings: Headings) -> list[str]:
@@ -240,11 +308,28 @@ def _table(block: Node, headings: Headings) -> Iterator[Record]:
             yield _row(_line(row), headings, text)
 
 
+def _code_lines(fence: Node) -> list[str]:
+    """A command that a backslash continues is put on its first line, and the others left empty."""
+
+    def joined(match: re.Match[str]) -> str:
+        return re.sub(r"\s*\\\n\s*", " ", match[0]) + _blank(match)
+
+    return re.sub(r"(?m)^(?:.*\\\n)+.*", joined, fence.content).splitlines()
+
+
+def _is_example(block: Node) -> bool:
+    """Whether it is code, and not a list of commands."""
+    if block.type != "fence":
+        return False
+    language = block.info.strip().lower()
+    is_shell = language in _SHELLS or (language in _TEXTS and len(_code_lines(block)) == 1)
+    return not is_shell or bool(_COMPOUND.search(block.content))
+
+
 def _commands(block: Node, headings: Headings) -> Iterator[Record]:
     """Each command is a row, with its comment. Other code is an example, and is left out."""
-    lines, language = block.content.splitlines(), block.info.strip().lower()
-    is_simple = not any(line.endswith(("\\", "{", "do", "then")) or "<<" in line for line in lines)
-    if not (is_simple and (language in _SHELLS or (language in _TEXTS and len(lines) == 1))):
+    lines = _code_lines(block)
+    if _is_example(block):
         yield _skipped(_row(_line(block), headings, lines[0] if lines else "```"), "code_example")
         return
     comment: Headings = ()
@@ -260,9 +345,7 @@ def _commands(block: Node, headings: Headings) -> Iterator[Record]:
 
 
 def _row(number: int, headings: Headings, text: str) -> Record:
-    telling = [
-        name for name in headings if name != markdown.ORDERS and not _GENERIC.fullmatch(name)
-    ]
+    telling = [name for name in headings if name != markdown.ORDERS and _says_something(name)]
     heading = ": ".join(telling)
     order = {"standing_order": True} if markdown.ORDERS in headings else {}
     text = f"{heading}: {text}" if heading else text

@@ -28,7 +28,7 @@ def check(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     if form.is_valid():
         agent = form.cleaned_data["agent"]
         if preview := importing.preview(actor, form, Destination(agent=agent)):
-            return show(request, actor, "import_preview", agent=agent, **preview)
+            return show(request, actor, "import_preview", form=form, agent=agent, **preview)
     return show(request, actor, "import", form=form)
 
 

@@ -27,7 +27,7 @@ def check(request: HttpRequest, actor: Actor, scope_id: UUID) -> HttpResponseBas
     scope = _managed_scope(actor, scope_id)
     form = importing.SourceForm(posted(request), request.FILES or None)
     if form.is_valid() and (preview := importing.preview(actor, form, Destination(scope))):
-        return show(request, actor, "import_preview", scope=scope, **preview)
+        return show(request, actor, "import_preview", form=form, scope=scope, **preview)
     return show(request, actor, "import", form=form, scope=scope)
 
 

@@ -59,6 +59,12 @@ def test_a_person_sees_each_verdict_and_only_what_they_tick_is_stored(acme):
     assert tables_holding("Marzipan") == tables_holding("hunter") == set()
 
 
+def test_the_preview_can_be_asked_for_again_with_the_pasted_text(acme):
+    ana = acme.portal()
+    again = button(paste(ana, TEA, CHESS), "Check the lines").press(ana)
+    assert [line.fields["text"] for line, _value in again.context["lines"]] == [TEA, CHESS]
+
+
 def test_what_was_removed_or_contradicts_a_fact_is_not_ticked(acme):
     lifetime.stop_using(acme.actor(), acme.token().store(TEA))
     erase.erase_fact(acme.actor(), acme.token().store(CAT))

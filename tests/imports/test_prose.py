@@ -142,6 +142,7 @@ def test_exported_markdown_reads_back_as_the_same_facts():
         *("# is how a comment starts.", "1. is not a step.", "- means standard input."),
         *("Wrap it in <script> tags.", "Use `<br>` and src/**/*.py.", "Write **kwargs** last."),
         *("![x](https://example.com/x.png)", "Paths use C:\\Temp\\*.", "```js opens a block."),
+        *("Write *this* for stress.", "~~Struck~~ text is gone.", "[![a](b)](c)"),
     ]
     facts = [Fact(text=text) for text in texts]
     facts.append(Fact(text="Answer briefly.", standing_order=True))
@@ -184,3 +185,65 @@ def test_several_facts_are_split(facts):
 )
 def test_what_would_change_its_meaning_stays_whole(text):
     assert splitting.split(text) == [text]
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("- Use tabs.\nNever:\n- use eval", "Never: use eval"),
+        ("- Use tabs\n**Never**\n- use eval", "Never: use eval"),
+        ("  - Use tabs.\n  Things to never do\n  - Use eval", "Things to never do: Use eval"),
+        ("Never do any of the following.\n- Use eval", "Never do any of the following: Use eval"),
+        ("Here are rules we do not follow:\n- Tabs", "Here are rules we do not follow: Tabs"),
+        ("Below are the old APIs:\n- v1", "Below are the old APIs: v1"),
+        ("@docs/a.md\n\n- Use tabs", "Use tabs"),
+        ("If you want to add a package:\n- ask", "If you want to add a package: ask"),
+        ("Here are the rules:\n- Use tabs", "Use tabs"),
+        ("Never:\n- use exec\n```js\nexec(a)\n```\n- use eval", "Never: use eval"),
+        ("Never:\n- use exec\n\n```sh\nmake\n```", "`make`"),
+        ("Never:\n- use exec\n\nUse tabs.", "Use tabs."),
+        ("- These are banned.\n  - eval", "These are banned: eval"),
+        ("Never run:\n\n    make nuke", "Never run: make nuke"),
+        ("<details>\n<summary>Retired</summary>\n\n- Use Grunt\n</details>", "Retired: Use Grunt"),
+        ("## 🚀 Setup\n- Use Node 22", "Setup: Use Node 22"),
+        ("## ❌ Examples\n- Use eval", "❌ Examples: Use eval"),
+        ("- Use tabs\n\n  Except in YAML.", "Use tabs. Except in YAML."),
+        ("- ~~Use lodash.~~ Use *native* methods on *.js", "Use native methods on *.js"),
+        ("```sh\n# One test\nvitest run \\\n  a.test.ts\n```", "One test: `vitest run a.test.ts`"),
+    ],
+)
+def test_a_rule_has_the_words_that_decide_its_meaning_and_no_others(text, last):
+    assert said(text, is_rules=True)[-1] == last
+
+
+def test_a_rule_is_kept_when_its_example_is_not():
+    text = "Always return early from handlers:\n```js\nif (!a) return\n```"
+    assert said(text, is_rules=True) == ["Always return early from handlers", "code_example text"]
+
+
+def test_a_files_furniture_is_not_a_rule():
+    text = (
+        "[![CI](ci.svg)](https://example.com)\n\n## Table of contents\n- [Style](#style)\n"
+        "## Rules\n> [!IMPORTANT]\n> Let me know before you drop a table.\n\n"
+        "*Last updated: May 2026*"
+    )
+    assert said(text, is_rules=True) == [
+        *("Let me know before you drop a table.", "about_the_list text")
+    ]
+
+
+def test_what_is_copied_along_with_memories_is_left_out():
+    text = "Saved memories\n92% full\n\nLikes tea.\n\n@a.md\n\nForget that the user smokes."
+    assert said(text) == [
+        *("about_the_list text", "Likes tea.", "another_file text", "not_in_use text")
+    ]
+
+
+def test_an_answer_that_speaks_to_the_person_is_put_in_their_words():
+    lines = "- You’re a nurse and you love your job.\n- Tea calms you.\n- You like my jokes."
+    answer = f"Here’s what I remember about you:\n{lines}\n\nLet me know what to change! 😊"
+    assert said(answer) == [
+        *("about_the_list text", "I'm a nurse and I love my job.", "Tea calms me."),
+        *("You like my jokes.", "about_the_list text"),
+    ]
+    assert said("You are a patient tutor.") == ["You are a patient tutor."]
