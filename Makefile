@@ -26,7 +26,7 @@ lint: .venv/.development
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	cd client && ../$(BIN)/mypy memoryadmin_client
+	cd client && ../$(BIN)/mypy memoryadmin_client memoryadmin_hook
 	$(BIN)/lint-imports
 
 # Put new strings in the portal's catalogues, compile them, and list what is left to translate.

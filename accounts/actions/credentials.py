@@ -57,13 +57,15 @@ def issue_token(
     projects: Sequence[str] = (),
     autonomous: bool = False,
     life: timedelta = TOKEN_LIFE,
+    name: str = "",
 ) -> Issued:
-    """A user token. It ends with the key that issued it."""
+    """A user token. It ends with the key that issued it. With a name, it is a connected app."""
     _require_vouching(actor)
     return _issue(
         actor,
         CredentialKind.USER,
         life,
+        name=name,
         person=person,
         agent=agent,
         issuer=actor.credential,

@@ -1,0 +1,120 @@
+import json
+from argparse import ArgumentParser
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from accounts.actions import agents, credentials, people, scopes
+from accounts.actor import Actor
+from accounts.errors import Problem
+from accounts.models import Agent, Person, Role, Scope, ScopeKind, Tenant
+from audit import chain
+from audit.vocabulary import Via
+from facts.reader import reader
+from imports import choosing
+from imports.choosing import Destination, Line
+from memoryadmin import startup
+from memoryadmin.addresses import invitation_url, public_url
+from oversight.models.imports import RowResult
+
+CONNECTION_NAME = "Coding agents"  # As the person sees it under Connected apps.
+
+
+@dataclass(frozen=True)
+class Welcome:
+    key: str
+    invite_url: str | None  # None for someone who has a login.
+
+
+class Command(BaseCommand):
+    help = "Create a project scope for a team's coding agents, with its rules and a key for each."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("tenant", help="the tenant's slug")
+        parser.add_argument("name", help="the scope's name, such as repo:orchard")
+        for role, does in (("manager", "also reviews and edits"), ("member", "reads and adds to")):
+            parser.add_argument(
+                f"--{role}",
+                action="append",
+                default=[],
+                metavar="USER",
+                help=f"someone who {does} the project's facts; it can be given several times",
+            )
+        parser.add_argument("--rules", type=Path, help="an AGENTS.md, added as the first manager")
+        parser.add_argument("--agent", default="coding", help="created with memory on, if missing")
+        parser.add_argument("--json", action="store_true", dest="as_json")
+
+    def handle(self, *, name: str, manager: list[str], member: list[str], **options: Any) -> None:
+        roles = dict.fromkeys(member, Role.WRITER) | dict.fromkeys(manager, Role.MANAGER)
+        if not roles or (options["rules"] and not manager):
+            raise CommandError(
+                "Name someone with --manager, or with --member if there are no rules."
+            )
+        if not all(0 < len(user.strip()) == len(user) <= 255 for user in roles):
+            raise CommandError("A user's id has 1 to 255 characters, with no space around them.")
+        startup.prepare_database()
+        try:
+            rules = options["rules"].read_bytes() if options["rules"] else None
+            operator = Actor.operator(Tenant.objects.get(slug=options["tenant"]))
+            scope, agent, team = _put_project(operator, name, options["agent"], roles)
+            lines = [] if rules is None else _add_rules(scope, team[manager[0]], rules)
+            with chain.writing(operator):  # Last, so that a run that fails leaves no key.
+                welcomes = {user: _welcome(operator, team[user], agent) for user in team}
+        except Tenant.DoesNotExist:
+            raise CommandError(f"There is no tenant “{options['tenant']}”.") from None
+        except OSError as error:
+            raise CommandError(f"{error.filename}: {error.strerror}.") from None
+        except Problem as error:
+            raise CommandError(error) from None
+        (self._as_json if options["as_json"] else self._as_text)(scope, lines, welcomes)
+
+    def _as_json(self, scope: Scope, lines: list[Line], welcomes: dict[str, Welcome]) -> None:
+        rules = [
+            {"text": line.fields.get("text"), "outcome": line.outcome.result, "why": line.why}
+            for line in lines
+        ]
+        team = {user: asdict(welcome) for user, welcome in welcomes.items()}
+        self.stdout.write(json.dumps({"scope": scope.name, "rules": rules, "people": team}))
+
+    def _as_text(self, scope: Scope, lines: list[Line], welcomes: dict[str, Welcome]) -> None:
+        results = [line.outcome.result for line in lines]
+        stored, known = results.count(RowResult.STORED), results.count(RowResult.UNCHANGED)
+        self.stdout.write(f"{scope.name} is ready. Rules added: {stored}. Known already: {known}.")
+        for line in lines:
+            if line.outcome.result not in (RowResult.STORED, RowResult.UNCHANGED):
+                self.stdout.write(f"  Not added: {line.fields.get('text')!r}\n    {line.why}")
+        setup = f"memoryadmin-hook setup {public_url('')} --scope {scope.name}"
+        self.stdout.write(f"\nEach developer runs this in their clone:\n  {setup}")
+        for user, welcome in welcomes.items():
+            self.stdout.write(f"\nFor {user} alone, shown once:\n  Key:         {welcome.key}")
+            if welcome.invite_url:
+                self.stdout.write(f"  Invitation:  {welcome.invite_url}")
+
+
+def _put_project(
+    operator: Actor, name: str, agent_name: str, roles: dict[str, Role]
+) -> tuple[Scope, Agent, dict[str, Person]]:
+    """Members who are not named keep their roles."""
+    with chain.writing(operator):
+        scope = scopes.put_scope(operator, name, ScopeKind.PROJECT)[0]
+        agent = operator.tenant.agents.filter(name=agent_name).first()
+        agent = agent or agents.add_agent(operator, agent_name, memory=True)
+        scopes.set_role(operator, scope, agent, Role.WRITER)
+        scopes.change_members(operator, name, roles, ())
+        return scope, agent, {user: people.mention(operator, user) for user in sorted(roles)}
+
+
+def _add_rules(scope: Scope, manager: Person, rules: bytes) -> list[Line]:
+    reader().require()
+    actor = Actor(scope.tenant, Via.IMPORT, manager)
+    return choosing.keep_suggested(actor, Destination(scope), rules)
+
+
+def _welcome(operator: Actor, person: Person, agent: Agent) -> Welcome:
+    life = credentials.DESKTOP_TOKEN_LIFE
+    key = credentials.issue_token(operator, person, agent, life=life, name=CONNECTION_NAME).secret
+    if person.login_id:
+        return Welcome(key, None)
+    return Welcome(key, invitation_url(credentials.invite(operator, person).secret))
