@@ -7,6 +7,8 @@ from typing import Any
 
 from django.conf import settings
 
+from jobs.running import free_connection
+
 # Reasoning models count their thinking against the cap, so it is far above any answer's length.
 MAX_TOKENS = 4000
 _REJECTING = (400, 413, 422)
@@ -52,6 +54,7 @@ class LanguageModel:
         # Ollama reads only the first name for the cap, and OpenAI's newer models take only the
         # second. Other endpoints reject the options, or a cap that exceeds their window.
         forms = [options | {cap: max_tokens} for cap in ("max_tokens", "max_completion_tokens")]
+        free_connection()
         try:
             reply = asyncio.run(self._first_accepted(messages, [*forms, {}]))
             choice = reply.choices[0]

@@ -1,8 +1,10 @@
 from celery import shared_task
+from django.conf import settings
 
-from conversations.actions import summarise
+from conversations.actions import jobs, summarise
 
 
 @shared_task(every=5)
 def write_summaries() -> None:
-    summarise.summarise_due()
+    if settings.LANGUAGE_MODEL:
+        summarise.write_summary.start(jobs.due("summary_due_at"))

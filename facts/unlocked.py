@@ -5,7 +5,8 @@ asks a model something there, the transaction is rolled back, the model answers 
 and the write runs again with that answer at hand.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
@@ -45,12 +46,20 @@ def retrying(write: Callable[[], T]) -> T:
     """Run a write that takes the lock, and again after each question that it puts to a model."""
     if chain.is_held():  # Only the caller that took the lock can let go of it.
         return write()
-    token = _answers.set({})
-    try:
+    with remembering():
         while True:
             try:
                 return write()
             except AskedUnderLock as asked:
                 asked.answer()
+
+
+@contextmanager
+def remembering() -> Iterator[None]:
+    """Within this block no question is put to a model twice. The answers go when it ends."""
+    answers = _answers.get()
+    token = _answers.set({} if answers is None else answers)
+    try:
+        yield
     finally:
         _answers.reset(token)

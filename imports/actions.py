@@ -2,16 +2,17 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Left
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -36,9 +37,13 @@ from imports.files import Hints, read_file
 from imports.kinds import Entry, entry_of
 from imports.outcomes import NOT_IN_USE, RowOutcome
 from imports.records import Contents, Record
+from jobs.running import in_chunks, job
+from jobs.sending import wake
 from oversight.models.imports import Import, ImportFormat, ImportRow, ImportStatus, RowResult
 
 SLICE = 100
+CHECKED_AT_ONCE = 25  # Rows whose preview is saved in one hold of the lock.
+STRANDS = 8  # An import's rows are dealt into this many jobs, which can run side by side.
 # Only its person can say these of a fact, so a file needs a seal to say them.
 _PERSONS_OWN = ("vouched", "approved", "all_agents")
 
@@ -81,6 +86,7 @@ def upload(
                 break  # It was cancelled.
             ImportRow.across_tenants.bulk_create(some)
     _move_on(batch, ImportStatus.CHECKING, timezone.now())
+    wake("imports.tasks.advance_imports")
     batch.refresh_from_db()
     return batch
 
@@ -96,6 +102,7 @@ def start(actor: Actor, import_id: UUID, *, is_one_person: bool = False) -> Impo
         batch.leave_preview(ImportStatus.RUNNING, timezone.now())
         counts = access.summary(actor, batch).counts
         chain.record(actor, Action.IMPORT_STARTED, target=batch.pk, counts=counts)
+        wake("imports.tasks.advance_imports")
         return batch
 
 
@@ -108,8 +115,17 @@ def cancel(actor: Actor, import_id: UUID) -> None:
             batch.leave_preview(ImportStatus.CANCELLED, None)
 
 
-def advance(batch: Import) -> bool:
-    """Do the next slice of what is due, and say whether more is. Workers may do so side by side."""
+@job(threads=1, per_tenant=STRANDS, lease=timedelta(seconds=20))
+def advance_strand(tenant_id: UUID, import_id: str, strand: str) -> bool:
+    batch = Import.across_tenants.filter(pk=import_id).select_related("tenant__chain").first()
+    return batch is not None and advance(batch, int(strand))
+
+
+def advance(batch: Import, strand: int | None = None) -> bool:
+    """Do the next slice of what is due, of one strand or of all, and say whether more is.
+
+    Two callers may take the same rows at once. Each row is still written once, and in its order.
+    """
     recovery.catch_up(batch.tenant.chain)
     fresh = Import.across_tenants.select_related("tenant").filter(pk=batch.pk).first()
     if fresh is None or fresh.due_at is None or fresh.due_at > timezone.now():
@@ -119,14 +135,16 @@ def advance(batch: Import) -> bool:
         case ImportStatus.CHECKING | ImportStatus.RUNNING if reader().models is None:
             return False  # It stays due.
         case ImportStatus.CHECKING:
-            return _check_slice(actor, fresh)
+            with unlocked.remembering():  # Many people's rows have the same words.
+                return _check_slice(actor, fresh, strand)
         case ImportStatus.RUNNING:
-            return _write_slice(actor, fresh)
+            with unlocked.remembering():
+                return _write_slice(actor, fresh, strand)
     cancel(actor, fresh.pk)  # Nobody acted on its preview.
     return False
 
 
-def due() -> Iterable[Import]:
+def due() -> QuerySet[Import]:
     return Import.across_tenants.filter(due_at__lte=timezone.now()).order_by("due_at")
 
 
@@ -203,36 +221,50 @@ def _obstacle(
     return None if allowed.learns else RowOutcome.because(RowResult.REFUSED, allowed.limit, "agent")
 
 
-def _check_slice(actor: Actor, batch: Import) -> bool:
-    unchecked = _waiting(batch, is_checked=False)
-    entries = {row.pk: entry_of(row.kind, row.content) for row in unchecked[:SLICE]}
+def _check_slice(actor: Actor, batch: Import, strand: int | None) -> bool:
+    unchecked = ours = _waiting(batch, is_checked=False)
+    if strand is not None:  # A preview judges each row alone, so any split will do.
+        ours = unchecked.alias(strand=F("number") % STRANDS).filter(strand=strand)
+    entries = {row.pk: entry_of(row.kind, row.content) for row in ours[:SLICE]}
     forecasts = {pk: writing.read(actor, e) or e.forecast(actor) for pk, e in entries.items()}
-    with chain.writing(actor):
-        for row_id, outcome in forecasts.items():
-            if outcome.result == RowResult.WAITING:
-                entry = entries[row_id]
-                sealed = encryption.encrypt(json.dumps(entry.fields | entry.findings_to_save()))
-                unchecked.filter(pk=row_id).update(
-                    is_checked=True, sealed=sealed, **outcome.columns
-                )
-            else:
-                settle(unchecked.filter(pk=row_id), outcome)
-        if unchecked.exists():
-            return True
+    found = {
+        pk: {"sealed": encryption.encrypt(json.dumps(e.fields | e.findings_to_save()))}
+        for pk, e in entries.items()
+        if forecasts[pk].result == RowResult.WAITING
+    }
+    for some in in_chunks(forecasts.items(), CHECKED_AT_ONCE):
+        with chain.writing(actor):
+            for pk, outcome in some:
+                content = found.get(pk, ImportRow.EMPTIED) | {"is_checked": True}
+                unchecked.filter(pk=pk).update(**content, **outcome.columns)
+    if not unchecked.exists():
         _move_on(batch, ImportStatus.READY, timezone.now() + Import.PREVIEW_LIFE)
-        return False
+    return ours.exists()
 
 
-def _write_slice(actor: Actor, batch: Import) -> bool:
+def _write_slice(actor: Actor, batch: Import, strand: int | None) -> bool:
     waiting, importer = _waiting(batch, is_checked=True), writing.importer(batch)
-    for row in waiting[:SLICE]:
+    ours = waiting if strand is None else _independent(waiting, strand)
+    for row in ours[:SLICE]:
         entry = entry_of(row.kind, row.content)
         stopped = writing.read(actor, entry)  # Slow, so unlocked.
+        if not stopped:
+            entry.ask_ahead(actor)
         unlocked.retrying(partial(_write_row, actor, importer, row, entry, stopped))
-    if waiting.exists():
-        return True
-    _move_on(batch, ImportStatus.DONE, None)
-    return False
+    if not waiting.exists():
+        _move_on(batch, ImportStatus.DONE, None)
+    return ours.exists()
+
+
+def _independent(waiting: QuerySet[ImportRow], strand: int) -> QuerySet[ImportRow]:
+    """Rows whose outcomes depend on no other strand's: all of some people's.
+
+    A shared fact is compared with anyone's, so while one waits the first strand has every row.
+    """
+    if waiting.filter(Q(scope_id__isnull=False) | Q(person_key="")).exists():
+        return waiting.none() if strand else waiting
+    digits = list("0123456789abcdef"[strand::STRANDS])
+    return waiting.alias(digit=Left("person_key", 1)).filter(digit__in=digits)
 
 
 def _write_row(

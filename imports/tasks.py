@@ -1,17 +1,9 @@
-import time
-
 from celery import shared_task
 
 from imports import actions
 
-# After this long, look again for imports that have fallen due.
-TURN_SECONDS = 10
-
 
 @shared_task(every=2)
 def advance_imports() -> None:
-    """Give each import that is due a slice in turn, so that a big one holds up no other."""
-    ends = time.monotonic() + TURN_SECONDS
-    busy = list(actions.due())
-    while busy and time.monotonic() < ends:
-        busy = [batch for batch in busy if actions.advance(batch)]
+    due = actions.due().values_list("tenant", "pk")
+    actions.advance_strand.start((*ids, strand) for ids in due for strand in range(actions.STRANDS))

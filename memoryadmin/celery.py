@@ -13,19 +13,23 @@ from memoryadmin import home
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryadmin.settings")
 
 
-class PeriodicTask(Task):
-    """Declared with `every=SECONDS`. A slow one holds one of a process's threads, never more."""
+class BackgroundTask(Task):
+    """A job's task, or with `every=SECONDS` a periodic one, which a process runs once at a time."""
 
     every: float = 0
+    threads = 2  # While a periodic task is slow, the second thread drops the runs that pile up.
 
     def __init__(self) -> None:
         self._running = Lock()
 
     def __call__(self, *args: Any, **kwargs: Any) -> None:
+        home.follow_secret()
+        if not self.every:
+            self.run(*args, **kwargs)
+            return
         if not self._running.acquire(blocking=False):
             return
         try:
-            home.follow_secret()
             self.run(*args, **kwargs)
         finally:
             self._running.release()
@@ -34,14 +38,16 @@ class PeriodicTask(Task):
             (_marks() / self.name).touch()
 
 
-app = Celery("memoryadmin", task_cls=PeriodicTask)
+app = Celery("memoryadmin", task_cls=BackgroundTask)
 # That put the working directory first, where someone's own `database.py` would replace ours.
 sys.path.append(sys.path.pop(0))
 app.config_from_object("django.conf:settings", namespace="CELERY")
+app.conf.worker_pool = "jobs.pool:TaskPool"
+app.set_default()  # For every thread.
 app.autodiscover_tasks()
 
 
-def periodic_tasks() -> list[PeriodicTask]:
+def periodic_tasks() -> list[BackgroundTask]:
     app.loader.import_default_modules()
     return [task for task in list(app.tasks.values()) if getattr(task, "every", 0)]
 

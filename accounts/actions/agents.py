@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from accounts.actions.tenants import request_rescan
 from accounts.actor import Actor
 from accounts.errors import Invalid
-from accounts.models import Agent, Tenant, User
+from accounts.models import Agent, User
 from accounts.policy import tool_fields
 from audit import chain
 from audit.vocabulary import Action
@@ -41,7 +42,7 @@ def put_agent(
         created = agent is None
         agent = agent or Agent(user=User.objects.create_user(None), tenant=actor.tenant, name=name)
         if tools is not None and tool_fields(agent.tools) - tool_fields(tools):
-            Tenant.objects.filter(pk=actor.tenant.pk).update(rescan_due_at=timezone.now())
+            request_rescan(actor.tenant, needs_model=False)
         changed = [key for key, new in wanted.items() if new not in (None, getattr(agent, key))]
         for key in changed:
             setattr(agent, key, wanted[key])

@@ -15,6 +15,7 @@ from accounts.policy import CEILINGS, Policy
 from audit import chain
 from audit.models import Chain
 from audit.vocabulary import Action
+from jobs.sending import wake
 from sentences.concerns import SENSITIVE
 from sentences.normalise import fold
 
@@ -47,6 +48,14 @@ def describe_tenant(actor: Actor, *, name: str, app_url: str) -> None:
         chain.record(actor, Action.TENANT_CHANGED, target=actor.tenant.pk)
 
 
+def request_rescan(tenant: Tenant, *, needs_model: bool) -> None:
+    """Have the stored facts checked against today's policy, in the background."""
+    row, tenant.rescan_due_at = Tenant.objects.filter(pk=tenant.pk), timezone.now()
+    needs_model |= row.filter(rescan_due_at__isnull=False, rescan_skips_model=False).exists()
+    row.update(rescan_due_at=tenant.rescan_due_at, rescan_skips_model=not needs_model)
+    wake("facts.tasks.rescan_facts")
+
+
 def set_policy(actor: Actor, **changes: Any) -> Policy:
     """Change the named settings. If that tightens the policy, a rescan falls due."""
     actor.require_admin()
@@ -58,9 +67,9 @@ def set_policy(actor: Actor, **changes: Any) -> Policy:
         _require_sound(new)
         if changed := [name for name in changes if getattr(new, name) != getattr(old, name)]:
             tenant.policy_settings |= changes
+            tenant.save(update_fields=["policy_settings"])
             if new.is_tighter_than(old):
-                tenant.rescan_due_at = timezone.now()
-            tenant.save()
+                request_rescan(tenant, needs_model=new.is_stricter_on_categories_than(old))
             chain.record(
                 actor,
                 Action.POLICY_CHANGED,

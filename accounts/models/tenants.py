@@ -27,6 +27,7 @@ class Tenant(models.Model):
     app_url = models.URLField(blank=True)
     policy_settings = models.JSONField(default=dict, blank=True)
     rescan_due_at = models.DateTimeField(null=True, blank=True, db_index=True)
+    rescan_skips_model = models.BooleanField(default=False, editable=False)
     pepper = models.TextField(default=encrypted_random_key, editable=False)
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -29,6 +29,7 @@ from accounts.models import Agent, User  # noqa: E402
 from audit import lock  # noqa: E402
 from audit.vocabulary import Via  # noqa: E402
 from conversations.models import Conversation, Turn  # noqa: E402
+from facts import tasks  # noqa: E402
 from facts.actions.remember import remember  # noqa: E402
 from facts.drafts import Draft  # noqa: E402
 from facts.erasure import encoding, erase  # noqa: E402
@@ -106,8 +107,8 @@ def main() -> None:
     print(f"{'':24}{'CPU, s':>8}{'lock, ms':>10}{'of it CPU':>13}{'turns':>7}{'progress':>10}")
     for fact in facts[: len(facts) // 2]:
         report(actor, fact, "before they have vectors")
-    while encoding.encode_turns():
-        pass
+    while any(turns.exists() for turns in encoding.stale()):
+        tasks.encode_turns()
     for fact in facts[len(facts) // 2 :]:
         report(actor, fact, "with vectors")
 

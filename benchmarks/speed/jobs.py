@@ -36,7 +36,7 @@ def measure() -> dict[str, float]:
     def expire(number: int) -> float:
         now = timezone.now()
         tenant.facts.filter(Fact.live(), scope__person=people[number]).update(expires_at=now)
-        return timed(retention.retire_expired, now)
+        return timed(retention.retire_expired, tenant, now)
 
     times = {
         "every periodic task, with nothing due": median(

@@ -1,28 +1,28 @@
 """Work that follows a turn. It waits on the conversation's row, so an outage loses nothing."""
 
 import logging
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.access import identity
 from accounts.actor import Actor
 from accounts.errors import Stale, Unauthenticated
-from audit import chain
+from audit import chain, recovery
 from audit.vocabulary import Via
 from conversations.language_model import Rejected, Unavailable
 from conversations.models import Conversation
+from jobs.running import TryLater
 
 logger = logging.getLogger(__name__)
 
-RETRY_AFTER = timedelta(minutes=2)
-# No new job starts after this many seconds, so that a worker can stop soon when asked.
-SHIFT = 5
+LEASE = timedelta(seconds=settings.LANGUAGE_MODEL_TIMEOUT, minutes=1)
 
 
 @dataclass(frozen=True)
@@ -42,38 +42,30 @@ class Job:
             yield Job(actor, now)
 
 
-def drain(due_at: str, work: Callable[[Job], None]) -> None:
-    """Work on the conversations whose column `due_at` has come. The work clears it when done."""
-    until = time.monotonic() + SHIFT
-    while time.monotonic() < until and (conversation := _claim(due_at)):
-        try:
-            tenant, person, agent = conversation.tenant, conversation.person, conversation.agent
-            work(Job(identity.acting_as(tenant, Via.EXTRACTION, person, agent), conversation))
-        except Stale:
-            _reschedule(conversation, due_at, timezone.now())
-        except Unauthenticated:
-            _reschedule(conversation, due_at, None)
-        except Rejected as error:
-            logger.warning("The language model will be asked again after a new turn: %s.", error)
-            _reschedule(conversation, due_at, None)
-        except Unavailable as error:
-            logger.warning("The language model will be asked again later: %s.", error)
-            return
+def due(column: str) -> QuerySet[Conversation, Any]:
+    """The tenant and id of each conversation whose time in this column has come."""
+    found = Conversation.across_tenants.filter(**{f"{column}__lte": timezone.now()})
+    return found.order_by(column).values_list("tenant", "pk")
 
 
-def _claim(due_at: str) -> Conversation | None:
-    """The most overdue conversation, put off so that no other worker takes it meanwhile."""
-    now = timezone.now()
-    due = Conversation.across_tenants.filter(**{f"{due_at}__lte": now})
-    due = due.select_related("tenant", "person", "agent").order_by(due_at)
-    while overdue := due.first():
-        with chain.writing(Actor.system(overdue.tenant)):  # This catches up with the journal too.
-            if conversation := due.filter(pk=overdue.pk).first():
-                lease = timedelta(seconds=settings.LANGUAGE_MODEL_TIMEOUT) + RETRY_AFTER
-                _reschedule(conversation, due_at, now + lease)
-                return conversation
-    return None
-
-
-def _reschedule(conversation: Conversation, due_at: str, when: datetime | None) -> None:
-    Conversation.across_tenants.filter(pk=conversation.pk).update(**{due_at: when})
+def work_on(conversation_id: str, column: str, work: Callable[[Job], None]) -> bool:
+    """Do one step if it is due, and say whether more is. The work clears the column when done."""
+    row = Conversation.across_tenants.filter(pk=conversation_id, **{f"{column}__isnull": False})
+    conversation = row.select_related("tenant__chain", "person", "agent").first()
+    if conversation is None:
+        return False
+    tenant, person, agent = conversation.tenant, conversation.person, conversation.agent
+    if recovery.catch_up(tenant.chain):
+        return True
+    try:
+        work(Job(identity.acting_as(tenant, Via.EXTRACTION, person, agent), conversation))
+    except Stale:
+        return True
+    except Unauthenticated:
+        row.update(**{column: None})
+    except Rejected as error:
+        logger.warning("The language model will be asked again after a new turn: %s.", error)
+        row.update(**{column: None})
+    except Unavailable as error:
+        raise TryLater(f"The language model will be asked again later: {error}.") from None
+    return row.exists()

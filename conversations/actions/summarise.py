@@ -1,8 +1,8 @@
 """Having the language model write the summaries that are due."""
 
 from collections.abc import Iterable, Iterator
+from uuid import UUID
 
-from django.conf import settings
 from django.utils import timezone
 
 from accounts.modes import allowance
@@ -12,6 +12,7 @@ from conversations.actions.jobs import Job
 from conversations.language_model import LanguageModel, Rejected
 from conversations.models import Turn
 from conversations.redaction import Redacted
+from jobs import running
 from sentences.normalise import UnreadableText, clean
 from sentences.words import count_tokens
 
@@ -25,9 +26,9 @@ PART_TOKENS = 2500
 TURN_CHARACTERS = 2000
 
 
-def summarise_due() -> None:
-    if settings.LANGUAGE_MODEL:
-        jobs.drain("summary_due_at", _summarise)
+@running.job(threads=4, per_tenant=2, lease=jobs.LEASE)
+def write_summary(tenant_id: UUID, conversation_id: str) -> bool:
+    return jobs.work_on(conversation_id, "summary_due_at", _summarise)
 
 
 def _summarise(job: Job) -> None:

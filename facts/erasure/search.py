@@ -2,7 +2,7 @@
 
 It is stored before it starts, so a crash loses nothing. If it cannot finish within its request,
 because it is large or the models are missing, the conversations that it has yet to read are hidden
-and a periodic task finishes it.
+and a job finishes it.
 """
 
 import json
@@ -25,6 +25,8 @@ from facts.erasure.sweeps import Sweep
 from facts.erasure.texts import Passage, Sought, Wording
 from facts.models import Erasure, FactIndex, Search
 from facts.reader import reader
+from jobs.running import job
+from jobs.sending import wake
 from sentences.gist import RELATIONS, gist
 
 IN_A_REQUEST = 500
@@ -72,20 +74,26 @@ def begin(actor: Actor, erasure: Erasure, sweep: Sweep, spared: Collection[str])
         chain.after_unlocking(actor, run)
 
 
-def continue_due() -> None:
-    budget, now = Budget(IN_A_TASK, is_strict=False), timezone.now()
-    due = Search.across_tenants.filter(due_at__lte=now)
-    for search in due.select_related("tenant").order_by("due_at"):
-        actor = Actor.system(search.tenant)
-        if not _waiting(search).exists():  # Its people have been erased.
-            _leave_or_close(actor, search)
-        elif reader().models and budget.readings > 0:
-            if due.filter(pk=search.pk).update(due_at=now + LEASE):
-                _hide(actor, search)
-                _run(actor, search, budget)
-                _leave_or_close(actor, search)
-        elif _waiting(search).filter(is_hidden=False).exists():
-            _hide(actor, search)
+def due() -> QuerySet[Search]:
+    return Search.across_tenants.filter(due_at__lte=timezone.now()).order_by("due_at")
+
+
+@job(threads=2, per_tenant=1)
+def continue_search(tenant_id: UUID, search_id: str) -> bool:
+    search = Search.across_tenants.filter(pk=search_id).select_related("tenant").first()
+    if search is None:
+        return False
+    actor = Actor.system(search.tenant)
+    if _waiting(search).filter(is_hidden=False).exists():
+        _hide(actor, search)
+    if _waiting(search).exists():  # Otherwise its people have been erased.
+        if reader().models is None:
+            return False  # It stays due.
+        _run(actor, search, Budget(IN_A_TASK, is_strict=False))
+    if _waiting(search).exists():
+        return True
+    _leave_or_close(actor, search)
+    return False
 
 
 def _store(erasure: Erasure, sought: Sought, spared: Collection[str]) -> Search:
@@ -164,10 +172,11 @@ def _search_one(
 
 
 def _leave_or_close(actor: Actor, search: Search) -> None:
-    """Leave what is unfinished, hidden, to the periodic task. Otherwise forget the wordings."""
+    """Leave what is unfinished, hidden, to a job. Otherwise forget the wordings."""
     if _waiting(search).exists():
         _hide(actor, search)
         search.tenant.searches.filter(pk=search.pk).update(due_at=timezone.now())
+        wake("facts.tasks.search_for_copies")
         return
     with chain.writing(actor):
         search.tenant.searches.filter(pk=search.pk).delete()

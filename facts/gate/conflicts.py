@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from accounts.models import Scope
 from facts.gate import comparison_rows
 from facts.gate.comparison_rows import ComparisonRow
 from facts.gate.reading import Reading
@@ -21,13 +22,7 @@ class Comparison:
 
 def compare(candidate: Fact, reading: Reading, place: Place) -> Comparison:
     tenant, target, coexisting = place.scope.tenant, place.target, reading.draft.coexists_with
-    peers = [
-        fact
-        for fact in place.neighbours
-        if fact.is_procedure == candidate.is_procedure
-        # Two topics are two slots, whatever their words.
-        and not (fact.topic and candidate.topic)
-    ]
+    peers = _peers(place.neighbours, candidate.is_procedure, candidate.topic)
     if candidate.is_procedure:
         same = (
             fact for fact in comparison_rows.in_full(tenant, peers) if fact.words == candidate.words
@@ -50,6 +45,17 @@ def compare(candidate: Fact, reading: Reading, place: Place) -> Comparison:
     return Comparison(conflicts=tuple(comparison_rows.in_full(tenant, conflicts)))
 
 
+def ask_ahead(reading: Reading, scope: Scope) -> None:
+    """Put to the model now what `compare` will probably ask, so that the lock is taken only once.
+
+    Call it unlocked, inside `unlocked.remembering`. A wrong guess costs time and changes nothing.
+    """
+    draft = reading.draft
+    peers = [] if draft.steps else _peers(comparison_rows.beside(scope), False, draft.topic)
+    if peers and all(fact.text != draft.text for fact in peers):
+        by_relation(reading.sentence, peers)
+
+
 def by_relation(
     sentence: Sentence, facts: list[ComparisonRow]
 ) -> dict[Relation, list[ComparisonRow]]:
@@ -59,3 +65,10 @@ def by_relation(
     for fact, relation in zip(facts, found, strict=True):
         grouped[relation].append(fact)
     return grouped
+
+
+def _peers(
+    facts: list[ComparisonRow], is_procedure: bool, topic: str | None
+) -> list[ComparisonRow]:
+    """Two topics are two slots, whatever their words."""
+    return [f for f in facts if f.is_procedure == is_procedure and not (f.topic and topic)]

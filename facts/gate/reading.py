@@ -47,21 +47,25 @@ def read(actor: Actor, draft: Draft) -> Reading:
         models.require()  # An agent's write can be held instead. These have nobody to ask.
     if len(draft.text) > MAX_TEXT:
         return read_formats(draft)
-    judged = models.judge(draft.text)
-    findings = [("text", finding) for finding in judged.findings]
-    for name, text in side_texts(draft):
-        found = models.judge_aside(text) if name in _PROSE else screen(text)
-        findings += [(name, finding) for finding in found]
+    subject, findings = _judged(models, draft)
     cited = cite(actor, draft.source.conversation, draft.source.turn)
     return Reading(
         draft,
         models.read(draft.text),
-        judged.subject,
+        subject,
         models.model,
-        tuple(findings),
+        findings,
         _support(models, cited, draft),
         off_record.refusal_code(actor, draft, cited),
     )
+
+
+def read_concerns(draft: Draft) -> Reading:
+    """A reading with findings and no vector, for judging a stored fact again."""
+    draft, models = _cleaned(draft), reader()
+    models.require()
+    subject, findings = _judged(models, draft)
+    return Reading(draft, Sentence.read(draft.text, None), subject, "", findings, Support.UNKNOWN)
 
 
 def read_formats(draft: Draft) -> Reading:
@@ -91,6 +95,15 @@ def side_texts(draft: Draft) -> Iterator[tuple[str, str]]:
 
 _SOURCE_TEXTS = ("conversation", "run", "tool", "field", "quote")
 _PROSE = ("topic", "source.quote", "steps", "pitfalls")
+
+
+def _judged(models: Reader, draft: Draft) -> tuple[Subject | None, tuple[tuple[str, Finding], ...]]:
+    judged = models.judge(draft.text)
+    findings = [("text", finding) for finding in judged.findings]
+    for name, text in side_texts(draft):
+        found = models.judge_aside(text) if name in _PROSE else screen(text)
+        findings += [(name, finding) for finding in found]
+    return judged.subject, tuple(findings)
 
 
 def _support(models: Reader, cited: Citation, draft: Draft) -> Support:

@@ -2,6 +2,7 @@
 
 import logging
 from datetime import timedelta
+from uuid import UUID
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -15,6 +16,7 @@ from conversations.language_model import Rejected, Unavailable
 from conversations.models import Turn, TurnRole
 from facts.learning import proposing, wording
 from facts.reader import reader
+from jobs import running
 from sentences.statements import Statement
 
 logger = logging.getLogger(__name__)
@@ -22,9 +24,11 @@ logger = logging.getLogger(__name__)
 PATIENCE = timedelta(hours=1)  # How long a turn waits for a language model that is down.
 
 
-def extract_due() -> None:
-    if reader().models:  # Otherwise the turns wait.
-        jobs.drain("extraction_due_at", _extract)
+@running.job(threads=4, per_tenant=2, lease=jobs.LEASE)
+def learn_from_turn(tenant_id: UUID, conversation_id: str) -> bool:
+    if reader().models is None:
+        return False  # The turns wait.
+    return jobs.work_on(conversation_id, "extraction_due_at", _extract)
 
 
 def _extract(job: Job) -> None:

@@ -14,6 +14,7 @@ from audit.vocabulary import Action
 from facts import gate
 from facts.actions import versions
 from facts.gate import Reading, capacity, returning
+from facts.gate.reading import read_concerns
 from facts.models import Fact, FactIndex, Retirement
 from facts.reader import reader
 from facts.upkeep import rescan
@@ -53,7 +54,7 @@ def preview(actor: Actor, new: Policy) -> Impact:
         if loses_subject and not goes:
             if may_read:
                 may_read -= 1
-                goes = rescan.offends(fact, _read(actor, fact), new)
+                goes = rescan.offends(fact, read_concerns(rescan.as_stored(fact)), new)
             else:
                 unread += 1
         retired += goes

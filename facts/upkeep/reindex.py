@@ -1,38 +1,36 @@
 """Reading stored facts again after the models have changed."""
 
-import time
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from facts.models import FactIndex
 from facts.reader import reader
+from jobs.running import job
 
-BATCH = 100
-# After this long the task ends, and its next run goes on.
-TURN_SECONDS = 8
-
-
-def reread_facts() -> int:
-    """Give today's vector and subject to the facts that another model read, or none."""
-    read, done, ends = reader(), 0, time.monotonic() + TURN_SECONDS
-    while read.models and time.monotonic() < ends and (stale := _stale(read.model)):
-        fresh = {
-            (fact, text): {
-                "sentence": read.read(text).to_bytes(),
-                "subject": read.judge(text).subject,
-            }
-            for fact, text in stale
-        }
-        with transaction.atomic():
-            for (fact, text), columns in fresh.items():
-                unchanged = FactIndex.objects.filter(fact=fact, fact__text=text)
-                unchanged.update(model=read.model, **columns)
-        done += len(stale)
-    return done
+CHUNK = 50
 
 
-def _stale(model: str) -> list[tuple[UUID, str]]:
-    indexes = FactIndex.objects.values_list("fact", "fact__text")
+def stale() -> list[QuerySet[FactIndex, Any]]:
+    """The tenant and id of each fact that another model read, or none."""
+    model, indexes = reader().model, FactIndex.objects.values_list("fact__tenant", "pk")
     # Two ranges, which the index on the column can answer where "not equal" cannot.
-    return [*indexes.filter(model__lt=model)[:BATCH], *indexes.filter(model__gt=model)[:BATCH]]
+    return [indexes.filter(model__lt=model), indexes.filter(model__gt=model)]
+
+
+@job(threads=1, per_tenant=8)
+def reread(tenant_id: UUID, *fact_ids: str) -> None:
+    """Give these facts today's vector and subject."""
+    if (read := reader()).models is None:
+        return  # They stay stale, and are found again.
+    indexes = FactIndex.objects.filter(pk__in=fact_ids).exclude(model=read.model)
+    fresh = [
+        (fact, text, read.read(text).to_bytes(), read.judge(text).subject)
+        for fact, text in indexes.values_list("fact", "fact__text")
+    ]
+    with transaction.atomic():
+        for fact, text, sentence, subject in fresh:
+            unchanged = FactIndex.objects.filter(fact=fact, fact__text=text)
+            unchanged.update(model=read.model, sentence=sentence, subject=subject)

@@ -1,8 +1,16 @@
-"""Holding stored facts to a policy that has tightened."""
+"""Holding stored facts to a policy that has tightened.
 
+A rescan is planned as chunks of facts, so that several workers can share it. Blocked terms, tools
+and lifetimes need no model. The model reads the facts again only if a category is at stake.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
+from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.access import members
@@ -11,34 +19,76 @@ from accounts.models import Tenant
 from accounts.policy import Policy, tool_fields
 from audit import chain
 from audit.vocabulary import Action
-from facts import gate
 from facts.actions import versions
 from facts.drafts import Draft, Source
 from facts.gate import Reading, capacity, safety
+from facts.gate.reading import read_concerns
 from facts.models import Evidence, Fact, Retirement
 from facts.reader import reader
+from jobs.running import TryLater, for_each, in_chunks, job, renew_lease
+from jobs.sending import wake
 from sentences.concerns import SENSITIVE
 
-
-def rescan_due() -> int:
-    if reader().models is None:
-        return 0  # It stays due.
-    return sum(rescan(tenant) for tenant in Tenant.objects.filter(rescan_due_at__isnull=False))
+SCOPES_AT_ONCE = 200
+RULES_CHUNK, MODEL_CHUNK = 500, 50
 
 
-def rescan(tenant: Tenant) -> int:
+def is_under_way(tenant: Tenant) -> bool:
+    chunks = (apply_rules.jobs | apply_model.jobs).filter(tenant_id=tenant.pk)
+    return bool(tenant.rescan_due_at) or chunks.exists()
+
+
+@job(threads=2, per_tenant=1)
+def plan(tenant_id: UUID) -> bool:
+    """Put every fact in use into a chunk. These replace what is left of an earlier rescan."""
+    tenant = Tenant.objects.filter(pk=tenant_id, rescan_due_at__isnull=False).first()
+    if tenant is None:
+        return False
+    sizes = {apply_rules: RULES_CHUNK}
+    if not tenant.rescan_skips_model:
+        sizes[apply_model] = MODEL_CHUNK
+    for kind in sizes:
+        kind.jobs.filter(tenant_id=tenant_id).delete()
+    for scopes in in_chunks(tenant.scopes.values_list("pk", flat=True), SCOPES_AT_ONCE):
+        in_use = Fact.across_tenants.filter(scope__in=scopes, retired_at=None)
+        ids = list(in_use.values_list("pk", flat=True))
+        for kind, size in sizes.items():
+            kind.add((tenant_id, *chunk) for chunk in in_chunks(ids, size))
+        renew_lease()
+    unchanged = Tenant.objects.filter(pk=tenant_id, rescan_due_at=tenant.rescan_due_at)
+    has_tightened_again = not unchanged.update(rescan_due_at=None, rescan_skips_model=False)
+    wake("facts.tasks.rescan_facts")
+    return has_tightened_again
+
+
+def start_chunks() -> None:
+    apply_rules.start()
+    if reader().models:  # Otherwise they wait.
+        apply_model.start()
+
+
+@job(threads=1, per_tenant=8)
+def apply_rules(tenant_id: UUID, *fact_ids: str) -> None:
     """Shorten or retire the facts that the policy no longer allows. Their pages say so."""
-    actor, retired = Actor.system(tenant), 0
-    _shorten_lifetimes(actor)
-    for scope in list(tenant.scopes.all()):
-        for fact in list(scope.facts.filter(retired_at=None).select_related("agent")):
-            reading = gate.read(actor, as_stored(fact))
-            retired += offends(fact, reading, tenant.policy) and _retire(actor, fact, reading)
-    # If the policy tightened again meanwhile, the rescan stays due.
-    Tenant.objects.filter(pk=tenant.pk, rescan_due_at=tenant.rescan_due_at).update(
-        rescan_due_at=None
-    )
-    return retired
+    for tenant in Tenant.objects.filter(pk=tenant_id):
+        actor, policy, facts = Actor.system(tenant), tenant.policy, _in_use(fact_ids)
+        latest = timezone.now() + timedelta(days=policy.max_days)
+        too_long = facts.filter(expires_at__gt=latest).exclude(
+            scope__person__key__in=members.restricted_keys()
+        )
+        try:
+            for_each(facts, partial(_retire_if, actor, is_unfit=breaks_rules))
+        finally:
+            for_each(too_long, partial(_shorten, actor))
+
+
+@job(threads=1, per_tenant=8)
+def apply_model(tenant_id: UUID, *fact_ids: str) -> None:
+    """Retire the facts of a category that is no longer allowed."""
+    if reader().models is None:
+        raise TryLater("A rescan waits for the models.")
+    for tenant in Tenant.objects.filter(pk=tenant_id):
+        for_each(_in_use(fact_ids), partial(_judge_again, Actor.system(tenant)))
 
 
 def as_stored(fact: Fact) -> Draft:
@@ -46,31 +96,34 @@ def as_stored(fact: Fact) -> Draft:
     return replace(Draft.changing(fact), topic=fact.topic, source=Source(quote=fact.quote))
 
 
-def _shorten_lifetimes(actor: Actor) -> None:
+def _in_use(ids: Sequence[str | UUID]) -> QuerySet[Fact]:
+    facts = Fact.across_tenants.filter(pk__in=ids, retired_at=None)
+    return facts.select_related("scope__tenant", "agent")
+
+
+def _shorten(actor: Actor, seen: Fact) -> None:
     """Counted from today, so that nothing lapses before a mistaken policy can be noticed."""
-    tenant = actor.tenant
-    latest = timezone.now() + timedelta(days=tenant.policy.max_days)
-    in_use = tenant.facts.filter(scope__in=tenant.scopes.all(), retired_at=None)
-    too_long = in_use.filter(expires_at__gt=latest).exclude(
-        scope__person__key__in=members.restricted_keys()
-    )
-    for pk in list(too_long.values_list("pk", flat=True)):
-        with chain.writing(actor):
-            for fact in Fact.across_tenants.filter(pk=pk, retired_at=None):
-                if (allowed := capacity.expiry(fact, fact.expires_at)) < fact.expires_at:
-                    fact.expires_at = allowed
-                    versions.save_version(actor, fact, Action.FACT_UPDATED, reason="expiry_changed")
-
-
-def _retire(actor: Actor, fact: Fact, reading: Reading) -> bool:
-    """Only if it still offends: a mistaken policy may have been put right since the scan began."""
     with chain.writing(actor):
-        unchanged = actor.tenant.facts.filter(pk=fact.pk, version=fact.version)
-        same = unchanged.select_related("scope__tenant", "agent").first()
-        if same is None or not offends(same, reading, same.scope.tenant.policy):
-            return False
-        versions.retire(actor, same, Retirement.POLICY)
-        return True
+        for fact in _in_use([seen.pk]):
+            if (allowed := capacity.expiry(fact, fact.expires_at)) < fact.expires_at:
+                fact.expires_at = allowed
+                versions.save_version(actor, fact, Action.FACT_UPDATED, reason="expiry_changed")
+
+
+def _judge_again(actor: Actor, fact: Fact) -> None:
+    reading = read_concerns(as_stored(fact))
+    _retire_if(actor, fact, lambda fact, policy: offends(fact, reading, policy))
+
+
+def _retire_if(actor: Actor, seen: Fact, is_unfit: Callable[[Fact, Policy], bool]) -> None:
+    """It is asked again under the lock: a mistaken policy may have been put right meanwhile."""
+    if is_unfit(seen, actor.tenant.policy):
+        with chain.writing(actor):
+            for fact in _in_use([seen.pk]):
+                # New words have passed the gate under the new policy. A new expiry has not.
+                is_reworded = fact.differs(seen, (*Fact.WORDS, "topic", "quote"))
+                if not is_reworded and is_unfit(fact, fact.scope.tenant.policy):
+                    versions.retire(actor, fact, Retirement.POLICY)
 
 
 def breaks_rules(fact: Fact, policy: Policy) -> bool:

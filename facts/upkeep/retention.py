@@ -1,11 +1,12 @@
-"""Work that falls due with time. Each job is safe to repeat, and returns how much it did.
+"""Work that falls due with time. Each step is safe to repeat, and returns how much it did.
 
-Reads apply expiry by themselves, so these jobs can afford to run on a cautious clock.
+Reads apply expiry by themselves, so these steps can afford to run on a cautious clock.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from typing import Any
+from uuid import UUID
 
 from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
@@ -14,7 +15,8 @@ from django.utils import timezone
 from accounts.access import members
 from accounts.actor import Actor
 from accounts.models import Attempt, Credential, Pause, Tenant, by_age
-from audit import chain
+from audit import chain, recovery
+from audit.models import Chain
 from audit.vocabulary import Action
 from conversations.models import Conversation, Fingerprint, Step, Turn
 from facts.actions import versions
@@ -22,7 +24,6 @@ from facts.erasure import deleting, erase, sweeps
 from facts.models import (
     Erasure,
     Fact,
-    Proposal,
     ProposalStatus,
     Recall,
     Removal,
@@ -30,11 +31,12 @@ from facts.models import (
     SteadyClock,
     Tombstone,
 )
+from jobs.running import for_each, job, renew_lease
 
 CLOCK_TRIAL = timedelta(hours=6)
 ATTEMPT_LIFE = timedelta(days=7)
 RESTRICTED_REPRIEVE = timedelta(days=3)
-BATCH = 500
+BATCH = 250  # Rows deleted in one hold of the lock.
 
 
 def steady_now() -> datetime:
@@ -52,21 +54,33 @@ def steady_now() -> datetime:
     return clock.steady
 
 
-def retire_expired(now: datetime) -> int:
-    due = _unrestricted(Fact.across_tenants.filter(retired_at=None, expires_at__lte=now))
-    return _each(due, lambda actor, fact: versions.retire(actor, fact, Retirement.EXPIRED))
+@job(threads=4, per_tenant=1, lease=timedelta(minutes=5))
+def keep_up_tenant(tenant_id: UUID) -> None:
+    for its_chain in Chain.objects.filter(pk=tenant_id):
+        recovery.catch_up(its_chain)
+    now = min(SteadyClock.objects.get().steady, timezone.now())
+    steps = (retire_expired, erase_retired, lapse_proposals, apply_retention)
+    if tenant := Tenant.objects.filter(pk=tenant_id).first():
+        for_each(steps, lambda step: step(tenant, now))
 
 
-def erase_retired(now: datetime) -> int:
-    due = _unrestricted(Fact.across_tenants.filter(retired_at__lte=now - Fact.GRACE))
+def retire_expired(tenant: Tenant, now: datetime) -> int:
+    due = _unrestricted(tenant.facts.filter(retired_at=None, expires_at__lte=now))
+    return _each(tenant, due, lambda actor, fact: versions.retire(actor, fact, Retirement.EXPIRED))
+
+
+def erase_retired(tenant: Tenant, now: datetime) -> int:
+    due = _unrestricted(tenant.facts.filter(retired_at__lte=now - Fact.GRACE))
     return _each(
-        due, lambda actor, fact: erase.carry_out(actor, sweeps.of_retired_fact(fact), retired=True)
+        tenant,
+        due,
+        lambda actor, fact: erase.carry_out(actor, sweeps.of_retired_fact(fact), retired=True),
     )
 
 
-def lapse_proposals(now: datetime) -> int:
+def lapse_proposals(tenant: Tenant, now: datetime) -> int:
     """A restricted person's proposals go on waiting, until shortly after it is lifted."""
-    pending = Proposal.across_tenants.filter(status=ProposalStatus.PENDING)
+    pending = tenant.proposals.filter(status=ProposalStatus.PENDING)
     soon = timezone.now() + RESTRICTED_REPRIEVE
     lapsing = pending.filter(lapses_at__lte=soon).values_list("pk", "author__key")
     if authors := dict(lapsing):
@@ -74,12 +88,7 @@ def lapse_proposals(now: datetime) -> int:
         reprieved = [pk for pk, key in authors.items() if key in restricted]
         pending.filter(pk__in=reprieved).update(lapses_at=soon + RESTRICTED_REPRIEVE)
     due = pending.filter(lapses_at__lte=now)
-    return _each(due, lambda actor, row: erase.discard(actor, row, ProposalStatus.LAPSED))
-
-
-def apply_retention(now: datetime) -> int:
-    """Remove old turns, conversations, traces and recalls, except of people held or restricted."""
-    return sum(_apply_retention(tenant, now) for tenant in Tenant.objects.all())
+    return _each(tenant, due, lambda actor, row: erase.discard(actor, row, ProposalStatus.LAPSED))
 
 
 def drop_spent_rows(now: datetime) -> int:
@@ -92,10 +101,11 @@ def drop_spent_rows(now: datetime) -> int:
         Fingerprint.across_tenants.filter(created_at__lte=now - Fingerprint.LIFE),
         Session.objects.filter(expire_date__lte=now),
     )
-    return sum(rows.delete()[0] for rows in spent)
+    return sum(some.delete()[0] for rows in spent for some in _in_batches(rows))
 
 
-def _apply_retention(tenant: Tenant, now: datetime) -> int:
+def apply_retention(tenant: Tenant, now: datetime) -> int:
+    """Remove old turns, conversations, traces and recalls, except of people held or restricted."""
     policy = tenant.policy
     talk, trace, recall = (
         now - timedelta(days=days)
@@ -110,31 +120,47 @@ def _apply_retention(tenant: Tenant, now: datetime) -> int:
         "trace_steps": by_age(Step, tenant).filter(created_at__lte=trace).exclude(person__in=kept),
         "recalls": by_age(Recall, tenant).filter(created_at__lte=recall).exclude(person__in=kept),
     }
-    if not any(rows.exists() for rows in stores.values()):
-        return 0
-    actor = Actor.system(tenant)
-    with chain.writing(actor):
-        counts = {name: rows.delete()[0] for name, rows in stores.items()}
-        deleting.save_receipt(
-            Erasure(tenant=tenant, action=Action.RETENTION_APPLIED, target=tenant.pk, counts=counts)
-        )
-        chain.record(actor, Action.RETENTION_APPLIED, counts=counts)
-    return sum(counts.values())
+    actor, removed = Actor.system(tenant), 0
+    while any((batch := _next_batch(stores)).values()):
+        with chain.writing(actor):  # Each filter applies again: a hold may have been placed.
+            counts = {n: rows.filter(pk__in=batch[n]).delete()[0] for n, rows in stores.items()}
+            receipt = Erasure(tenant=tenant, action=Action.RETENTION_APPLIED, target=tenant.pk)
+            receipt.counts = counts
+            deleting.save_receipt(receipt)
+            chain.record(actor, Action.RETENTION_APPLIED, counts=counts)
+        removed += sum(counts.values())
+        renew_lease()
+    return removed
+
+
+def _next_batch(stores: dict[str, QuerySet[Any]]) -> dict[str, list[Any]]:
+    """In the stores' order, so that no conversation goes before its turns have."""
+    batch, room = {}, BATCH
+    for name, rows in stores.items():
+        batch[name] = list(rows.values_list("pk", flat=True)[:room])
+        room -= len(batch[name])
+    return batch
+
+
+def _in_batches(rows: QuerySet[Any]) -> Iterator[QuerySet[Any]]:
+    """The caller deletes each batch."""
+    while ids := list(rows.values_list("pk", flat=True)[:BATCH]):
+        yield rows.filter(pk__in=ids)
 
 
 def _unrestricted(facts: QuerySet[Fact]) -> QuerySet[Fact]:
     return facts.exclude(scope__person__key__in=members.restricted_keys())
 
 
-def _each(due: QuerySet[Any], work: Callable[[Actor, Any], object]) -> int:
-    """Work on each row under its tenant's lock, if it is still due by then."""
-    done = 0
-    while batch := list(due.values_list("pk", "tenant")[:BATCH]):
-        tenants = Tenant.objects.in_bulk({tenant_id for _, tenant_id in batch})
-        for pk, tenant_id in batch:
-            actor = Actor.system(tenants[tenant_id])
-            with chain.writing(actor):
-                for row in due.filter(pk=pk):
-                    work(actor, row)
-                    done += 1
-    return done
+def _each(tenant: Tenant, due: QuerySet[Any], work: Callable[[Actor, Any], object]) -> int:
+    """Work on each row under the lock, if it is still due then. One that fails stops no other."""
+    actor, ids = Actor.system(tenant), list(due.values_list("pk", flat=True))
+
+    def work_on(pk: UUID) -> None:
+        with chain.writing(actor):
+            for row in due.filter(pk=pk):
+                work(actor, row)
+            renew_lease()
+
+    for_each(ids, work_on)
+    return len(ids)

@@ -56,6 +56,9 @@ class Entry(ABC):
     def read(self, actor: Actor) -> None:  # noqa: B027
         """The slow work, done before the chain is locked. It may raise `Invalid`."""
 
+    def ask_ahead(self, actor: Actor) -> None:  # noqa: B027
+        """Once read, put to the models what `write` will ask them."""
+
     def findings_to_save(self) -> Fields:
         """What `read` found, as fields that spare it the work next time."""
         return {}

@@ -9,14 +9,14 @@ from django.utils import timezone
 
 from accounts.access import scopes
 from accounts.actor import Actor
-from accounts.models import PERSONAL, Agent, Person
+from accounts.models import PERSONAL, Agent, Person, Scope, Tenant
 from accounts.modes import allowance
 from audit.vocabulary import Action
 from database.prepared import prepared
 from facts import gate
 from facts.actions import remember
 from facts.drafts import Columns, Draft, Past, Source
-from facts.gate import safety
+from facts.gate import conflicts, safety
 from facts.models import Content, Fact, FactType, Origin
 from facts.reasons import Reason
 from imports import judging, saved_readings
@@ -117,6 +117,14 @@ class FactEntry(Entry):
         saved = saved_readings.restore(draft, self.fields.get(saved_readings.FIELD))
         self.reading = saved or gate.read(actor, draft)
 
+    def ask_ahead(self, actor: Actor) -> None:
+        if self.scope == PERSONAL:
+            found = _personal_scope(actor.tenant, self.user, self.agent)
+        else:
+            found = list(actor.tenant.scopes.filter(name=self.scope, person=None))
+        for scope in found if self.is_live else ():
+            conflicts.ask_ahead(self.reading, scope)
+
     def findings_to_save(self) -> Fields:
         is_as_written = self.reading.draft == self.draft  # Otherwise the gate must clean it again.
         return {saved_readings.FIELD: saved_readings.save(self.reading)} if is_as_written else {}
@@ -189,6 +197,12 @@ class FactEntry(Entry):
         if not known.is_live or known.text != draft.text:
             return CHANGED_SINCE
         return replace(ALREADY_HERE, target=known.pk)
+
+
+@prepared
+def _personal_scope(tenant: Tenant, user: str, agent: str) -> QuerySet[Scope]:
+    theirs = Scope.across_tenants.filter(person__tenant=tenant, person__external_id=user)
+    return theirs.filter(agent__name=agent)
 
 
 @prepared

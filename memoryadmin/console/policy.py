@@ -19,7 +19,7 @@ from accounts.actor import Actor
 from accounts.errors import Stale
 from accounts.policy import CEILINGS, Policy
 from audit.vocabulary import Via
-from facts.upkeep import policy_changes
+from facts.upkeep import policy_changes, rescan
 from memoryadmin.console.fields import LinesField, ToolsField
 from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
@@ -156,7 +156,7 @@ def policy(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         form=form,
         impact=impact,
         ticket=ticket,
-        is_rescanning=bool(actor.tenant.rescan_due_at),
+        is_rescanning=rescan.is_under_way(actor.tenant),
         retired=policy_changes.retired_by_policy(actor).count(),
     )
 

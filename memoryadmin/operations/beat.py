@@ -1,6 +1,6 @@
-"""The embedded beat. Each periodic task has a thread, so a slow one delays no other.
+"""The embedded beat and worker. They run the same tasks as Celery's, in the same threads.
 
-Every web process offers to run it. The one that holds the data folder's lock does, and when that
+Every web process offers to run them. The one that holds the data folder's lock does, and when that
 process dies another takes over.
 """
 
@@ -10,14 +10,14 @@ import time
 from collections.abc import Iterable
 
 from django.conf import settings
-from django.db import close_old_connections
 from filelock import FileLock, Timeout
 
-from memoryadmin.celery import PeriodicTask, periodic_tasks
+from jobs import sending
+from memoryadmin.celery import BackgroundTask, periodic_tasks
 
 logger = logging.getLogger(__name__)
 
-GRACE = 5  # Seconds for tasks to finish at shutdown. One that is cut short is done again later.
+TICK = 0.25
 
 
 def offer() -> None:
@@ -35,27 +35,12 @@ def _run_when_free() -> None:
             main.join(1)
 
 
-def run(tasks: Iterable[PeriodicTask], *, as_long_as: threading.Thread) -> None:
-    stop = threading.Event()
-    threads = [
-        threading.Thread(target=_repeat, args=(task, stop), name=task.name, daemon=True)
-        for task in tasks
-    ]
-    for thread in threads:
-        thread.start()
-    as_long_as.join()
-    stop.set()
-    deadline = time.monotonic() + GRACE
-    for thread in threads:
-        thread.join(deadline - time.monotonic())
-
-
-def _repeat(task: PeriodicTask, stop: threading.Event) -> None:
-    while not stop.wait(task.every):
-        try:
-            try:
-                task()
-            finally:
-                close_old_connections()
-        except Exception:
-            logger.exception("The task %s failed. It will run again.", task.name)
+def run(tasks: Iterable[BackgroundTask], *, as_long_as: threading.Thread) -> None:
+    due = {task: time.monotonic() + task.every for task in tasks}
+    with sending.running_here():
+        while as_long_as.is_alive():
+            for task, at in due.items():
+                if at <= time.monotonic():
+                    due[task] = time.monotonic() + task.every
+                    sending.send(task.name)
+            as_long_as.join(TICK)

@@ -15,7 +15,16 @@ from memoryadmin.operations import outages
 
 request_id: ContextVar[str] = ContextVar("request_id", default="")
 
-_OURS = ("memoryadmin", "oversight", "facts", "conversations", "accounts", "audit", "sentences")
+_OURS = (
+    "memoryadmin",
+    "oversight",
+    "facts",
+    "conversations",
+    "accounts",
+    "audit",
+    "jobs",
+    "sentences",
+)
 _ABOUT_CONNECTIONS = ("psycopg.pool", "celery.worker.consumer", "celery.beat", "kombu", "_granian")
 
 

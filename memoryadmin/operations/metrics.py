@@ -9,10 +9,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.conf import settings
+from django.db import DatabaseError, InterfaceError
+from django.db.models import Count, Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.cache import never_cache
 
+from jobs.models import Job
 from memoryadmin.api.problems import problem
 from memoryadmin.celery import last_successes
 
@@ -52,6 +55,7 @@ def page(request: HttpRequest) -> HttpResponse:
         multiprocess.MultiProcessCollector(None) if _FOLDER in os.environ else _instruments()[0]
     )
     registry.register(_DataFolder())
+    registry.register(_Jobs())
     return HttpResponse(generate_latest(registry), content_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
@@ -89,3 +93,25 @@ class _DataFolder:
         for name, at in last_successes().items():
             tasks.add_metric([name], at)
         yield tasks
+
+
+class _Jobs:
+    def collect(self) -> Iterator[Any]:
+        from prometheus_client.core import GaugeMetricFamily
+
+        failing = Q(attempts__gt=1) | Q(attempts=1, lease=None)
+        by_task = Job.objects.values_list("task").annotate(
+            n=Count("pk"), f=Count("pk", filter=failing)
+        )
+        try:
+            counts = list(by_task)
+        except (DatabaseError, InterfaceError):  # The other metrics matter most in an outage.
+            return
+        jobs = GaugeMetricFamily("memoryadmin_jobs", "Waiting or under way.", labels=["task"])
+        failed = GaugeMetricFamily(
+            "memoryadmin_jobs_failing", "Those whose last attempt failed.", labels=["task"]
+        )
+        for task, total, failures in counts:
+            jobs.add_metric([task], total)
+            failed.add_metric([task], failures)
+        yield from (jobs, failed)

@@ -26,6 +26,7 @@ INSTALLED_APPS = [
     "conversations",
     "accounts",
     "audit",
+    "jobs",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",

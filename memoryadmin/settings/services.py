@@ -1,6 +1,7 @@
 """The database, cache, job queue, mail, logs and metrics."""
 
 import os
+import ssl
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -51,6 +52,8 @@ if REDIS_URL:
     }
 
 CELERY_BROKER_URL = REDIS_URL or "memory://"
+if REDIS_URL.startswith("rediss://"):  # Left to itself, Celery would accept any certificate.
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_ALWAYS_EAGER = not REDIS_URL
 CELERY_TASK_IGNORE_RESULT = True

@@ -13,13 +13,14 @@ from accounts import encryption, outbound
 from accounts.actor import Actor
 from audit import recovery
 from audit.models import Event
+from jobs.running import free_connection, job, retry_delay
 from oversight.access import feed
+from oversight.actions.webhooks import MAX_WEBHOOKS
 from oversight.models import Webhook
 
 BATCH = 200
 TURN = 5.0  # Seconds after which an endpoint makes way for the others.
-LEASE = timedelta(minutes=2)  # Longer than any turn. After a crash, this is the delay.
-RETRY_DELAYS = tuple(timedelta(seconds=s) for s in (5, 30, 2 * 60, 10 * 60, 30 * 60, 60 * 60))
+LEASE = timedelta(minutes=1)  # Longer than any turn. After a crash, this is the delay.
 
 
 def due() -> QuerySet[Webhook]:
@@ -27,44 +28,36 @@ def due() -> QuerySet[Webhook]:
     return behind.filter(due_at__lte=timezone.now())
 
 
-def deliver_due() -> None:
-    """Give each webhook that has events waiting one turn. Any number of these may run at once."""
-    for webhook_id in list(due().order_by("due_at").values_list("pk", flat=True)):
-        _take_turn(webhook_id)
-
-
-def _take_turn(webhook_id: UUID) -> None:
-    lease = timezone.now() + LEASE
-    row = Webhook.across_tenants.filter(pk=webhook_id)
-    if not row.filter(due_at__lte=timezone.now()).update(due_at=lease):
-        return
-    leased = row.filter(due_at=lease)  # Empty once the webhook is removed or taken over.
-    webhook = leased.select_related("tenant__chain").first()
-    if webhook is None or recovery.catch_up(webhook.tenant.chain):
-        leased.update(due_at=timezone.now())
-        return
-    last = webhook.tenant.chain.length
+# A tenant's webhooks can all hang at once, and still leave most threads to other tenants.
+@job(threads=4 * MAX_WEBHOOKS, per_tenant=MAX_WEBHOOKS, lease=LEASE)
+def deliver(tenant_id: UUID, webhook_id: str) -> bool:
+    """One turn at one webhook's backlog."""
+    webhook = due().filter(pk=webhook_id).select_related("tenant__chain").first()
+    if webhook is None:
+        return False
+    if recovery.catch_up(webhook.tenant.chain):
+        return True
+    row, last = Webhook.across_tenants.filter(pk=webhook_id), webhook.tenant.chain.length
     actor = Actor.system(webhook.tenant)
     wanted = feed.events(actor, after=webhook.position, actions=webhook.actions)
     events = list(wanted.filter(sequence__lte=last)[:BATCH])
     ends_at = time.monotonic() + TURN
     for event in events:
         if failure := _send(webhook, event):
-            delay = RETRY_DELAYS[min(webhook.failures, len(RETRY_DELAYS) - 1)]
-            leased.update(
-                failures=webhook.failures + 1, failure=failure, due_at=timezone.now() + delay
-            )
-            return
+            # The endpoint's failures are on its own row, where an admin sees and can reset them.
+            failures = webhook.failures + 1
+            due_at = timezone.now() + retry_delay(failures)
+            row.update(failures=failures, failure=failure, due_at=due_at)
+            return False
         webhook.failures = 0
-        is_ours = leased.update(
+        is_still_ours = row.filter(position__lt=event.sequence).update(
             position=event.sequence, delivered_at=timezone.now(), failures=0, failure=""
         )
-        if not is_ours or time.monotonic() > ends_at:
-            break
-    else:
-        if len(events) < BATCH:
-            leased.update(position=last)
-    leased.update(due_at=timezone.now())
+        if not is_still_ours or time.monotonic() > ends_at:
+            return True
+    if len(events) < BATCH:
+        row.filter(position__lt=last).update(position=last)
+    return len(events) == BATCH
 
 
 def _send(webhook: Webhook, event: Event) -> str:
@@ -80,6 +73,7 @@ def _send(webhook: Webhook, event: Event) -> str:
         "webhook-timestamp": str(int(now.timestamp())),
         "webhook-signature": signer.sign(message_id, now, body),
     }
+    free_connection()
     try:
         status = outbound.send("POST", webhook.url, headers, body.encode()).status
     except outbound.Unreachable as error:

@@ -1,4 +1,4 @@
-"""Writing the exports that have been asked for. Any number of workers may try."""
+"""Writing the exports that have been asked for. Each is one job."""
 
 import logging
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from accounts.actor import Actor
 from audit import chain, checkpoints
 from audit.models import as_json
 from audit.vocabulary import Action, Via
+from jobs.running import in_chunks, job, renew_lease
 from oversight import archive
 from oversight.access import history
 from oversight.access.history import Filters
@@ -24,29 +25,29 @@ logger = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 3
 LEASE = timedelta(minutes=5)  # A writer silent for this long has died.
+TOLD_AT_ONCE = 25  # Each person takes an event and a note, under the lock.
 
 
 class _Withdrawn(Exception):
     """While it was being written, the export was removed or taken over, or its reason erased."""
 
 
-def write_due() -> int:
-    due = Export.across_tenants.filter(status__in=Export.UNFINISHED, due_at__lte=timezone.now())
-    written = 0
-    for export in due.select_related("tenant", "requester").order_by("created_at"):
+def unfinished() -> QuerySet[Export]:
+    return Export.across_tenants.filter(status__in=Export.UNFINISHED)
+
+
+@job(threads=2, per_tenant=1, lease=LEASE)
+def write_export(tenant_id: UUID, export_id: str) -> None:
+    for export in unfinished().filter(pk=export_id).select_related("tenant", "requester"):
         if export.attempt >= MOST_ATTEMPTS:
             drop(_as_claimed(export), ExportStatus.FAILED)
         elif claim(export):
             write(export)
-            written += 1
-    return written
 
 
 def claim(export: Export) -> bool:
-    """Of several workers that try, one succeeds."""
-    won = _as_claimed(export).update(
-        status=ExportStatus.WRITING, attempt=F("attempt") + 1, due_at=timezone.now() + LEASE
-    )
+    """From now on, an earlier attempt that is still running can change nothing."""
+    won = _as_claimed(export).update(status=ExportStatus.WRITING, attempt=F("attempt") + 1)
     export.attempt += 1
     return bool(won)
 
@@ -101,10 +102,10 @@ def _rows(actor: Actor, export: Export) -> Iterator[archive.Row]:
     for batch in history.in_batches(found):
         # Events hold ids alone. Those are put on record before any is looked up, so an erasure
         # either comes first and leaves nothing to find, or comes after and removes this export.
+        ids = {each for e in batch for each in (e.person, e.subject, e.scope) if each}
+        mentions = [Mention(export=export, named=each) for each in ids]
         with chain.writing(actor):
             _progress(export, done=F("done") + len(batch))
-            ids = {each for e in batch for each in (e.person, e.subject, e.scope) if each}
-            mentions = (Mention(export=export, named=each) for each in ids)
             Mention.objects.bulk_create(mentions, ignore_conflicts=True)
         entries = history.describe(actor, batch)
         if export.with_text:
@@ -115,8 +116,11 @@ def _rows(actor: Actor, export: Export) -> Iterator[archive.Row]:
 def _tell_people(actor: Actor, export: Export, whose: set[UUID | None]) -> None:
     people = {person for person in whose if person}
     told = export.mentions.filter(named__in=people, was_read=True).values_list("named", flat=True)
-    if not (people := people - set(told)):
-        return
+    for some in in_chunks(sorted(people - set(told)), TOLD_AT_ONCE):
+        _tell(actor, export, some)
+
+
+def _tell(actor: Actor, export: Export, people: list[UUID]) -> None:
     with chain.writing(actor):
         _progress(export)
         if (reason := stated_reason(export)) is None:
@@ -131,10 +135,10 @@ def _tell_people(actor: Actor, export: Export, whose: set[UUID | None]) -> None:
 
 
 def _progress(export: Export, **changes: Any) -> None:
-    if not _as_claimed(export).update(due_at=timezone.now() + LEASE, **changes):
+    if not _as_claimed(export).update(attempt=export.attempt, **changes):
         raise _Withdrawn
+    renew_lease()
 
 
 def _as_claimed(export: Export) -> QuerySet[Export]:
-    unfinished = Export.across_tenants.filter(status__in=Export.UNFINISHED)
-    return unfinished.filter(pk=export.pk, attempt=export.attempt)
+    return unfinished().filter(pk=export.pk, attempt=export.attempt)

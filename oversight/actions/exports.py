@@ -13,6 +13,7 @@ from accounts.errors import Conflict
 from audit import chain
 from audit.models import Event
 from audit.vocabulary import Action
+from jobs.sending import wake
 from oversight import archive
 from oversight.access import history
 from oversight.access.exports import exports
@@ -76,6 +77,7 @@ def request_export(
         export.chain_length, export.chain_head = event.sequence, event.hash
         export.created_at = event.at
         export.save()
+        wake("oversight.tasks.proof.write_exports")
         return export
 
 
@@ -85,8 +87,8 @@ def export_now(
     """Ask for an export and write it in this process."""
     with chain.writing(actor):
         export = request_export(actor, filters, format, reason)
-        export_writing.claim(export)
-    export_writing.write(export)
+        job = export_writing.write_export.reserve(export.tenant_id, export.pk)
+    export_writing.write_export.run(job)
     export.refresh_from_db()
     return export
 

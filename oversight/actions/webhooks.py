@@ -15,6 +15,7 @@ from accounts.actor import Actor
 from accounts.errors import Conflict
 from audit import chain, journal
 from audit.vocabulary import Action
+from jobs.sending import wake
 from oversight.access import feed
 from oversight.models import Webhook
 
@@ -68,6 +69,7 @@ def retry_now(actor: Actor, webhook_id: UUID) -> None:
         waiting = feed.webhooks(actor).filter(pk=webhook.pk, failures__gt=0)
         if waiting.update(due_at=timezone.now(), failures=0):
             _record(actor, webhook, "retried")
+            wake("oversight.tasks.webhooks.deliver_webhooks")
 
 
 def remove(actor: Actor, webhook_id: UUID) -> None:

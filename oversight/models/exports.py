@@ -41,9 +41,6 @@ class Export(TenantOwned):
 
     status = models.CharField(max_length=10, choices=ExportStatus, default=ExportStatus.WAITING)
     attempt = models.PositiveSmallIntegerField(default=0, help_text="Only the latest may write.")
-    due_at = models.DateTimeField(
-        default=timezone.now, help_text="When a worker may take it up, or take it over."
-    )
     done = models.PositiveBigIntegerField(default=0)
     total = models.PositiveBigIntegerField(null=True)
     size = models.PositiveBigIntegerField(null=True)
@@ -51,7 +48,7 @@ class Export(TenantOwned):
 
     class Meta:
         default_related_name = "exports"
-        indexes = [models.Index(fields=["status", "due_at"])]
+        indexes = [models.Index(fields=["status"], name="export_status")]
 
     @property
     def path(self) -> Path:

@@ -8,7 +8,8 @@ from oversight.actions import export_removal, export_writing
 
 @shared_task(every=2)
 def write_exports() -> None:
-    export_writing.write_due()
+    waiting = export_writing.unfinished().order_by("created_at")
+    export_writing.write_export.start(waiting.values_list("tenant", "pk"))
 
 
 @shared_task(every=60)

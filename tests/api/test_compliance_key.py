@@ -7,7 +7,7 @@ from django.urls import reverse
 from accounts.actions import people
 from audit import checkpoints
 from oversight import archive
-from oversight.actions.export_writing import write_due
+from oversight.tasks.proof import write_exports
 from tests.officers import SPANISH, Officer, exported_rows, readings
 from tests.world import Api, codes, ok
 
@@ -69,7 +69,7 @@ def test_an_export_is_started_followed_and_downloaded(acme, key, with_text, tmp_
     started = ok(key.post("/exports", {"reason": "Audit", "with_text": with_text}))
     export = f"/exports/{started['id']}"
     assert key.get(f"{export}/download").status_code == 409
-    write_due()
+    write_exports()
     assert ok(key.get(export))["status"] == "ready"
     content = key.get(f"{export}/download").getvalue()
     (tmp_path / "export.zip").write_bytes(content)

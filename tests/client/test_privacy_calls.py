@@ -6,7 +6,7 @@ import httpx
 import pytest
 from memoryadmin_client import App, AsyncApp, Compliance, Conflict, Unavailable
 
-from oversight.actions.export_writing import write_due
+from oversight.tasks.proof import write_exports
 from tests.officers import SPANISH, exported_rows
 
 
@@ -65,7 +65,7 @@ def test_holds_history_and_exports(acme, live_server, tmp_path):
         found = staff.history("Case 7", action="fact.stored", start=start, with_text=True)
         assert [entry.text for entry in found] == [SPANISH]
         export = staff.start_export("Audit", action="hold", start=start)
-        write_due()
+        write_exports()
         rows = exported_rows(staff.download_export(export.id, tmp_path / "audit.zip"))
         assert [row["action"] for row in rows] == ["hold.placed", "hold.released"]
         staff.remove_export(export.id)

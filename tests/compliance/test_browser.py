@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from audit.signing import Keyring
 from oversight import archive
-from oversight.actions import export_writing
+from oversight.tasks.proof import write_exports
 from tests.browsing import adopt_session, assert_accessible
 from tests.compliance.tour import Tour, visit
 from tests.officers import SPANISH, exported_rows, readings, table
@@ -60,7 +60,7 @@ def test_search_read_export_and_verify(acme, cleo, page, live_server):
     page.get_by_label("Reason for including text").fill("Audit")
     press(page, "Make the export")
     expect(page.get_by_role("progressbar")).to_be_visible()
-    export_writing.write_due()
+    write_exports()
     export = downloaded(page, "Download")  # It appears with no reload.
     assert SPANISH in [row["text"] for row in exported_rows(export)]
     assert readings(acme, "ana@example.com") == ["Complaint 4", "Complaint 4", "Audit"]

@@ -118,7 +118,7 @@ def test_a_restriction_stops_use_and_expiry_until_it_is_lifted(acme, cleo):
     assert "Receipt: completed" in cleo.post("restrict", cleo.log("restriction").pk).text
     assert ana.texts() == []
     with time_machine.travel(timezone.now() + timedelta(days=400)):
-        assert retention.retire_expired(timezone.now()) == 0
+        assert retention.retire_expired(acme.tenant, timezone.now()) == 0
     cleo.post("lift", acme.person("ana").pk, acme.tenant.pauses.get().pk)
     assert ana.texts() == [SPANISH]
 

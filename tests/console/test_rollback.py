@@ -7,7 +7,7 @@ from accounts.actions.tenants import set_policy
 from accounts.errors import Forbidden
 from facts.actions import lifetime
 from facts.actions.rollback import roll_back
-from facts.upkeep import rescan
+from facts.tasks import rescan_facts
 from imports import actions as imports
 from tests.restores import lost_to_a_restore
 from tests.world import ok
@@ -67,7 +67,7 @@ def test_a_shortened_lifetime_neither_stops_a_rollback_nor_is_undone(acme, ana, 
     since = timezone.now()
     ana.remember(OSLO, replaces=home)
     set_policy(acme.operator, max_days=10)
-    rescan.rescan_due()
+    rescan_facts()
     assert undo(since) == {"reverted": 1}
     assert acme.tenant.facts.get().expires_at <= timezone.now() + timedelta(days=10)
 

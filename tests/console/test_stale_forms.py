@@ -4,7 +4,8 @@ import pytest
 from django.urls import reverse
 
 from accounts.access import scopes
-from facts.upkeep import policy_changes, rescan
+from facts.tasks import rescan_facts
+from facts.upkeep import policy_changes
 from tests.console.visiting import words
 from tests.pages.forms import button, notices
 from tests.world import ok
@@ -54,7 +55,7 @@ def test_blocking_a_term_is_counted_first_and_can_be_undone(acme, console):
     assert acme.events("policy.previewed").count() == 1
 
     saved = button(count, "Save anyway").press(console.client)
-    rescan.rescan_due()
+    rescan_facts()
     assert ana.texts() == [TEA]
     undone = button(saved, "Undo").press(console.client)
     assert notices(undone) == ["The policy is as it was.", "1 fact is in use again."]
@@ -88,7 +89,7 @@ def test_only_facts_that_the_policy_now_allows_come_back(acme, console):
     ana.store(GO)
     ana.store(TEA)
     ok(acme.app.put("/policy", {"blocked_terms": ["go", "tea"]}))
-    rescan.rescan_due()
+    rescan_facts()
     ok(acme.app.put("/policy", {"blocked_terms": ["tea"]}))
     page = button(console.get("policy"), "Bring back").press(console.client)
     assert (ana.texts(), "1 stays retired" in words(page)) == ([GO], True)
@@ -123,5 +124,5 @@ def test_overview_counts_only_new_words_as_updates(acme, console):
     fact = acme.token().store(TEA)
     acme.portal().post(reverse("portal:pin"), {"fact": fact})
     ok(acme.app.put("/policy", {"max_days": 5}))
-    rescan.rescan_due()
+    rescan_facts()
     assert sum(console.get("home", days=7).context["charts"].activity.outcomes["updated"]) == 0

@@ -10,7 +10,7 @@ from django.utils import timezone
 from conversations.actions.modes import make_private
 from conversations.language_model import LanguageModel, Unavailable
 from conversations.tasks import write_summaries
-from facts.learning.extract import extract_due
+from facts.tasks import extract_facts
 from tests.conversations.endpoint import Endpoint
 from tests.conversations.talk import KEY, learn, read, say, summarise
 from tests.leftovers import tables_holding
@@ -45,10 +45,10 @@ def test_nothing_is_sent_or_saved_up_while_there_is_no_model(acme, model, settin
     settings.LANGUAGE_MODEL = ""
     ana = talker(acme)
     say(ana, SAID), say(ana, "Claro.", "assistant")
-    write_summaries(), extract_due()
+    write_summaries(), extract_facts()
     assert ana.texts() == ["I prefer replies in Spanish."]
     settings.LANGUAGE_MODEL = "scripted"
-    write_summaries(), extract_due()
+    write_summaries(), extract_facts()
     assert model.requests == []
 
 
@@ -96,14 +96,14 @@ def test_an_outage_loses_nothing_and_logs_no_text(acme, model, time_machine, cap
     ana = talker(acme)
     say(ana, SAID), say(ana, "Claro.", "assistant")
     for _ in range(2):
-        write_summaries(), extract_due()
+        write_summaries(), extract_facts()
     assert len(model.requests) == 2
     assert "asked again later" in caplog.text
     assert "Spanish" not in caplog.text
 
     later(time_machine)
     model.answer = proposing(FACT)
-    write_summaries(), extract_due()
+    write_summaries(), extract_facts()
     assert ana.texts() == [FACT["text"]]
     assert not read(ana)["summary_due"]
 
@@ -112,7 +112,7 @@ def test_a_model_that_hangs_is_given_up_on(acme, model, settings, caplog):
     settings.LANGUAGE_MODEL_TIMEOUT, released = 0.2, threading.Event()
     model.answer = lambda request: released.wait(30) and b""
     say(talker(acme), SAID)
-    extract_due()
+    extract_facts()
     released.set()
     assert "took more than 0.2 seconds" in caplog.text
 
@@ -157,7 +157,7 @@ def test_an_extracted_fact_has_its_quote_and_checked_evidence(acme, model):
     model.answer = proposing(FACT)
     ana = talker(acme)
     say(ana, SAID)
-    extract_due(), extract_due()
+    extract_facts(), extract_facts()
     fact = acme.tenant.facts.get()
     assert (fact.text, fact.quote, fact.evidence) == (FACT["text"], FACT["quote"], "checked")
     assert acme.events("fact.stored").get().via == "extraction"
@@ -173,7 +173,7 @@ def test_only_the_persons_own_open_turns_are_read(acme, model):
     say(acme.token(autonomous=True), "Said with nobody there.", name="job")
     say(ana, "Don't remember this, but I am moving to Oslo.")
     say(ana, SAID)
-    extract_due(), extract_due()
+    extract_facts(), extract_facts()
     assert [request["messages"][-1]["content"] for request in model.requests] == [SAID]
 
 
@@ -189,9 +189,9 @@ def test_only_the_persons_own_open_turns_are_read(acme, model):
 def test_what_the_model_makes_up_is_not_kept(acme, model, time_machine, answer):
     model.answer = answer
     say(talker(acme), SAID)
-    extract_due()
+    extract_facts()
     later(time_machine)
-    extract_due()
+    extract_facts()
     assert not acme.tenant.facts.exists()
     assert not acme.tenant.proposals.exists()
     assert len(model.requests) == 1
@@ -201,7 +201,7 @@ def test_json_in_a_fence_is_read_and_the_schema_has_no_limit_on_items(acme, mode
     model.answer = lambda request: f"Here:\n```json\n{json.dumps({'facts': [FACT]})}\n```"
     ana = talker(acme)
     say(ana, SAID)
-    extract_due()
+    extract_facts()
     assert ana.texts() == [FACT["text"]]
     assert "maxItems" not in str(model.requests)
 
@@ -213,7 +213,7 @@ def test_a_turn_that_the_model_cannot_answer_is_read_without_it_and_blocks_no_ot
     model.answer = lambda request: answer if "Rotterdam" in str(request) else proposing(FACT)(None)
     ana = talker(acme)
     say(ana, "I live in Rotterdam."), say(ana, SAID)
-    extract_due(), extract_due()
+    extract_facts(), extract_facts()
     assert ana.texts() == ["I live in Rotterdam.", FACT["text"]]
 
 
@@ -225,7 +225,7 @@ def test_learn_asks_the_model_only_to_word_a_fact_and_can_do_without_it(acme, mo
     model.answer = answer
     ana = talker(acme)
     learn(ana, "What time is it?"), learn(ana, f"{SAID}\n> I live in Rotterdam.")
-    extract_due()
+    extract_facts()
     assert ana.texts() == [kept]
     assert [request["messages"][-1]["content"] for request in model.requests] == [SAID]
 
@@ -235,10 +235,10 @@ def test_nothing_is_caught_up_after_a_pause(acme, model):
     ana = talker(acme)
     say(ana, SAID)
     pause = ok(acme.app.post("/pauses", {"user": "ana", "mode": "read_only"}))["id"]
-    extract_due()
+    extract_facts()
     ok(acme.app.delete(f"/pauses/{pause}"))
     say(ana, "Thanks.")
-    extract_due()
+    extract_facts()
     assert [request["messages"][-1]["content"] for request in model.requests] == ["Thanks."]
 
 
@@ -252,7 +252,7 @@ INTERRUPTIONS = {
 }
 
 
-@pytest.mark.parametrize("job", [write_summaries, extract_due], ids=["summary", "extraction"])
+@pytest.mark.parametrize("job", [write_summaries, extract_facts], ids=["summary", "extraction"])
 @pytest.mark.parametrize("interruption", INTERRUPTIONS)
 def test_what_lands_while_the_model_writes_wins(transactional_db, model, job, interruption):
     world = World("acme")

@@ -100,7 +100,7 @@ def test_a_resent_history_brings_back_nothing(acme, lose, how, name):
 def test_a_history_is_known_after_its_conversation_has_expired(acme, time_machine):
     paused(acme, acme.token(), "private")
     time_machine.move_to(timezone.now() + timedelta(days=90))
-    assert retention.apply_retention(timezone.now())
+    assert retention.apply_retention(acme.tenant, timezone.now())
     ana = acme.token()
     learn(ana, *FIRST, *SECOND)
     assert ana.texts() == [JOB]

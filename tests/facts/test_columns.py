@@ -64,6 +64,7 @@ FREE_OF_TEXT = {
     "accounts.ProviderLogin": "subject_key",
     "audit.Chain": "head",
     "audit.Event": "action via reason details commitment previous hash",
+    "jobs.Job": "task ids",
     "oversight.Export": "via filters chain_head",
     "oversight.Import": "columns ignored_columns possible_owners",
     "oversight.ImportRow": "person_key reasons",

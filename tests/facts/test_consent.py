@@ -9,7 +9,7 @@ from facts.actions.remember import remember
 from facts.drafts import Draft, Result
 from facts.reader import Reader
 from facts.review import review
-from facts.upkeep.rescan import rescan_due
+from facts.tasks import rescan_facts
 from sentences.concerns import Concern, Finding
 from tests.imports.running import run
 from tests.officers import SEATS, downloaded
@@ -129,10 +129,10 @@ def test_a_rescan_keeps_only_what_was_agreed_to(acme, ana):
     ok(acme.app.put("/policy", {"consent_categories": [], "allowed_categories": ["health"]}))
     ana.store(DIABETES)
     ok(acme.app.put("/policy", {"consent_categories": ["health"], "allowed_categories": []}))
-    rescan_due()
+    rescan_facts()
     assert ana.texts() == [PEANUTS]
     ok(acme.app.put("/policy", {"consent_categories": []}))
-    rescan_due()
+    rescan_facts()
     assert ana.texts() == []
 
 
@@ -141,7 +141,7 @@ def test_a_retired_fact_is_brought_back_by_consent_and_not_called_remembered(acm
     ana = acme.token("ana")
     fact = ana.store(PEANUTS)
     ok(acme.app.put("/policy", {"consent_categories": ["health"], "allowed_categories": []}))
-    rescan_due()
+    rescan_facts()
     held = lifetime.bring_back(acme.actor("ana"), fact)
     page = acme.portal("ana").get(reverse("portal:waiting")).text
     assert "Yes, remember it" in page

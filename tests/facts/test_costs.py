@@ -10,6 +10,7 @@ from django.utils import timezone
 from accounts.actions import pauses
 from accounts.actions.scopes import put_scope
 from accounts.models import Credential, Scope
+from facts import tasks
 from facts.erasure import erase, legal_holds
 from facts.models import SteadyClock
 from memoryadmin.celery import periodic_tasks
@@ -58,6 +59,7 @@ def test_no_statement_reads_the_bystanders(acme, globex, time_machine):
         hold = legal_holds.place_hold(globex.operator, person, reason="A dispute")
         legal_holds.release_hold(globex.operator, hold.pk, reason="Settled")
         chat(globex.agent_key())
+        tasks.encode_turns()  # Or they would be a backlog.
         Credential.across_tenants.update(expires_at=None)  # Or they would fall due.
     team = {"ana": "writer", "ben": "writer", "rita": "manager"}
     repo = acme.scope("repo", "project", team, trusts_agents=True)

@@ -39,7 +39,7 @@ def stopped(world, api):
 
 def stopped_long_ago(world, api):
     stopped(world, api)
-    retention.erase_retired(world.tenant.facts.get().retired_at + Fact.GRACE)
+    retention.erase_retired(world.tenant, world.tenant.facts.get().retired_at + Fact.GRACE)
     assert not world.tenant.facts.exists()
 
 

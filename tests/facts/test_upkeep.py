@@ -7,14 +7,16 @@ from accounts.actions import pauses
 from accounts.models import Tenant
 from facts import tasks
 from facts.access.facts import to_recheck
-from facts.actions import lifetime
+from facts.actions import lifetime, versions
 from facts.erasure import legal_holds
 from facts.models import Fact, FactIndex
 from facts.reader import reader
 from facts.upkeep import rescan, retention
+from sentences.models.network import Network
 from tests.world import ok
 
 SPANISH = "Prefers replies in Spanish."
+DIABETES = "Has been diagnosed with type 1 diabetes."
 
 
 @pytest.fixture
@@ -127,7 +129,7 @@ def test_rescan_retires_what_a_tighter_policy_forbids(acme):
     acme.agent("helper", tools={"crm": ["hobby"]})
     ana = acme.token()
     ana.store(SPANISH)
-    diabetes = ana.store("Has been diagnosed with type 1 diabetes.")
+    diabetes = ana.store(DIABETES)
     ana.store("Plays the cello.")
     ana.store("Enjoys hiking.", origin="verified", source={"tool": "crm", "field": "hobby"})
     ok(acme.app.put("/policy", {"allowed_categories": [], "blocked_terms": ["cello"]}))
@@ -138,12 +140,68 @@ def test_rescan_retires_what_a_tighter_policy_forbids(acme):
     assert lifetime.bring_back(acme.actor(), diabetes).result == "refused"
 
 
-def test_rescan_follows_a_policy_that_is_put_right_meanwhile(acme):
+def test_rescan_follows_a_policy_that_is_put_right_meanwhile(acme, monkeypatch):
     acme.token().store("Plays the cello.")
     ok(acme.app.put("/policy", {"blocked_terms": ["cello"]}))
-    as_it_began = Tenant.objects.get()
-    ok(acme.app.put("/policy", {"blocked_terms": []}))
-    assert rescan.rescan(as_it_began) == 0
+    breaks_rules = rescan.breaks_rules
+
+    def relent_after_reading(fact, policy):
+        monkeypatch.undo()
+        ok(acme.app.put("/policy", {"blocked_terms": []}))
+        return breaks_rules(fact, policy)
+
+    monkeypatch.setattr(rescan, "breaks_rules", relent_after_reading)
+    tasks.rescan_facts()
+    assert acme.token().texts() == ["Plays the cello."]
+
+
+def test_a_blocked_term_needs_no_model_and_a_category_waits_for_it(acme, settings, tmp_path):
+    ok(acme.app.put("/policy", {"allowed_categories": ["health"]}))
+    ana = acme.token()
+    ana.store(SPANISH), ana.store(DIABETES), ana.store("Plays the cello.")
+    settings.MODEL_FOLDER = str(tmp_path)
+    ok(acme.app.put("/policy", {"allowed_categories": []}))
+    tasks.rescan_facts()
+    ok(acme.app.put("/policy", {"blocked_terms": ["cello"]}))
+    tasks.rescan_facts()
+    assert ana.texts() == [SPANISH, DIABETES]
+    assert rescan.is_under_way(Tenant.objects.get())
+    settings.MODEL_FOLDER = ""
+    tasks.rescan_facts()
+    assert ana.texts() == [SPANISH]
+    assert not rescan.is_under_way(Tenant.objects.get())
+
+
+def test_blocking_a_term_runs_no_model(acme, monkeypatch):
+    acme.token().store(SPANISH), acme.token().store("Plays the cello.")
+    ok(acme.app.put("/policy", {"blocked_terms": ["cello"]}))
+    with monkeypatch.context() as patch:
+        patch.setattr(Network, "_states", lambda *args: pytest.fail("A model ran."))
+        tasks.rescan_facts()
+    assert acme.token().texts() == [SPANISH]
+
+
+def test_a_row_that_fails_stops_no_other_row_step_or_tenant(acme, globex, days_pass, monkeypatch):
+    for world in (acme, globex):
+        world.token().store(SPANISH), world.token().store("Plays the cello.")
+        ok(world.token().post("/conversations/c/turns", {"role": "user", "text": "Hello"}))
+    broken, retire = acme.tenant.facts.get(text=SPANISH), versions.retire
+    monkeypatch.setattr(
+        versions, "retire", lambda *args: 1 / 0 if args[1] == broken else retire(*args)
+    )
+    with pytest.raises(ZeroDivisionError):
+        days_pass(366)
+    assert list(Fact.across_tenants.filter(retired_at=None)) == [broken]
+    assert (acme.tenant.turns.count(), globex.tenant.turns.count()) == (0, 0)
+
+
+def test_retention_lets_go_of_the_lock_between_batches(acme, days_pass, monkeypatch):
+    monkeypatch.setattr(retention, "BATCH", 2)
+    for text in ("One", "Two", "Three", "Four"):
+        ok(acme.token().post("/conversations/c/turns", {"role": "user", "text": text}))
+    days_pass(31)
+    counts = [e.details["counts"] for e in acme.events("retention.applied").order_by("sequence")]
+    assert [(c["turns"], c["conversations"]) for c in counts] == [(2, 0), (2, 0), (0, 1)]
 
 
 def test_lowering_the_longest_lifetime_shortens_stored_facts(acme, days_pass):

@@ -223,8 +223,8 @@ def test_nothing_outlives_the_time_that_it_was_given(globex, moving, time_machin
     assert not globex.tenant.proposals.exists()
     assert globex.tenant.facts.get(text=CAT).retired_at < start + timedelta(days=10)
     time_machine.move_to(start + timedelta(days=31))
-    retention.erase_retired(timezone.now())
-    retention.apply_retention(timezone.now())
+    retention.erase_retired(globex.tenant, timezone.now())
+    retention.apply_retention(globex.tenant, timezone.now())
     assert globex.tenant.facts.filter(text=TEA).get().is_live
     assert not (globex.tenant.turns.exists())
     assert not (globex.tenant.steps.exists())

@@ -81,10 +81,13 @@ def test_a_task_that_fails_is_logged_and_runs_again(log):
     def failing():
         raise ValueError(PRIVATE)
 
-    failing.every, failing.name = 0.01, "failing"
+    task = app.task(failing, name="failing", shared=False, lazy=False, every=0.01)
     watcher = threading.Thread(target=eventually, args=[lambda: len(log.lines) > 2])
     watcher.start()
-    beat.run([failing], as_long_as=watcher)
+    try:
+        beat.run([task], as_long_as=watcher)
+    finally:
+        app.tasks.unregister(task.name)
     assert log.getvalue().count("builtins.ValueError") > 2
     assert PRIVATE not in log.getvalue()
 

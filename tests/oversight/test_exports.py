@@ -138,10 +138,12 @@ def test_files_and_rows_that_have_lost_each_other_are_tidied(cleo):
 
 def test_a_dead_workers_export_is_taken_over_and_the_worker_cannot_spoil_it(cleo):
     export = exports.request_export(cleo, Filters(), "csv")
+    export_writing.write_export.reserve(export.tenant_id, export.pk)
     assert export_writing.claim(export)
-    assert export_writing.write_due() == 0
+    proof.write_exports()
+    assert not export.path.exists()
     with time_machine.travel(timezone.now() + export_writing.LEASE * 2):
-        assert export_writing.write_due() == 1
+        proof.write_exports()
     export_writing.write(export)
     assert status(export) == ("ready", True)
     assert archive.verify(export.path, checkpoints.keyring()).passed

@@ -101,7 +101,8 @@ def test_a_whole_life_verifies_with_its_erasures(acme, fact):
     for days in (400, 440):
         with time_machine.travel(timezone.now() + timedelta(days=days)):
             assert (
-                retention.retire_expired(timezone.now()) + retention.erase_retired(timezone.now())
+                retention.retire_expired(acme.tenant, timezone.now())
+                + retention.erase_retired(acme.tenant, timezone.now())
                 == 1
             )
         assert passes()

@@ -14,7 +14,7 @@ from accounts.actions import agents, credentials, people, scopes
 from accounts.models import Role
 from audit.vocabulary import Via
 from facts.actions import lifetime
-from facts.upkeep import rescan
+from facts.tasks import rescan_facts
 from tests.pages.forms import buttons
 from tests.portal.household import words
 from tests.routes import compliance, console, portal, privacy, review, signin
@@ -121,7 +121,7 @@ def deactivate_ben(scene):
 def retire_by_policy(scene):
     assert scene.fact
     ok(scene.app.put("/policy", {"blocked_terms": ["Spanish"]}))
-    rescan.rescan_due()
+    rescan_facts()
     ok(scene.app.put("/policy", {"blocked_terms": []}))
 
 

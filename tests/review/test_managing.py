@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from facts.upkeep import rescan
+from facts.tasks import rescan_facts
 from tests.world import ok
 
 DOCS, RST = "The docs are written in Markdown.", "The docs are written in reStructuredText."
@@ -91,7 +91,7 @@ def test_expiring_fact_is_asked_about_and_confirmed(desk, acme, time_machine):
 def test_fact_retired_by_policy_is_listed_and_stays_out(desk, acme):
     fact = desk.keep(DOCS)
     ok(acme.app.put("/policy", {"blocked_terms": ["markdown"]}))
-    rescan.rescan_due()
+    rescan_facts()
     assert f"{DOCS} repo No longer allowed by policy" in desk.see(desk.rita, "recheck")
     assert "not allowed here" in desk.send(desk.rita, "bring-back", fact=f"{fact.pk}:2")
     desk.send(desk.rita, "correct", fact.pk, text=RST, version=2)

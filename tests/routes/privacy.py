@@ -1,4 +1,4 @@
-from oversight.actions.export_writing import write_due
+from oversight.tasks.proof import write_exports
 from tests.routes import APP, Route
 from tests.world import ok
 
@@ -18,7 +18,7 @@ def hold(scene):
 
 def export(scene):
     started = ok(scene.compliance_key().post("/exports", {"reason": "Audit"}))
-    write_due()
+    write_exports()
     return [started["id"]]
 
 

@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from oversight.actions.deliveries import deliver_due
+from oversight.tasks.webhooks import deliver_webhooks
 from tests.browsing import adopt_session, assert_accessible
 from tests.routes.scene import Scene
 from tests.signin.peers import OpenIdProvider
@@ -88,7 +88,7 @@ def test_admin_adds_watches_and_removes_a_webhook(page, live_server, acme, endpo
     assert page.locator("pre code").inner_text().startswith("whsec_")
 
     acme.token("ana").store("Prefers replies in Spanish.")
-    deliver_due()
+    deliver_webhooks()
     press(page, "Done", "link")
     assert_accessible(page)
     assert "answered 503" in page.inner_text("main")

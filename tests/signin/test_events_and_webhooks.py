@@ -1,17 +1,21 @@
 import json
 import threading
 from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
 from django.urls import reverse
 from django.utils import timezone
 from standardwebhooks import Webhook as Verifier
 
+from accounts import outbound
 from audit.hashing import event_hash
+from jobs.models import Job
+from jobs.sending import running_here
 from memoryadmin.api.events import EventSerializer
 from oversight.actions import deliveries, webhooks
-from oversight.actions.deliveries import deliver_due
 from oversight.tasks.webhooks import deliver_webhooks
+from tests.servers import eventually
 from tests.signin.peers import Peer
 from tests.signin.steps import lost_in_a_restore, whole_database
 from tests.world import ok
@@ -89,8 +93,8 @@ def test_wrong_filter_is_an_error_and_not_everything(acme, query):
 def test_changes_arrive_signed_in_order_once_and_with_no_text(acme, globex, endpoint, hook):
     fact = store_retire_and_erase(acme)
     store_retire_and_erase(globex)
-    deliver_due()
-    deliver_due()
+    deliver_webhooks()
+    deliver_webhooks()
     verifier = Verifier(hook["secret"])
     messages = [verifier.verify(r.body, dict(r.headers)) for r in endpoint.requests]
     assert [m["type"] for m in messages] == STORY
@@ -113,8 +117,8 @@ def test_failed_event_is_retried_ever_later_and_nothing_overtakes_it(
     endpoint.answer = lambda request: (500, {}, b"")
     waits = []
     for _ in range(8):
-        deliver_due()
-        deliver_due()
+        deliver_webhooks()
+        deliver_webhooks()
         waits.append(acme.tenant.webhooks.get().due_at - timezone.now())
         time_machine.shift(waits[-1])
     assert [wait.total_seconds() for wait in waits] == [5, 30, 120, 600, 1800, 3600, 3600, 3600]
@@ -122,7 +126,7 @@ def test_failed_event_is_retried_ever_later_and_nothing_overtakes_it(
     assert "500" in ok(acme.app.get(f"/webhooks/{hook['id']}"))["trouble"]
 
     del endpoint.answer
-    deliver_due()
+    deliver_webhooks()
     assert received(endpoint) == ["fact.stored"] * 8 + STORY
     assert ok(acme.app.get(f"/webhooks/{hook['id']}"))["trouble"] == ""
 
@@ -132,11 +136,11 @@ def test_failing_endpoint_holds_up_no_other_and_can_be_retried_at_once(acme, end
     with Peer() as other:
         ok(acme.app.post("/webhooks", {"url": other.url, "actions": ["fact.erased"]}))
         store_retire_and_erase(acme)
-        deliver_due()
+        deliver_webhooks()
         assert received(other) == ["fact.erased"]
     del endpoint.answer
     ok(acme.app.post(f"/webhooks/{hook['id']}/retry"))
-    deliver_due()
+    deliver_webhooks()
     assert received(endpoint) == ["fact.stored", *STORY]
 
 
@@ -144,9 +148,8 @@ def test_failing_endpoint_holds_up_no_other_and_can_be_retried_at_once(acme, end
 def test_backlog_longer_than_a_turn_is_not_skipped(acme, endpoint, hook, monkeypatch, limit, value):
     monkeypatch.setattr(deliveries, limit, value)
     store_retire_and_erase(acme)
-    for turn in (1, 2, 3):
-        deliver_due()
-        assert received(endpoint) == STORY[:turn]
+    deliver_webhooks()
+    assert received(endpoint) == STORY
 
 
 def test_delivery_cut_short_by_a_crash_is_taken_up_again(
@@ -156,18 +159,18 @@ def test_delivery_cut_short_by_a_crash_is_taken_up_again(
     with monkeypatch.context() as patch:
         patch.setattr(deliveries, "_send", lambda *args: 1 / 0)
         with pytest.raises(ZeroDivisionError):
-            deliver_due()
-    deliver_due()
+            deliver_webhooks()
+    deliver_webhooks()
     assert received(endpoint) == []
     time_machine.move_to(timezone.now() + deliveries.LEASE + timedelta(seconds=1))
-    deliver_due()
+    deliver_webhooks()
     assert received(endpoint) == STORY
 
 
 def test_guard_applies_at_delivery(acme, endpoint, hook, settings):
     settings.ALLOW_PRIVATE_ADDRESSES = False
     store_retire_and_erase(acme)
-    deliver_due()
+    deliver_webhooks()
     assert received(endpoint) == []
     assert acme.tenant.webhooks.get().failures == 1
 
@@ -176,7 +179,7 @@ def test_removed_webhook_gets_nothing_after_a_restore(acme, endpoint, hook):
     store_retire_and_erase(acme)
     with lost_in_a_restore():
         ok(acme.app.delete(f"/webhooks/{hook['id']}"))
-    deliver_due()
+    deliver_webhooks()
     assert received(endpoint) == []
     assert not acme.tenant.webhooks.exists()
 
@@ -191,22 +194,26 @@ def test_webhooks_are_capped_and_safe_to_add_twice(acme, endpoint):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_beat_does_not_wait_for_an_endpoint_and_sends_nothing_twice(acme, endpoint, hook):
-    called, released = threading.Event(), threading.Event()
+def test_hanging_endpoints_hold_up_no_other_tenant_and_get_nothing_twice(acme, globex, endpoint):
+    released = threading.Event()
 
     def stall(request):
-        called.set()
-        released.wait(10)
+        released.wait(60)
         return 204, {}, b""
 
     endpoint.answer = stall
-    store_retire_and_erase(acme)
-    deliver_webhooks()
-    assert called.wait(10)
-    deliver_due()  # Another worker, meanwhile.
-    assert received(endpoint) == STORY[:1]
-    couriers = [thread for thread in threading.enumerate() if thread.name == "webhooks"]
-    released.set()
-    for courier in couriers:
-        courier.join()
-    assert received(endpoint) == STORY
+    for _ in range(webhooks.MAX_WEBHOOKS):
+        ok(acme.app.post("/webhooks", {"url": endpoint.url, "actions": ["fact.stored"]}))
+    acme.token().store("Plays the cello.")
+    with Peer() as other, running_here(), patch.object(outbound, "TIMEOUT", 120):
+        try:
+            deliver_webhooks()
+            eventually(lambda: len(endpoint.requests) == webhooks.MAX_WEBHOOKS)
+            ok(globex.app.post("/webhooks", {"url": other.url}))
+            store_retire_and_erase(globex)
+            deliver_webhooks()
+            eventually(lambda: received(other) == STORY)
+        finally:
+            released.set()
+        eventually(lambda: not Job.objects.exists())
+    assert received(endpoint) == ["fact.stored"] * webhooks.MAX_WEBHOOKS

@@ -3,11 +3,11 @@ from typing import Any
 from django.core.management import BaseCommand
 
 from memoryadmin import startup
-from memoryadmin.celery import app, periodic_tasks
+from memoryadmin.celery import app
 
 
 class Command(BaseCommand):
-    help = "Run a Celery worker, which does the periodic tasks. Run as many as you need."
+    help = "Run a Celery worker, which does the background work. Run as many as you need."
     requires_system_checks = []
 
     def handle(self, **options: Any) -> None:
@@ -15,8 +15,8 @@ class Command(BaseCommand):
         startup.prepare_database()
         startup.prepare_model(self.stderr)
         startup.disconnect()
-        # Threads share one model and one pool, and leave no child behind. With one for each task
-        # and one to spare, no task waits for another.
-        threads = len(periodic_tasks()) + 1
+        # Its pool has threads for each task. With a limit on the messages that it holds, those
+        # that wait for one task's threads would keep every other task's out.
+        unlimited = "--prefetch-multiplier=0"
         alone = ("--without-gossip", "--without-mingle", "--without-heartbeat")
-        app.start(["--quiet", "worker", "--pool=threads", f"--concurrency={threads}", *alone])
+        app.start(["--quiet", "worker", unlimited, *alone])
