@@ -85,7 +85,11 @@ class Reader:
 
     @slow
     def _relate(self, new: str, known: frozenset[str]) -> dict[str, Relation]:
-        return {text: compare.relate(self.require(), new, text) for text in known}
+        return {text: self._relate_pair(new, text) for text in known}
+
+    @slow
+    def _relate_pair(self, new: str, known: str) -> Relation:
+        return compare.relate(self.require(), new, known)
 
     @slow
     def _read_each(self, texts: frozenset[str]) -> dict[str, Sentence]:
