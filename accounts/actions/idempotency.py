@@ -1,12 +1,14 @@
 """Making a write safe to send twice."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, TypeVar
 
 from django.utils.translation import gettext as _
 
 from accounts.actor import Actor
 from accounts.errors import Conflict, Stale
+from accounts.models import Attempt
 from audit import chain
 from audit.models import as_json
 
@@ -21,16 +23,20 @@ def once(
     perform: Callable[[], Result],
     ids: Callable[[Result], Any],
     again: Callable[[Any], Result],
+    in_batches: bool = False,
 ) -> Result:
     """Perform a write, or rebuild its result from the ids that it left under this key.
 
     The key belongs to the person and agent, not the token, which may be renewed between tries.
+
+    A write `in_batches` takes the lock itself, and its key is saved after the last batch. A second
+    try may therefore begin before the first has ended, and must do only what is left.
     """
     tenant = actor.tenant
     person_key = actor.person.key if actor.person else ""
     key = tenant.keyed_hash("attempt", person_key, actor.author_ids.agent, key)
     request = tenant.keyed_hash("request", key, request)
-    with chain.writing(actor):
+    with nullcontext() if in_batches else chain.writing(actor):
         if earlier := tenant.attempts.filter(key=key).first():
             if earlier.request != request:
                 raise Conflict(_("This Idempotency-Key was already used for another request."))
@@ -40,6 +46,7 @@ def once(
         except Stale as error:
             stale = error  # Raised after the commit, to keep what the write noted of the change.
         else:
-            tenant.attempts.create(key=key, request=request, result=as_json(ids(result)))
+            attempt = Attempt(tenant=tenant, key=key, request=request, result=as_json(ids(result)))
+            Attempt.across_tenants.bulk_create([attempt], ignore_conflicts=True)
             return result
     raise stale

@@ -1,6 +1,9 @@
 import secrets
+from collections.abc import Collection
+from functools import partial
 from typing import Any
 
+from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -10,24 +13,36 @@ from accounts.actor import Actor
 from accounts.errors import Conflict
 from accounts.models import CredentialKind, Person, Scope, User
 from audit import chain
+from audit.batches import batched
 from audit.vocabulary import Action
+
+DEPARTURES_AT_ONCE = 8  # From a scope. Each searches the recalls of whoever leaves.
 
 
 def mention(actor: Actor, external_id: str) -> Person:
     """The person with this id, who is created on first mention."""
+    return mention_all(actor, [external_id])[external_id]
+
+
+def mention_all(actor: Actor, external_ids: Collection[str]) -> dict[str, Person]:
     if not actor.is_compliance:
         actor.require_admin()
     tenant = actor.tenant
     with chain.writing(actor):
-        person = tenant.people.filter(external_id=external_id).first()
-        if person is None:
-            person = tenant.people.create(
-                user=User.objects.create_user(None),
+        known = list(tenant.people.filter(external_id__in=external_ids))
+        new = [
+            Person(
+                user=User(password=make_password(None)),
+                tenant=tenant,
                 external_id=external_id,
                 key=tenant.person_key(external_id),
             )
-            chain.record(actor, Action.PERSON_CREATED, target=person.pk, subject=person.pk)
-        return person
+            for external_id in sorted({*external_ids} - {person.external_id for person in known})
+        ]
+        User.objects.bulk_create(person.user for person in new)
+        for person in Person.across_tenants.bulk_create(new):
+            _record(actor, Action.PERSON_CREATED, person)
+    return {person.external_id: person for person in (*known, *new)}
 
 
 def new_admin(actor: Actor) -> Person:
@@ -72,8 +87,15 @@ def deactivate(actor: Actor, person: Person) -> None:
         _set_active(actor, person, Action.PERSON_DEACTIVATED)
         if person.login:  # Or they would work again on reactivation.
             logins.end_sessions(person.login)
-        for scope in actor.tenant.scopes.filter(grants__user=person.pk).distinct():
-            signals.access_withdrawn.send(Scope, scope=scope, holder=person)
+        chain.after_unlocking(actor, partial(_leave_scopes, actor, person))
+
+
+def _leave_scopes(actor: Actor, person: Person) -> None:
+    theirs = actor.tenant.scopes.filter(grants__user=person.pk).distinct()
+    for batch in batched(theirs.values_list("pk", flat=True), DEPARTURES_AT_ONCE):
+        with chain.writing(actor):
+            for scope in theirs.filter(pk__in=batch):
+                signals.access_withdrawn.send(Scope, scope=scope, holder=person)
 
 
 def reactivate(actor: Actor, person: Person) -> None:

@@ -49,7 +49,7 @@ def _lower_role(tenant_id: UUID, entry: Entry) -> None:
     holder_id = UUID(entry["holder"])
     role = Role(entry["role"]) if entry["role"] else None
     for scope in Scope.across_tenants.filter(pk=entry["scope"]):
-        held = scope_access.roles(scope).get(holder_id)
+        held = scope_access.roles(scope, [holder_id]).get(holder_id)
         if held and (role is None or role.permission in held.permissions):
             tenant = scope.tenant
             holder = tenant.people.filter(pk=holder_id).first() or tenant.agents.get(pk=holder_id)

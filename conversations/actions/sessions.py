@@ -21,6 +21,7 @@ from conversations.resends import Message
 from sentences.confidence import Confides
 
 MAX_SUMMARY = 16_000
+MESSAGES_AT_ONCE = 16  # In one transaction.
 
 
 @dataclass(frozen=True)
@@ -69,18 +70,24 @@ def add_messages(actor: Actor, name: str, messages: Sequence[Message], *, learn:
     With `learn`, returns the numbers of the person's turns that have yet to be read for facts.
     """
     require_plain_name("conversation", name)
-    with chain.writing(actor):
-        actor = identity.current(actor)
-        row = _row(actor, name, to_save=True)
-        found = resends.sort_out(actor, row, messages)
-        unread = _resume_learning(row, found.resent) if learn and found.resent else []
-        for message in found.new:
-            turn = _append(actor, row, name, message, learn=learn)
-            if turn and turn.learning == Learning.STARTED:
-                unread.append(turn.number)
-        if found.new:
-            row.save()
-        return unread
+    unread: set[int] = set()
+    new, counted = messages, None
+    while counted is None or new:
+        with chain.writing(actor):
+            actor = identity.current(actor)
+            row = _row(actor, name, to_save=True)
+            if row.turn_count != counted:  # At first, and if another request has added turns.
+                found = resends.sort_out(actor, row, messages)
+                new = found.new
+                unread.update(_resume_learning(row, found.resent) if learn and found.resent else ())
+            for message in new[:MESSAGES_AT_ONCE]:
+                turn = _append(actor, row, name, message, learn=learn)
+                if turn and turn.learning == Learning.STARTED:
+                    unread.add(turn.number)
+            if new:
+                row.save()
+        new, counted = new[MESSAGES_AT_ONCE:], row.turn_count
+    return sorted(unread)
 
 
 def put_conversation(

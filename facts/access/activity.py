@@ -1,14 +1,16 @@
 """How a tenant's memory is being used, in counts. Nothing here reads anyone's words."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from functools import reduce
 from itertools import pairwise
+from operator import or_
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, Min, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import TruncDate
+from django.db.models import Case, Count, Min, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.utils import timezone
 
 from accounts.access import directory, members
@@ -69,17 +71,20 @@ def activity(actor: Actor, day_count: int, agent: Agent | None = None) -> Activi
     actor.require_admin()
     tenant, today = actor.tenant, timezone.localdate()
     days = [today - timedelta(days=back) for back in reversed(range(day_count))]
-    start = timezone.make_aware(datetime.combine(days[0], time.min))
+    midnights = [timezone.make_aware(datetime.combine(day, time.min)) for day in days]
     whose = Q(agent=agent.pk) if agent else Q()
-    events = tenant.chain.events.filter(whose, at__gte=start)
-    recalls = by_age(Recall, tenant).filter(whose, created_at__gte=start)
-    refusals = events.filter(_OUTCOMES["refused"]).values_list("reason").annotate(count=Count("pk"))
+    events = tenant.chain.events.filter(whose)
+    outcomes = _counts(events, "at", midnights, _OUTCOMES, "reason")
+    recalls = _counts(by_age(Recall, tenant).filter(whose), "created_at", midnights, _RECALLS)
+    refusals: Counter[str] = Counter()
+    for _day, name, reason, count in outcomes:
+        refusals[reason] += count * (name == "refused")
     return Activity(
         days,
         tenant.facts.filter(whose, Fact.live()).count(),
-        _daily(events, "at", days, _OUTCOMES),
-        _daily(recalls, "created_at", days, _RECALLS),
-        list(refusals.order_by("-count", "reason")),
+        _daily(outcomes, _OUTCOMES, day_count),
+        _daily(recalls, _RECALLS, day_count),
+        sorted((+refusals).items(), key=lambda refusal: (-refusal[1], refusal[0])),
         _queue(tenant.proposals.filter(whose, Proposal.waiting())),
     )
 
@@ -119,12 +124,23 @@ def _per_agent(rows: QuerySet[Any]) -> Subquery:
     return Subquery(own.annotate(count=Count("pk")).values("count"))
 
 
-def _daily(
-    rows: QuerySet[Any], column: str, days: list[date], series: Mapping[str, Q]
-) -> dict[str, list[int]]:
-    counts = {f"{name}_count": Count("pk", filter=which) for name, which in series.items()}
-    by_day = {row["day"]: row for row in rows.values(day=TruncDate(column)).annotate(**counts)}
-    return {name: [by_day.get(day, {}).get(f"{name}_count", 0) for day in days] for name in series}
+def _counts(
+    rows: QuerySet[Any], column: str, midnights: list[datetime], series: Mapping[str, Q], *by: str
+) -> list[Any]:
+    """In one pass: a day's position, a series' name, any other columns, and a count."""
+    since = [Q(**{f"{column}__gte": midnight}) for midnight in midnights]
+    # Not TruncDate, for which SQLite would call Python on every row.
+    day = Case(*(When(since[at], then=at) for at in reversed(range(len(since)))))
+    name = Case(*(When(which, then=Value(name)) for name, which in series.items()))
+    counted = rows.filter(since[0], reduce(or_, series.values())).annotate(day=day, series=name)
+    return list(counted.values_list("day", "series", *by).annotate(count=Count("*")))
+
+
+def _daily(counts: list[Any], series: Mapping[str, Q], day_count: int) -> dict[str, list[int]]:
+    days = {name: [0] * day_count for name in series}
+    for day, name, *_, count in counts:
+        days[name][day] += count
+    return days
 
 
 def _queue(waiting: QuerySet[Proposal]) -> Queue:

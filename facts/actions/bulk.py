@@ -1,12 +1,14 @@
-"""What a person does in one go, so that it happens whole or not at all."""
+"""What a person does in one go. If anything changed after they saw it, nothing is done."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
 from uuid import UUID
 
 from django.utils.translation import gettext as _
 
 from accounts.actor import Actor
-from accounts.errors import Stale
+from accounts.errors import Conflict, NotFound, Stale
 from audit import chain
 from conversations.actions import modes
 from facts.access import facts
@@ -14,11 +16,12 @@ from facts.actions import lifetime
 from facts.erasure import erase
 from facts.models import Erasure, Fact
 
+FACTS_AT_ONCE = 4
+
 
 def stop_using_facts(actor: Actor, seen: Mapping[UUID, int | None]) -> list[Fact]:
     """`seen` holds each fact's id, and the version that the person saw."""
-    with chain.writing(actor):
-        return [lifetime.stop_using(actor, pk, version=version) for pk, version in seen.items()]
+    return _change_each(actor, seen, partial(lifetime.stop_using, actor))
 
 
 def confirm_fact(
@@ -43,10 +46,7 @@ def confirm_fact(
 
 
 def pin_facts(actor: Actor, seen: Mapping[UUID, int | None]) -> list[Fact]:
-    with chain.writing(actor):
-        return [
-            lifetime.adjust(actor, pk, pinned=True, version=version) for pk, version in seen.items()
-        ]
+    return _change_each(actor, seen, partial(lifetime.adjust, actor, pinned=True))
 
 
 def make_private(actor: Actor, conversation_id: UUID) -> Erasure:
@@ -54,3 +54,18 @@ def make_private(actor: Actor, conversation_id: UUID) -> Erasure:
     with chain.writing(actor):
         modes.make_private(actor, conversation_id)
         return erase.erase_conversation(actor, conversation_id)
+
+
+def _change_each(
+    actor: Actor, seen: Mapping[UUID, int | None], change: Callable[..., Fact]
+) -> list[Fact]:
+    """The facts that were changed. Once some are, one that someone else gets to first is left."""
+    rest = list(seen)[FACTS_AT_ONCE:]
+    for pk in rest:
+        facts.managed_fact(actor, pk).require_version(seen[pk])
+    with chain.writing(actor):
+        changed = [change(pk, version=seen[pk]) for pk in list(seen)[:FACTS_AT_ONCE]]
+    for pk in rest:
+        with suppress(Conflict, NotFound, Stale):
+            changed.append(change(pk, version=seen[pk]))
+    return changed

@@ -2,14 +2,16 @@
 
 The chain says who made each change, so it decides what is undone. A fact goes back past the
 agent's latest changes and no further: whatever someone else did to it afterwards stands.
+
+Each fact is undone in a transaction of its own. A rollback that was cut short can be run again.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from functools import cache
+from functools import lru_cache, partial
 from typing import Any
 from uuid import UUID
 
@@ -20,6 +22,7 @@ from accounts.access import members
 from accounts.actor import Actor
 from accounts.models import Agent, Tenant
 from audit import chain
+from audit.batches import batched
 from audit.models import Event
 from audit.vocabulary import Action, Via
 from facts import gate, unlocked
@@ -49,6 +52,8 @@ _RESTORED_FIELDS = (
     *(*Content.WORDS, *Content.SETTINGS, *Content.PROVENANCE),
     *("vouched", "approver", "confirmed_at", "expiry_is_persons"),
 )
+SCOPES_AT_ONCE = 20  # Their facts and events are held in memory.
+READINGS_KEPT = 2000
 
 Read = Callable[[Draft], Reading]
 
@@ -77,11 +82,13 @@ def roll_back(
     """Count what is undone, by effect. With `preview`, nothing is."""
     actor.require_admin()
     agent = members.one(members.agents(actor), pk=agent.pk)
-    read = cache(lambda draft: gate.read(Actor.system(actor.tenant), draft))
-    steps = _plan(actor, agent, since, read)  # Unlocked first, so that the model's work is done.
-    if preview:
-        return _counts(steps, _proposals(agent, since))
-    return unlocked.retrying(lambda: _roll_back(actor, agent, since, read))
+    read = lru_cache(READINGS_KEPT)(partial(gate.read, Actor.system(actor.tenant)))
+    if not preview:
+        return _roll_back(actor, agent, since, read)
+    counts = Counter({Effect.DROPPED: _proposals(agent, since).filter(Proposal.waiting()).count()})
+    for steps in _plans(actor, agent, since, read):
+        counts.update(step.effect for step in _where_there_is_room(actor, steps, _moving(steps)))
+    return +counts
 
 
 def replay(actor: Actor, agent: Agent, since: datetime) -> None:
@@ -91,42 +98,60 @@ def replay(actor: Actor, agent: Agent, since: datetime) -> None:
 
 
 def _roll_back(actor: Actor, agent: Agent, since: datetime, read: Read) -> Counter[Effect]:
+    def undo(fact_id: UUID, moving: Collection[UUID]) -> list[Effect]:
+        """It is planned again under the lock, as someone may have changed the fact meanwhile."""
+        with chain.writing(actor):
+            steps = _plan(actor, agent, since, read, actor.tenant.facts.filter(pk=fact_id))
+            return [_take(actor, step, read) for step in _where_there_is_room(actor, steps, moving)]
+
+    counts: Counter[Effect] = Counter()
+    waiting = _proposals(agent, since).filter(Proposal.waiting()).select_related("scope")
+    for proposal_id in waiting.values_list("pk", flat=True):
+        with chain.writing(actor):
+            for proposal in waiting.filter(pk=proposal_id):
+                erase.discard(actor, proposal, ProposalStatus.REJECTED)
+                counts[Effect.DROPPED] += 1
+    for planned in _plans(actor, agent, since, read):
+        moving = _moving(planned)
+        for step in planned:
+            counts.update(unlocked.retrying(partial(undo, step.fact.pk, moving)))
+            moving.discard(step.fact.pk)
     with chain.writing(actor):
-        steps, proposals = _plan(actor, agent, since, read), _proposals(agent, since)
-        counts = _counts(steps, proposals)
-        Dispute.objects.filter(proposal__in=proposals).delete()
-        for proposal in proposals.filter(Proposal.waiting()).select_related("scope"):
-            erase.discard(actor, proposal, ProposalStatus.REJECTED)
-        # All that leave go first, to free their topics for those that return.
-        for step in sorted(steps, key=lambda step: step.past is not None):
-            if step.past and step.before:
-                _return_to(actor, step.fact, step.past, step.before, read)
-            elif step.effect != Effect.LEFT and step.fact.retired_at is None:
-                versions.retire(actor, step.fact, Retirement.ROLLED_BACK)
+        Dispute.objects.filter(proposal__in=_proposals(agent, since)).delete()
         chain.record(actor, Action.AGENT_ROLLED_BACK, target=agent.pk, since=since, counts=counts)
         chain.outlive_restore(actor, Action.AGENT_ROLLED_BACK, agent=agent.pk, since=since)
-        return counts
+    return counts
 
 
-def _counts(steps: list[_Step], proposals: QuerySet[Proposal]) -> Counter[Effect]:
-    counts = Counter(step.effect for step in steps)
-    counts[Effect.DROPPED] = proposals.filter(Proposal.waiting()).count()
-    return +counts
+def _take(actor: Actor, step: _Step, read: Read) -> Effect:
+    if step.past and step.before:
+        _return_to(actor, step.fact, step.past, step.before, read)
+    elif step.effect != Effect.LEFT and step.fact.retired_at is None:
+        versions.retire(actor, step.fact, Retirement.ROLLED_BACK)
+    return step.effect
 
 
 def _proposals(agent: Agent, since: datetime) -> QuerySet[Proposal]:
     return agent.proposals.filter(created_at__gte=since).exclude(evidence=Evidence.IMPORTED)
 
 
-def _plan(actor: Actor, agent: Agent, since: datetime, read: Read) -> list[_Step]:
-    changes = actor.tenant.chain.events.filter(action__in=_CHANGES)
+def _plans(actor: Actor, agent: Agent, since: datetime, read: Read) -> Iterator[list[_Step]]:
+    """For a few scopes at a time, and with no lock held, so that the model's work is done first."""
+    own = actor.tenant.chain.events.filter(action__in=_CHANGES, agent=agent.pk, at__gte=since)
+    for scopes in batched(own.values_list("scope", flat=True).distinct(), SCOPES_AT_ONCE):
+        yield _plan(actor, agent, since, read, actor.tenant.facts.filter(scope__in=scopes))
+
+
+def _plan(
+    actor: Actor, agent: Agent, since: datetime, read: Read, among: QuerySet[Fact]
+) -> list[_Step]:
+    """Those that leave come first, to free their topics, and then those that never left."""
+    changes = Event.objects.filter(action__in=_CHANGES, target__in=among.values("pk"))
     # An import is made in an agent's name, but not by the agent.
     own = changes.filter(agent=agent.pk, at__gte=since).exclude(via=Via.IMPORT)
     touched, own_ids = own.values("target"), set(own.values_list("pk", flat=True))
     standing = _standing(changes.filter(target__in=touched))
-    history = Fact.history.filter(id__in=touched)
-    pasts = {(version.id, version.version): version for version in history}
-    facts = actor.tenant.facts.filter(pk__in=touched).select_related("scope__person")
+    facts = among.filter(pk__in=touched).select_related("scope__person")
     restricted = set(members.restricted_keys())
 
     steps = []
@@ -141,11 +166,15 @@ def _plan(actor: Actor, agent: Agent, since: datetime, read: Read) -> list[_Step
             continue
         before = next((event for event in reversed(events) if event.pk not in own_ids), None)
         if before and not before.details["retired"]:
-            past = _as_fact(pasts[fact.pk, before.version])
-            steps.append(_going_back(actor, fact, past, before, read))
+            for version in fact.history.filter(version=before.version)[:1]:  # Unless just erased.
+                steps.append(_going_back(actor, fact, _as_fact(version), before, read))
         elif fact.retired_at is None:
             steps.append(_Step(fact, Effect.RETIRED))
-    return list(_where_there_is_room(actor, steps))
+    return sorted(steps, key=lambda step: (bool(step.past), step.effect == Effect.RESTORED))
+
+
+def _moving(steps: list[_Step]) -> set[UUID]:
+    return {step.fact.pk for step in steps if step.effect != Effect.LEFT}
 
 
 def _as_fact(version: Any) -> Fact:
@@ -185,16 +214,16 @@ def _going_back(actor: Actor, fact: Fact, past: Fact, before: Event, read: Read)
     return _Step(fact, Effect.RESTORED if fact.retired_at else Effect.REVERTED, before, past)
 
 
-def _where_there_is_room(actor: Actor, steps: list[_Step]) -> Iterator[_Step]:
+def _where_there_is_room(
+    actor: Actor, steps: list[_Step], moving: Collection[UUID]
+) -> Iterator[_Step]:
     """A fact returns only if its topic is free, no other says the same and its scope has room."""
-    moving = {step.fact.pk for step in steps if step.effect != Effect.LEFT}
-    neighbours = actor.tenant.facts.filter(scope__in={step.fact.scope_id for step in steps})
+    scopes = {step.fact.scope_id for step in steps if step.past}
     kept: dict[UUID, list[Fact]] = defaultdict(list)
-    for fact in neighbours.filter(retired_at=None):
+    for fact in actor.tenant.facts.filter(scope__in=scopes, retired_at=None):
         if fact.pk not in moving:
             kept[fact.scope_id].append(fact)
-    # Those that never left have the first claim.
-    for step in sorted(steps, key=lambda step: step.effect != Effect.REVERTED):
+    for step in steps:
         if step.past and _is_displaced(actor, step, step.past, kept[step.fact.scope_id]):
             step = _Step(step.fact, Effect.DISPLACED)
         elif step.past:

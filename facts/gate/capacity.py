@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
+from django.db.models import Q
 from django.utils import timezone
 
 from accounts.policy import Policy
@@ -11,6 +12,7 @@ from facts.gate.target import Place
 from facts.models import Content, Fact, FactType
 
 STANDING_ORDER_CAP = 5
+MOST_EVICTED = 5  # By one write. A scope whose cap was lowered shrinks over several.
 
 
 def evictions(candidate: Fact, place: Place, leaving: Collection[Fact]) -> tuple[Fact, ...] | None:
@@ -29,9 +31,17 @@ def evictions(candidate: Fact, place: Place, leaving: Collection[Fact]) -> tuple
     excess = len(peers) + 1 - _cap(candidate, policy)
     if excess <= 0 or (target and target.is_live):
         return ()
-    others = comparison_rows.in_full(place.scope.tenant, peers)
-    evictable = sorted((fact for fact in others if not fact.is_protected), key=_worth)
-    return tuple(evictable[:excess]) if len(evictable) >= excess else None
+    evictable = Fact.across_tenants.filter(
+        pk__in=[fact.id for fact in peers], vouched=False, pinned=False
+    )
+    evictable = evictable.alias(is_used=Q(index__used__gt=0), lasts=~Q(type=FactType.EPISODIC))
+    worth = ("always", "is_used", "lasts", "confirmed_at")
+    least = list(evictable.order_by(*worth).values_list("pk", flat=True)[:excess])
+    if len(least) < excess:
+        return None
+    rows = {fact.id: fact for fact in peers}
+    going = [rows[pk] for pk in least[:MOST_EVICTED]]
+    return tuple(comparison_rows.in_full(place.scope.tenant, going))
 
 
 def expiry(content: Content, asked: datetime | None = None) -> datetime:
@@ -45,10 +55,6 @@ def _cap(candidate: Fact, policy: Policy) -> int:
     if candidate.is_procedure:
         return policy.procedure_cap
     return policy.personal_cap if candidate.scope.is_personal else policy.shared_cap
-
-
-def _worth(fact: Fact) -> tuple[bool, bool, bool, datetime]:
-    return (fact.always, fact.index.used > 0, fact.type != FactType.EPISODIC, fact.confirmed_at)
 
 
 def _default_days(content: Content, policy: Policy) -> int:

@@ -1,6 +1,7 @@
 """What agents report of the memory that they were given."""
 
 from collections.abc import Collection
+from itertools import islice
 from uuid import UUID
 
 from django.db.models import F
@@ -21,6 +22,7 @@ from sentences.constraints import is_constraint
 
 UNUSED_LIMIT = 20
 FAILURE_LIMIT = 3
+MOST_RETIRED = 5  # By one report, which holds the lock. Later reports retire the rest.
 
 
 def report_used(actor: Actor, recall_id: UUID, used: Collection[UUID]) -> None:
@@ -43,10 +45,11 @@ def report_used(actor: Actor, recall_id: UUID, used: Collection[UUID]) -> None:
         recall.used = sorted(map(str, reported | set(used)))
         recall.save(update_fields=["used"])
         never_used = given.filter(used=0, unused__gte=UNUSED_LIMIT).values("fact")
-        for fact in visible.filter(pk__in=never_used, always=False):
-            # A constraint does its work unseen: an agent that heeds it has nothing to report.
-            if not (fact.is_protected or is_constraint(fact.text)):
-                versions.retire(Actor.system(actor.tenant), fact, Retirement.UNUSED)
+        idle = visible.filter(pk__in=never_used, always=False).order_by("confirmed_at")
+        # A constraint does its work unseen: an agent that heeds it has nothing to report.
+        going = (fact for fact in idle if not (fact.is_protected or is_constraint(fact.text)))
+        for fact in islice(going, MOST_RETIRED):
+            versions.retire(Actor.system(actor.tenant), fact, Retirement.UNUSED)
 
 
 def report_outcome(actor: Actor, procedure_id: UUID, *, success: bool) -> Fact:

@@ -100,6 +100,7 @@ class ApiView(APIView):
         *,
         again: Callable[[Any], Result],
         ids: Callable[[Result], Any] = lambda result: {},
+        in_batches: bool = False,
     ) -> Result:
         """Perform a write, unless its Idempotency-Key shows that it already has been."""
         key = self.request.headers.get("Idempotency-Key")
@@ -108,7 +109,9 @@ class ApiView(APIView):
         request = json.dumps(
             [self.request.method, self.request.path, self.request.data], sort_keys=True
         )
-        return idempotency.once(self.actor, key, request, perform=perform, ids=ids, again=again)
+        return idempotency.once(
+            self.actor, key, request, perform=perform, ids=ids, again=again, in_batches=in_batches
+        )
 
     def done_once(self, perform: Callable[[], object]) -> Response:
         """`once`, for a write that answers with no body."""
@@ -157,11 +160,14 @@ class SettingsView(AppView):
 
         def checked() -> bool:
             with chain.writing(self.actor):
-                if self.if_match and self.if_match != self._current_tag():
-                    raise Stale("This changed after you read it. Read it again first.")
+                self.require_match()
                 return write()
 
         return self.shown(201 if self.once(checked, ids=bool, again=bool) else 200)
+
+    def require_match(self) -> None:
+        if self.if_match and self.if_match != self._current_tag():
+            raise Stale("This changed after you read it. Read it again first.")
 
     def _current_tag(self) -> str:
         self.actor.tenant.refresh_from_db()

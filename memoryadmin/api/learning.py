@@ -55,7 +55,10 @@ class Learn(AgentView):
         key = request.headers.get("Idempotency-Key")
         add = partial(sessions.add_messages, actor, name, messages, learn=not body["keep_only"])
         unread, is_retry = self.once(
-            lambda: (add(), False), ids=itemgetter(0), again=lambda numbers: (numbers, True)
+            lambda: (add(), False),
+            ids=itemgetter(0),
+            again=lambda numbers: (numbers, True),
+            in_batches=len(messages) > sessions.MESSAGES_AT_ONCE,
         )
         learned = learn.learn(actor, name, unread, scope)
         if key and (learned or is_retry):

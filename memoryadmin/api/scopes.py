@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.access import members, scopes
-from accounts.actions import people
+from accounts.actions.people import DEPARTURES_AT_ONCE
 from accounts.actions.scopes import change_members, put_scope
 from accounts.errors import Invalid
 from accounts.models import PERSONAL, Agent, Role, ScopeKind
@@ -130,12 +130,10 @@ class ScopeSettings(SettingsView):
             if "agents" in body:
                 body["agents"] = {self._agent(a["agent"]): Role(a["role"]) for a in body["agents"]}
             if "members" in body:
-                body["members"] = {
-                    people.mention(self.actor, m["user"]): Role(m["role"]) for m in body["members"]
-                }
-            return put_scope(self.actor, name, **body)[1]
+                body["members"] = {m["user"]: Role(m["role"]) for m in body["members"]}
+            return put_scope(self.actor, name, **body, precondition=self.require_match)[1]
 
-        return self.written(write)
+        return self.shown(201 if self.once(write, ids=bool, again=bool, in_batches=True) else 200)
 
     @extend_schema(summary="Erase a shared scope and its facts", responses={200: ReceiptSerializer})
     def delete(self, request: Request, name: str) -> Response:
@@ -164,7 +162,8 @@ class ScopeMembers(AppView):
     def patch(self, request: Request, name: str) -> Response:
         body = self.body(MemberChangesSerializer)
         change = partial(change_members, self.actor, name, **body)
-        return Response(self.once(change, ids=lambda counts: counts, again=lambda counts: counts))
+        is_long = len(body["add"]) + len(body["remove"]) > DEPARTURES_AT_ONCE
+        return Response(self.once(change, ids=dict, again=dict, in_batches=is_long))
 
 
 urlpatterns = [

@@ -69,7 +69,7 @@ class Stage:
             self.app,
             name,
             kind,
-            members={self.person(user): role for user, role in members.items()},
+            members=members,
             agents={self.agent(agent): Role.WRITER for agent in writers},
         )
 

@@ -2,16 +2,20 @@
 
 A credential has a rate, and a tenant has a share of the threads. A credential's tenant is known
 from its last request; until then it has a share of its own, as a browser's session always does.
+Recalls have a second share, so that none waits for a thread behind writes that wait for the lock.
 """
 
+import json
 import math
 from collections import OrderedDict
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from threading import Lock
 from time import monotonic, sleep
 
 from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 
@@ -22,13 +26,15 @@ from memoryadmin.api.fallbacks import too_large
 from memoryadmin.api.problems import come_back, problem
 from memoryadmin.operations.requests import Handler
 
-AT_WORK = 4  # For each tenant. The rest of its requests wait, in order,
+AT_WORK = 4  # In each share. The rest of its requests wait, in order,
 IN_FLIGHT = 128  # up to this many in all.
 LONGEST_WAIT = 60
 BURST_SECONDS = 5
 REFUSAL_PAUSE = 0.002
 MOST_REMEMBERED = 20_000
 MAX_UPLOAD = MAX_BYTES + 2**20  # The largest import, and the form around it.
+RECALL_PATHS = ("/api/v1/recall", "/api/v1/context")
+MCP_PATHS = ("/mcp", "/mcp/")
 
 
 @dataclass(slots=True)
@@ -72,7 +78,7 @@ class Limits:
         if wait:
             too_fast = f"A credential may make {settings.RATE_LIMIT} requests a second."
             return self._refuse(too_fast, math.ceil(wait))
-        if (response := self._within_share(caller.share, request)) is None:
+        if (response := self._within_share((caller.share, _is_recall(request)), request)) is None:
             return self._refuse("This tenant has too many requests under way.", 1)
         caller.share = request.META.get(TENANT, caller.share)
         return response
@@ -108,6 +114,14 @@ class Limits:
                 share.in_flight -= 1
                 if not share.in_flight:
                     del self._shares[owner]
+
+
+def _is_recall(request: HttpRequest) -> bool:
+    if request.path_info in MCP_PATHS:
+        # The view says what is wrong with a message that cannot be read.
+        with suppress(ValueError, LookupError, TypeError, RecursionError, RequestDataTooBig):
+            return json.loads(request.body)["params"]["name"] == "recall"
+    return request.path_info in RECALL_PATHS
 
 
 def _secret_of(request: HttpRequest) -> str:

@@ -7,6 +7,7 @@ import gc
 import multiprocessing
 import os
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -20,7 +21,10 @@ from granian.constants import Interfaces
 from granian.log import LogLevels
 
 # Started as needed, at 0.3 MB each. Most are for waiting in: `limits` says how many are at work.
-THREADS = 256
+THREADS = 512
+# A recall lets go of the interpreter for every row that it reads. Beside a busy thread it would
+# wait Python's usual 5 ms each time to get it back.
+SWITCH_SECONDS = 0.0002
 GRACE = 25  # Seconds for requests to finish at shutdown.
 
 
@@ -78,6 +82,7 @@ def _application() -> Any:
 
 def _start_web_process() -> Any:
     threading.Thread(target=_die_with_parent, name="orphan-guard", daemon=True).start()
+    sys.setswitchinterval(SWITCH_SECONDS)
     application = _application()
     if settings.CELERY_TASK_ALWAYS_EAGER:
         from memoryadmin.operations import beat

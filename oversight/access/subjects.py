@@ -94,17 +94,18 @@ def shared_facts_naming(actor: Actor, person: Person) -> list[Fact]:
     """
     actor.require_request_handler()
     shared = actor.tenant.facts.filter(scope__person=None)
-    facts = shared.select_related("scope").order_by("created_at").iterator()
-    is_named_in = names(person)
-    return [fact for fact in facts if is_named_in(wording(fact))]
+    words, is_named_in = shared.values_list("id", *Fact.WORDS, named=True), names(person)
+    naming = [each.id for each in words.iterator() if is_named_in(wording(each))]
+    return list(shared.filter(pk__in=naming).select_related("scope").order_by("created_at"))
 
 
 def shared_facts_ever_naming(actor: Actor, person: Person) -> list[Fact]:
     """Also those that named them in an earlier wording, which is then their `earlier_wording`."""
     actor.require_request_handler()
     shared, is_named_in = actor.tenant.facts.filter(scope__person=None), names(person)
-    versions = Fact.history.filter(id__in=shared.values("pk")).order_by("version").iterator()
-    naming = {each.id: wording(each) for each in versions if is_named_in(wording(each))}
+    versions = Fact.history.filter(id__in=shared.values("pk")).order_by("version")
+    words = versions.values_list("id", *Fact.WORDS, named=True).iterator()
+    naming = {each.id: wording(each) for each in words if is_named_in(wording(each))}
     found = list(shared.filter(pk__in=naming).select_related("scope").order_by("created_at"))
     for fact in found:
         if not is_named_in(wording(fact)):

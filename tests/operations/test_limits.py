@@ -73,6 +73,34 @@ def test_a_flood_over_many_credentials_takes_one_tenants_share():
     assert [each.result() for each in flood].count(200) == limits.IN_FLIGHT
 
 
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [("/api/v1/recall", {}), ("/api/v1/context", {}), ("/mcp", {"params": {"name": "recall"}})],
+)
+def test_a_recall_passes_its_tenants_waiting_writes(path, body):
+    waiting, done = [], threading.Event()
+
+    def respond(request):
+        if b"remember" in request.body:
+            waiting.append(request)
+            done.wait(120)
+        return HttpResponse()
+
+    limited = limits.Limits(respond)
+
+    def call(path, body):
+        return limited(RequestFactory().post(path, body, "application/json", **holding("ana")))
+
+    with ThreadPoolExecutor(limits.AT_WORK) as pool:
+        try:
+            for _ in range(limits.AT_WORK):
+                pool.submit(call, "/mcp", {"params": {"name": "remember"}})
+            eventually(lambda: len(waiting) == limits.AT_WORK)
+            assert call(path, body).status_code == 200
+        finally:
+            done.set()
+
+
 def test_a_huge_body_is_refused_before_it_is_read(client):
     assert client.post("/sign-out", CONTENT_LENGTH=str(limits.MAX_UPLOAD + 1)).status_code == 413
 
