@@ -2,6 +2,7 @@
 
 from celery import shared_task
 
+from accounts.actions import oauth
 from memoryadmin.pages import once
 from memoryadmin.review import digest
 
@@ -14,3 +15,8 @@ def send_digests() -> None:
 @shared_task(every=300)
 def forget_old_submissions() -> None:
     once.forget_old()
+
+
+@shared_task(every=900)
+def clean_up_oauth() -> None:
+    oauth.clean_up()

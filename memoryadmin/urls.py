@@ -14,6 +14,7 @@ urlpatterns = [
     path("", include("memoryadmin.health")),
     path("", include("memoryadmin.signin.urls")),
     path("", include("memoryadmin.api.mcp")),
+    path("", include("memoryadmin.oauth.urls")),
     path("portal/", include("memoryadmin.portal.urls")),
     path("review/", include("memoryadmin.review.urls")),
     path("compliance/", include("memoryadmin.compliance.urls")),

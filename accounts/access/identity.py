@@ -30,6 +30,13 @@ def authenticate(secret: str, via: Via = Via.API) -> Actor:
     return _actor(credential, KEY_DOORS.get(CredentialKind(credential.kind), via))
 
 
+def connected_app(credential_id: UUID, via: Via) -> Actor:
+    """The actor behind a connection, for an app that has shown one of its OAuth tokens."""
+    credential = _load(credential_id, CredentialKind.USER)
+    _note_use(credential)
+    return _actor(credential, via)
+
+
 def live_credential(secret: str, *kinds: CredentialKind) -> Credential:
     return _load(Credential.digest_of(secret), *kinds)
 

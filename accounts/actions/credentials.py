@@ -138,7 +138,7 @@ def accept_invitation(secret: str, login: User) -> Person:
         return person
 
 
-def revoke(actor: Actor, credential_id: UUID) -> None:
+def revoke(actor: Actor, credential_id: UUID, *, reason: str = "") -> None:
     """End a credential, with the tokens, links and sessions that it issued."""
     with chain.writing(actor):
         credential = members.one(members.credentials(actor), pk=credential_id)
@@ -146,7 +146,7 @@ def revoke(actor: Actor, credential_id: UUID) -> None:
             return
         _use_up(credential)
         credential.issued.filter(revoked_at=None).update(revoked_at=timezone.now())
-        _record(actor, Action.CREDENTIAL_REVOKED, credential)
+        _record(actor, Action.CREDENTIAL_REVOKED, credential, reason)
         chain.outlive_restore(actor, Action.CREDENTIAL_REVOKED, credential=credential.pk)
 
 
@@ -190,13 +190,14 @@ def _use_up(credential: Credential) -> None:
     credential.save(update_fields=["revoked_at"])
 
 
-def _record(actor: Actor, action: Action, credential: Credential) -> None:
+def _record(actor: Actor, action: Action, credential: Credential, reason: str = "") -> None:
     chain.record(
         actor,
         action,
         target=credential.pk,
         subject=credential.person_id,
         expires_at=credential.expires_at,
+        reason=reason,
         kind=credential.kind,
         for_agent=credential.agent_id,
     )

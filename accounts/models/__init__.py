@@ -2,6 +2,7 @@ from accounts.models.branding import Branding
 from accounts.models.credentials import Attempt, Credential, CredentialKind
 from accounts.models.indexes import age_index, by_age
 from accounts.models.members import Agent, Note, Person, User
+from accounts.models.oauth import OAuthToken
 from accounts.models.operators import OperatorKey
 from accounts.models.restraints import Hold, Pause
 from accounts.models.scopes import PERSONAL, Grant, Role, Scope, ScopeKind
@@ -18,6 +19,7 @@ __all__ = [
     "Grant",
     "Hold",
     "Note",
+    "OAuthToken",
     "OperatorKey",
     "Pause",
     "Person",

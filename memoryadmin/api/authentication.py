@@ -2,7 +2,7 @@ from django.http import HttpRequest
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
 
-from accounts.access import identity
+from accounts.access import identity, oauth
 from accounts.actor import Actor
 from accounts.errors import Unauthenticated
 from audit.vocabulary import Via
@@ -18,7 +18,11 @@ def bearer_secret(header: str) -> str:
 
 
 def bearer(request: HttpRequest, via: Via = Via.API) -> Actor:
-    actor = identity.authenticate(bearer_secret(request.META.get("HTTP_AUTHORIZATION", "")), via)
+    secret = bearer_secret(request.META.get("HTTP_AUTHORIZATION", ""))
+    if via == Via.MCP and oauth.is_access_token(secret):
+        actor = oauth.authenticate(secret)
+    else:
+        actor = identity.authenticate(secret, via)
     request.META[TENANT] = actor.tenant.pk
     return actor
 

@@ -34,8 +34,13 @@ SHOWN_TO = "shown_to"  # A hidden field from forms/token.html, or part of a down
 View = Callable[Concatenate[HttpRequest, Actor, ...], HttpResponseBase]
 
 
-def door(via: Via, *methods: str) -> Callable[[View], Callable[..., HttpResponseBase]]:
-    """Make `view(request, actor, ...)` a page behind a door, for GET or the methods given."""
+def door(
+    via: Via, *methods: str, signed_out: str = "entrances/signed_out.html"
+) -> Callable[[View], Callable[..., HttpResponseBase]]:
+    """Make `view(request, actor, ...)` a page behind a door, for GET or the methods given.
+
+    `signed_out` is the template for a visitor to the portal or the review queue with no session.
+    """
 
     def decorate(view: View) -> Callable[..., HttpResponseBase]:
         @never_cache
@@ -47,7 +52,7 @@ def door(via: Via, *methods: str) -> Callable[[View], Callable[..., HttpResponse
                     return redirect(f"{via}:home")
                 return _enter(request, via, view, arguments)
             except Unauthenticated:
-                return _signed_out(request, via)
+                return _signed_out(request, via, signed_out)
             except NotFound:
                 raise Http404 from None
             except Forbidden as error:
@@ -134,7 +139,7 @@ def _enter(request: HttpRequest, via: Via, view: View, arguments: Any) -> HttpRe
         return view(request, actor, **arguments)
 
 
-def _signed_out(request: HttpRequest, via: Via) -> HttpResponseBase:
+def _signed_out(request: HttpRequest, via: Via, template: str) -> HttpResponseBase:
     """Offer sign-in, and then the page that was asked for or that a form was sent from."""
     if request.user.is_authenticated and not request.user.is_staff:
         logout(request)  # It has no tenant left, and would keep the sign-in form from showing.
@@ -143,7 +148,7 @@ def _signed_out(request: HttpRequest, via: Via) -> HttpResponseBase:
         way_back = _sent_from(request) or "/"
         messages.warning(request, _("Your session had ended, so nothing was changed."))
     if via in (Via.PORTAL, Via.REVIEW) or request.user.is_authenticated:
-        return render(request, "entrances/signed_out.html", {"next": way_back}, status=403)
+        return render(request, template, {"next": way_back}, status=403)
     return redirect_to_login(way_back)
 
 

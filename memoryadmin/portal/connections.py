@@ -1,8 +1,5 @@
 """Connecting a desktop MCP client to a person's memory, and disconnecting it."""
 
-import json
-import shlex
-from dataclasses import replace
 from urllib.parse import urlencode
 from uuid import UUID
 
@@ -22,32 +19,40 @@ from memoryadmin.addresses import public_url
 from memoryadmin.pages.doors import door
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.once import final
-from memoryadmin.portal import forms
+from memoryadmin.portal import app_settings, forms
 from memoryadmin.portal.rendering import show
 
 
 @door(Via.PORTAL, "GET", "POST")
 def connect(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     form = forms.Connecting(actor, posted(request))
+    shared = scopes.shared(actor).filter(kind=ScopeKind.PROJECT)
+    projects = list(shared.order_by("name").values_list("name", flat=True))
+    project = request.GET["project"] if request.GET.get("project") in projects else ""
+    query = f"?{urlencode({'scope': project}, safe=':/')}" if project else ""
+    address = public_url("/mcp", request) + query
     if not form.is_valid():
-        return show(request, actor, "connections", form=form, connections=form.connections)
+        return show(
+            request,
+            actor,
+            "connections",
+            form=form,
+            connections=form.connections,
+            projects=projects,
+            project=project,
+            address=address,
+            apps=app_settings.signing_in(address, for_project=bool(project)),
+        )
     agent = form.cleaned_data["agent"]
-    issued = credentials.issue_desktop_token(actor, agent, name=form.cleaned_data["name"])
-    address, bearer = public_url("/mcp", request), f"Bearer {issued.secret}"
-    projects = scopes.shared(replace(actor, agent=agent)).filter(kind=ScopeKind.PROJECT)
     # Not a redirect, which would have to keep the secret somewhere on the way.
     page = show(
         request,
         actor,
         "connected",
-        issued=issued,
+        issued=credentials.issue_desktop_token(actor, agent, name=form.cleaned_data["name"]),
         address=address,
-        settings=_settings(address, bearer),
-        command=_command(address, bearer),
-        projects=[
-            (name, _settings(f"{address}?{urlencode({'scope': name}, safe=':/')}", bearer))
-            for name in projects.order_by("name").values_list("name", flat=True)
-        ],
+        variable=app_settings.KEY_VARIABLE,
+        apps=app_settings.with_key(address),
     )
     return final(page)
 
@@ -60,13 +65,3 @@ def disconnect(request: HttpRequest, actor: Actor, credential_id: UUID) -> HttpR
     credentials.revoke(actor, found.pk)
     messages.success(request, _("Disconnected. That app can no longer reach your memory."))
     return redirect("portal:connections")
-
-
-def _settings(address: str, bearer: str) -> str:
-    server = {"type": "http", "url": address, "headers": {"Authorization": bearer}}
-    return json.dumps({"mcpServers": {"memory": server}}, indent=2)
-
-
-def _command(address: str, bearer: str) -> str:
-    adding = ["claude", "mcp", "add", "--transport", "http", "memory", address]
-    return shlex.join([*adding, "--header", f"Authorization: {bearer}"])

@@ -3,6 +3,7 @@ from django.urls import path
 from memoryadmin.portal import (
     changes,
     connections,
+    consent,
     conversations,
     erasing,
     importing,
@@ -44,6 +45,7 @@ urlpatterns = [
     path("pause", privacy.pause, name="pause"),
     path("pause/<uuid:pause_id>/resume", privacy.resume, name="resume"),
     path("apps", connections.connect, name="connections"),
+    path("apps/authorize", consent.authorize, name="authorize"),
     path("apps/<uuid:credential_id>/disconnect", connections.disconnect, name="disconnect"),
     path("who-has-looked", privacy.looks, name="looks"),
     path("data", privacy.data, name="data"),

@@ -31,7 +31,7 @@ ACCOUNT_EMAIL_NOTIFICATIONS = True
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "[memoryadmin] "
 ACCOUNT_SESSION_REMEMBER = False
 ACCOUNT_REAUTHENTICATION_TIMEOUT = 10 * 60  # Time to install an authenticator app.
-ACCOUNT_RATE_LIMITS = {"invitation": "10/m/ip", "sign_on": "120/m/ip"}
+ACCOUNT_RATE_LIMITS = {"invitation": "10/m/ip", "sign_on": "120/m/ip", "register_app": "60/m/ip"}
 ACCOUNT_FORMS = {
     "login": "memoryadmin.signin.forms.SignInForm",
     "change_password": "memoryadmin.signin.forms.ChangePasswordForm",

@@ -31,7 +31,10 @@ if _IS_HTTPS:  # Then there is a proxy in front, since we do not speak TLS.
     SECURE_REDIRECT_EXEMPT = [r"^api/", r"^(mcp|healthz|readyz|metrics)$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
     SECURE_HSTS_INCLUDE_SUBDOMAINS = True
-    SILENCED_SYSTEM_CHECKS = ["security.W021"]  # HSTS preloading is for the domain's owner to ask.
+    SILENCED_SYSTEM_CHECKS = [
+        "security.W021",  # HSTS preloading is for the domain's owner to ask.
+        "oauth2_provider.W008",  # An app may be sent back over HTTP, but only on loopback.
+    ]
 SESSION_COOKIE_AGE = 8 * 60 * 60
 APPEND_SLASH = False
 DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024

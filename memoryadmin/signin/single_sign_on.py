@@ -10,6 +10,7 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_safe
@@ -30,12 +31,14 @@ PENDING = "pending_sign_on"
 @require_safe
 @never_cache
 def choose(request: HttpRequest) -> HttpResponseBase:
-    form = OrganisationForm(request.GET or None)
+    form = OrganisationForm(request.GET if "slug" in request.GET else None)
+    way_back = _way_back(request)
     if form.is_valid():
         if offered_by(form.cleaned_data["slug"]):
-            return redirect("sso", form.cleaned_data["slug"])
+            query = {"next": way_back} if way_back else None
+            return redirect(reverse("sso", args=[form.cleaned_data["slug"]], query=query))
         form.add_error("slug", _("No organisation of this name uses single sign-on here."))
-    return render(request, "signin/choose.html", {"form": form, "shell": None})
+    return render(request, "signin/choose.html", {"form": form, "next": way_back, "shell": None})
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -45,16 +48,18 @@ def begin(request: HttpRequest, slug: str) -> HttpResponseBase:
     provider = _provider(slug)
     if request.method == "POST":
         return depart(request, provider)
-    return render(request, "signin/begin.html", {"tenant": provider.tenant, "shell": None})
+    context = {"tenant": provider.tenant, "next": _way_back(request), "shell": None}
+    return render(request, "signin/begin.html", context)
 
 
 def depart(request: HttpRequest, provider: Provider, *, invitation: str = "") -> HttpResponseBase:
     challenge = openid.Challenge(callback_url(request, provider.tenant))
+    way_back = _way_back(request)
     try:
         url = openid.authorization_url(provider, challenge)
     except openid.ProviderUnavailable as error:
-        return _failed(request, provider, error, invitation)
-    pending = {"challenge": asdict(challenge), "invitation": invitation}
+        return _failed(request, provider, error, invitation, way_back)
+    pending = {"challenge": asdict(challenge), "invitation": invitation, "next": way_back}
     request.session[PENDING] = [str(provider.pk), encryption.encrypt(json.dumps(pending))]
     return redirect(url)
 
@@ -64,9 +69,9 @@ def depart(request: HttpRequest, provider: Provider, *, invitation: str = "") ->
 def callback(request: HttpRequest, slug: str) -> HttpResponseBase:
     """Each tenant has its own, so a code from one provider is never sent to another."""
     provider = _provider(slug)
-    invitation = ""
+    invitation = way_back = ""
     try:
-        challenge, invitation = _resume(request, provider)
+        challenge, invitation, way_back = _resume(request, provider)
         if "code" not in request.GET or request.GET.get("iss", provider.issuer) != provider.issuer:
             raise Forbidden(_("Your organisation's provider did not confirm who you are."))
         claims = openid.redeem(provider, challenge, request.GET["code"])
@@ -76,17 +81,17 @@ def callback(request: HttpRequest, slug: str) -> HttpResponseBase:
             _sign_in(request, login)
         else:
             doors.begin_portal_session(request, sign_on.open_session(provider, claims))
-            return redirect("portal:home")
+            return redirect(way_back or "portal:home")
     except Problem as error:
-        return _failed(request, provider, error, invitation)
-    return redirect("start")
+        return _failed(request, provider, error, invitation, way_back)
+    return redirect(way_back or "start")
 
 
 def callback_url(request: HttpRequest, tenant: Tenant) -> str:
     return public_url(reverse("sso-callback", args=[tenant.slug]), request)
 
 
-def _resume(request: HttpRequest, provider: Provider) -> tuple[openid.Challenge, str]:
+def _resume(request: HttpRequest, provider: Provider) -> tuple[openid.Challenge, str, str]:
     """The sign-in that this browser began with this provider. It can be resumed once."""
     not_ours = Forbidden(_("This sign-in was not begun in this browser, or is over."))
     provider_id, encrypted = request.session.pop(PENDING, (None, ""))
@@ -96,7 +101,13 @@ def _resume(request: HttpRequest, provider: Provider) -> tuple[openid.Challenge,
     challenge = openid.Challenge(**pending["challenge"])
     if not constant_time_compare(request.GET.get("state", ""), challenge.state):
         raise not_ours
-    return challenge, pending["invitation"]
+    return challenge, pending["invitation"], pending.get("next", "")
+
+
+def _way_back(request: HttpRequest) -> str:
+    """The page of ours that sent the visitor to sign in, if any."""
+    path = request.GET.get("next", "")
+    return path if path.startswith("/") and url_has_allowed_host_and_scheme(path, None) else ""
 
 
 def _sign_in(request: HttpRequest, login: User) -> None:
@@ -113,12 +124,13 @@ def _provider(slug: str) -> Provider:
 
 
 def _failed(
-    request: HttpRequest, provider: Provider, error: Problem, invitation: str
+    request: HttpRequest, provider: Provider, error: Problem, invitation: str, way_back: str
 ) -> HttpResponseBase:
     context = {
         "tenant": provider.tenant,
         "problem": str(error),
         "invitation": invitation,
+        "next": way_back,
         "shell": None,
     }
     status = 502 if isinstance(error, openid.ProviderUnavailable) else 403

@@ -20,6 +20,7 @@ ERASED = {
     "conversations.Step": "run tool text words",
     "accounts.Person": "external_id name email salt",
     "accounts.Note": "text",
+    "accounts.OAuthToken": "digest code_challenge redirect_uri",
     "accounts.User": "email",
     "account.EmailAddress": "email",
     "mfa.Authenticator": "data",
@@ -37,6 +38,9 @@ SETTINGS = {
     "accounts.Provider": "issuer client_id user_claim audience",
     "accounts.OperatorKey": "name",
     "oversight.Webhook": "url",
+    # What an MCP app says about itself. Once its tokens are gone, nothing ties it to a person.
+    "oauth2_provider.Application": "client_id name redirect_uris client_secret allowed_origins "
+    "post_logout_redirect_uris",
     "oversight.PersonRequest": "external_reference",  # Emptied if it names an erased person.
 }
 # Ids, codes, numbers, hashes and secrets that the server made.
@@ -77,6 +81,11 @@ FREE_OF_TEXT = {
 NEVER_WRITTEN = {
     "admin.LogEntry": "object_id object_repr change_message",
     "auth.Group": "name",
+    "oauth2_provider.AccessToken": "token token_checksum scope resource",
+    "oauth2_provider.DeviceGrant": "device_code user_code scope client_id",
+    "oauth2_provider.Grant": "code redirect_uri scope code_challenge nonce claims resource",
+    "oauth2_provider.IDToken": "scope",
+    "oauth2_provider.RefreshToken": "token token_checksum resource",
     "account.EmailConfirmation": "key",
     "guardian.UserObjectPermission": "object_pk",
     "guardian.GroupObjectPermission": "object_pk",

@@ -90,7 +90,8 @@ def test_an_address_ties_the_client_to_one_project(acme, repositories):
     ana = acme.token("ana", scopes=["repo:b"])
     fact = call(ana, "remember", "scope=repo:a", text=MARKDOWN, type="project")["fact"]
     assert fact["scope"] == "repo:a"
-    assert call(ana, "remember", "scope=repo:a", text=SPANISH)["fact"]["scope"] == "personal"
+    own = call(ana, "remember", "scope=repo:a", text=SPANISH, type="profile")["fact"]
+    assert own["scope"] == "personal"
 
     def recalled(at):
         return [f["text"] for f in call(ana, "recall", at, query="docs in Markdown")["facts"]]
@@ -103,6 +104,58 @@ def test_an_address_ties_the_client_to_one_project(acme, repositories):
         ("forget", {"id": fact["id"]}),
     ]:
         assert "one project only" in mistake(ana, tool, "scope=repo:b", **arguments)
+
+
+def test_at_a_projects_address_a_fact_must_say_whose_it_is(ana, repositories):
+    tools = ok(send(ana, PING | {"method": "tools/list"}, "scope=repo:a"))["result"]["tools"]
+    assert [tool["inputSchema"]["required"] for tool in tools] == [["text", "type"], [], ["id"]]
+    assert mistake(ana, "remember", "scope=repo:a", text=MARKDOWN).startswith("type: Give")
+    assert ana.texts() == []
+
+
+def test_all_lists_a_project_or_says_where_its_facts_are(acme, ana, repositories):
+    acme.scope("team")
+    acme.scope("repo:closed", "project", {"ben": "writer"}, trusts_agents=True)
+    acme.token("ben").store("The project is written in Rust.", scope="repo:closed")
+    ana.store(MARKDOWN, scope="repo:a", type="project")
+    ana.store("The project deploys on Tuesdays.", scope="repo:a", type="project")
+    ok(acme.decide(ana.propose("The team meets in the blue room.", scope="team"), "rita"))
+
+    nothing = call(ana, "recall", all=True)
+    assert (nothing["facts"], nothing["scopes_left_out"]) == ([], {"repo:a": 2, "team": 1})
+    assert nothing["reasons"][0]["message"].endswith("`scopes`: repo:a, team.")
+    assert call(ana, "recall", query="Which room?")["scopes_left_out"] == {"repo:a": 2}
+    assert call(ana, "recall", "scope=repo:b", all=True)["scopes_left_out"] == {"team": 1}
+    for listed in (
+        call(ana, "recall", all=True, scopes=["repo:a"]),
+        call(ana, "recall", "scope=repo:a", all=True),
+    ):
+        assert (len(listed["facts"]), listed["scopes_left_out"]) == (2, {"team": 1})
+
+    ok(acme.app.post("/pauses", {"user": "ana", "mode": "private"}))
+    assert call(ana, "recall", all=True)["scopes_left_out"] == {}
+
+
+@pytest.mark.parametrize("scopes", ['["repo:a"]', "repo:a"])
+def test_arguments_may_come_as_strings(ana, repositories, scopes):
+    sent = {"always": "False", "replaces": "null", "coexists_with": "[]", "scope": "repo:a"}
+    assert call(ana, "remember", text=MARKDOWN, **sent)["fact"]["always"] is False
+    found = call(ana, "recall", all="true", limit="3", subject="null", scopes=scopes)
+    assert [fact["text"] for fact in found["facts"]] == [MARKDOWN]
+
+
+def test_a_string_that_is_no_such_value_is_still_a_mistake(ana):
+    for name, value in [("limit", "few"), ("limit", "2.5"), ("all", "1"), ("scopes", "[" * 5000)]:
+        assert mistake(ana, "recall", query="3", **{name: value}).startswith(f"{name}: Must be")
+
+
+def test_the_version_that_has_batches_gets_them(ana):
+    notice = {"jsonrpc": "2.0", "method": "notifications/initialized"}
+    replies = ok(send(ana, [PING, notice, PING | {"id": 2, "method": "unknown"}, 7]))
+    codes = [(reply["id"], reply.get("error", {}).get("code")) for reply in replies]
+    assert codes == [(1, None), (2, -32601), (None, -32600)]
+    assert send(ana, [notice]).status_code == 202
+    assert send(ana, [PING], **{"MCP-Protocol-Version": "2025-06-18"}).status_code == 400
 
 
 def test_an_agent_key_writes_to_the_project_in_its_address(acme, repositories):
@@ -128,7 +181,8 @@ def test_only_our_own_origin_may_call(ana, origin, status):
 def test_a_revoked_token_is_challenged(acme, ana):
     acme.app.delete(f"/credentials/{ana.actor.credential.pk}")
     response = send(ana, PING)
-    assert (response.status_code, response["WWW-Authenticate"]) == (401, "Bearer")
+    assert response.status_code == 401
+    assert 'error="invalid_token"' in response["WWW-Authenticate"]
 
 
 def test_replies_are_not_stored_and_there_is_no_stream(ana):
@@ -144,7 +198,8 @@ def test_replies_are_not_stored_and_there_is_no_stream(ana):
     ("message", "code"),
     [
         ("{", -32700),
-        ([PING], -32600),
+        ([], -32600),
+        ([PING] * 21, -32600),
         (PING | {"id": None}, -32600),
         (PING | {"params": [1]}, -32600),
         (PING | {"method": "resources/list"}, -32601),

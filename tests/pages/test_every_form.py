@@ -15,6 +15,7 @@ from accounts.models import Role
 from audit.vocabulary import Via
 from facts.actions import lifetime
 from facts.tasks import rescan_facts
+from tests.mcp_door.apps import App
 from tests.pages.forms import buttons
 from tests.portal.household import words
 from tests.routes import compliance, console, portal, privacy, review, signin
@@ -177,6 +178,7 @@ FORMS = [
     Form("portal:resume", after(portal.pause), page="home"),
     Form("portal:connections", typed={"name": "Laptop"}),
     Form("portal:withdraw-consent", privacy.consent),
+    Form("portal:authorize", query=lambda scene: App().request()),
     Form("portal:disconnect", portal.connection),
 
     Form("review:approve", after(review.proposal), page="home", meanwhile=outdate_proposals),

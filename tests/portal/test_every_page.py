@@ -40,5 +40,8 @@ def test_users_text_stays_text(acme, ana):
 def test_no_page_speaks_jargon_or_is_cached(acme, ana):
     for name, address in Tour(acme).pages.items():
         response = ana.get(address)
+        response.content = re.sub(
+            rb"(?s)<pre.*?</pre>", b"", response.content
+        )  # Other apps' words.
         assert not JARGON.findall(words(response)), name
         assert "no-store" in response["Cache-Control"]

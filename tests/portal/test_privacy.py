@@ -1,7 +1,5 @@
-import json
 import re
 from datetime import timedelta
-from html import unescape
 
 import pytest
 from django.utils import timezone
@@ -61,17 +59,9 @@ def test_a_download_is_an_uncached_file_on_the_record(acme, agent, ana, kind):
 
 
 def test_a_connected_app_has_a_key_that_is_shown_once_and_can_be_revoked(acme, agent, ana):
-    acme.scope("repo:payments", kind="project")
-    acme.scope("repo:closed", kind="project", agents={})
     agent.store(SPANISH)
     page = ana.post(at("connections"), {"name": "Laptop", "agent": "helper"})
-    _, key, *snippets = map(unescape, re.findall(r"<code>(.*?)</code>", page.text, re.DOTALL))
-    servers = [json.loads(s)["mcpServers"]["memory"] for s in snippets if s.startswith("{")]
-    assert [server["url"].removeprefix("http://testserver") for server in servers] == [
-        "/mcp",
-        "/mcp?scope=repo:payments",
-    ]
-    assert servers[0]["headers"] == {"Authorization": f"Bearer {key}"}
+    [key] = re.findall(r"<code>(ma_user_.*?)</code>", page.text)
     assert Api(key).texts() == [SPANISH]
 
     listing = ana.get(at("connections"))

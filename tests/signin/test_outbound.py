@@ -1,20 +1,17 @@
 """The guard's refusals are tested with no network: look-ups and connections are stand-ins."""
 
 import socket
-import ssl
 import time
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
 from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from accounts import outbound
 from accounts.outbound import Failure, Unreachable
 from tests.signin.peers import Peer
+from tests.signin.tls import serve_over_tls, trust
 
 PUBLIC = "93.184.215.14"
 NOT_PUBLIC = [
@@ -127,26 +124,12 @@ def test_reply_that_drips_is_cut_off(endpoint, monkeypatch, start):
 
 
 def test_certificate_must_be_trusted_and_match_the_name(loopback_allowed, monkeypatch, tmp_path):
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
-    name = x509.Name.from_rfc4514_string("CN=localhost")
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now, now + timedelta(days=1))
-        .add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    pem, file = serialization.Encoding.PEM, tmp_path / "localhost.pem"
-    private = key.private_bytes(
-        pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    )
-    file.write_bytes(private + certificate.public_bytes(pem))
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(file)
     peer = Peer()
-    peer.server.socket = tls.wrap_socket(peer.server.socket, server_side=True)
+    file = serve_over_tls(peer, tmp_path, x509.DNSName("localhost"))
     port = peer.server.server_port
     monkeypatch.setattr(socket, "getaddrinfo", lambda *a, **k: [(2, 1, 6, "", ("127.0.0.1", port))])
     with peer:
         assert failure(f"https://localhost:{port}/") == Failure.NO_CONNECTION
-        monkeypatch.setattr(outbound, "_tls", lambda: ssl.create_default_context(cafile=file))
+        trust(file, monkeypatch)
         assert outbound.send("GET", f"https://localhost:{port}/").status == 204
         assert failure(f"https://127.0.0.1:{port}/") == Failure.NO_CONNECTION

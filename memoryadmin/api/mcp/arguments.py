@@ -1,5 +1,7 @@
 """What a model may send: a few of the REST serializers' fields, described for a model."""
 
+import json
+from contextlib import suppress
 from typing import Any
 
 from rest_framework import serializers
@@ -18,8 +20,8 @@ class Arguments(Strict):
         return {name: fields[name] for name in self.offered}
 
     def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, dict):  # Models fill in arguments that they mean to leave out.
-            data = {name: None if value == "" else value for name, value in data.items()}
+        if isinstance(data, dict):
+            data = {name: _as_meant(self.fields.get(name), value) for name, value in data.items()}
         return super().to_internal_value(data)
 
     def json_schema(self) -> dict[str, Any]:
@@ -47,7 +49,7 @@ class RememberArguments(Arguments, NewFactSerializer):
         "origin": "`stated` (the default) if the person said it, `confirmed` if you asked and "
         "they agreed, `inferred` if it is your own conclusion, which is never kept.",
         "quote": "The person's own words, for whoever has to approve the fact.",
-        "type": "`profile` (the default) is about the person. `project` is about the work or "
+        "type": "`profile` is about the person. `project` is about the work or "
         "repository at hand, and may be shared with its team. `episodic` is a dated event or "
         "decision that will matter later.",
         "scope": "Leave it out, unless the person wants the fact in a named shared scope.",
@@ -66,7 +68,7 @@ class RecallArguments(Arguments, QuestionSerializer):
         "subject": "Give the facts on this subject, such as one in `subjects_left_out`.",
         "all": "True to list all that is kept about the person and the project at hand, as when "
         "asked “What do you know about me?”",
-        "scopes": "The names of projects to search too.",
+        "scopes": "The names of projects to read too, such as one in `scopes_left_out`.",
         "limit": "How many facts at most. The default is 5.",
     }
 
@@ -75,6 +77,23 @@ class ForgetArguments(Arguments):
     id = serializers.UUIDField()
 
     offered = {"id": "The fact's id, from `recall` or `remember`."}
+
+
+def _as_meant(field: Any, value: Any) -> Any:
+    """Models and their apps send strings for everything: "3", "true", "null", a list as JSON."""
+    if field is None or not isinstance(value, str):
+        return value
+    word = value.strip().lower()
+    if not word or (word == "null" and not field.required):
+        return None  # Models fill in arguments that they mean to leave out.
+    kind = _type_of(field)["type"]
+    if kind == "string":
+        return value
+    if kind == "array" and not word.startswith("["):
+        return [value]
+    with suppress(ValueError, RecursionError):
+        return json.loads(value if kind == "array" else word)
+    return value
 
 
 def _type_of(field: Any) -> dict[str, Any]:

@@ -11,7 +11,9 @@ from memoryadmin.api.mcp.tools import Connection
 Json = dict[str, Any]
 
 STATELESS_VERSION = "2026-07-28"
-HANDSHAKE_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26")
+BATCH_VERSION = "2025-03-26"  # Also the version of a request that names none.
+HANDSHAKE_VERSIONS = ("2025-11-25", "2025-06-18", BATCH_VERSION)
+MAX_BATCH = 20  # A batch counts as one request towards the rate limit.
 VERSIONS = (STATELESS_VERSION, *HANDSHAKE_VERSIONS)
 META = "io.modelcontextprotocol/"
 SERVER = {"name": "memoryadmin", "version": version("memoryadmin")}
@@ -43,7 +45,26 @@ def error_reply(id: str | int | None, code: Code, message: str, **more: Any) -> 
     return {"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message, **more}}
 
 
-def answer(connection: Connection, message: Any, headers: Mapping[str, str]) -> Json | None:
+def answer(
+    connection: Connection, body: Any, headers: Mapping[str, str]
+) -> Json | list[Json] | None:
+    """The reply to a message, or to a batch of them in the one version that has batches."""
+    if not isinstance(body, list):
+        return _answer_one(connection, body, headers)
+    if headers.get("MCP-Protocol-Version", BATCH_VERSION) != BATCH_VERSION:
+        raise Malformed(None, Code.INVALID_REQUEST, f"Only version {BATCH_VERSION} has batches.")
+    if not 0 < len(body) <= MAX_BATCH:
+        raise Malformed(None, Code.INVALID_REQUEST, f"A batch has 1 to {MAX_BATCH} messages.")
+    replies = []
+    for message in body:
+        try:
+            replies.append(_answer_one(connection, message, headers))
+        except Malformed as error:
+            replies.append(error.reply)
+    return list(filter(None, replies))
+
+
+def _answer_one(connection: Connection, message: Any, headers: Mapping[str, str]) -> Json | None:
     """The reply to one message. A notification gets none."""
     if not _is_request(message):
         raise Malformed(None, Code.INVALID_REQUEST, "Send one JSON-RPC 2.0 request.")
@@ -72,7 +93,7 @@ def _version(id: str | int, method: str, params: Json, headers: Mapping[str, str
     """The version that the request is in, once its headers and its body agree."""
     meta = params["_meta"] if isinstance(params.get("_meta"), dict) else {}
     declared = meta.get(f"{META}protocolVersion")
-    sent = headers.get("MCP-Protocol-Version", HANDSHAKE_VERSIONS[-1])
+    sent = headers.get("MCP-Protocol-Version", BATCH_VERSION)
     if declared is not None and declared != sent:
         raise Malformed(id, Code.HEADER_MISMATCH, "MCP-Protocol-Version differs from `_meta`.")
     if method == "initialize" and declared is None:

@@ -19,6 +19,7 @@ from memoryadmin.api.authentication import bearer
 from memoryadmin.api.mcp import protocol
 from memoryadmin.api.mcp.tools import Connection
 from memoryadmin.api.parsing import BoundedJSONParser, Query, name_field
+from memoryadmin.oauth import discovery
 
 
 class AddressQuery(Query):
@@ -41,8 +42,10 @@ def endpoint(request: HttpRequest) -> HttpResponse:
     except (Problem, RequestDataTooBig, exceptions.APIException) as error:
         if (problem := problems.handle(error, {"request": request})) is None:
             raise
+        if problem.status_code == 401:
+            problem["WWW-Authenticate"] = discovery.challenge(request)
         return _as_json_rpc(problem)
-    return JsonResponse(reply) if reply else HttpResponse(status=202)
+    return JsonResponse(reply, safe=False) if reply else HttpResponse(status=202)
 
 
 def _as_json_rpc(problem: HttpResponse) -> HttpResponse:
