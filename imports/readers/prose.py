@@ -180,10 +180,8 @@ def _walk(blocks: Sequence[Node], outer: Headings, *, in_item: bool = False) -> 
         lead_in = lead_in if is_listing else ()
         if is_text:
             lines = _lines(block, in_item)
-            while in_item and pending and pending[-1].type == "paragraph":
-                number, words = lines[-1]
-                stop = " " if _ENDS_SENTENCE.search(words) else ". "
-                lines[-1] = (number, words + stop + pending.pop().children[0].content)
+            if in_item:
+                lines[-1] = (lines[-1][0], _with_next_paragraphs(lines[-1][1], pending))
             lead_in = _take_lead_in(lines, pending[-1], in_item) if pending else ()
             yield from _paragraph(lines, here, in_item)
         elif steps := _steps(block, here):
@@ -202,7 +200,7 @@ def _walk(blocks: Sequence[Node], outer: Headings, *, in_item: bool = False) -> 
 def _heading(block: Node, following: Node | None, in_item: bool) -> tuple[int, str] | None:
     if block.type not in ("heading", "paragraph"):
         return None
-    content = block.children[0].content
+    content = _content(block)
     if block.type == "paragraph":
         bold = _BOLD_LINE.fullmatch(content) if following and not in_item else None
         return (7, bold[2].strip(": ")) if bold else None
@@ -215,7 +213,7 @@ def _heading(block: Node, following: Node | None, in_item: bool) -> tuple[int, s
 
 def _lines(block: Node, in_item: bool) -> list[tuple[int, str]]:
     """A paragraph's entries by line number. Lines that were only wrapped are joined again."""
-    written = [line.strip() for line in block.children[0].content.split("\n")]
+    written = [line.strip() for line in _content(block).split("\n")]
     is_prose = bool(_ENDS_SENTENCE.search(written[-1]))
     lines: list[tuple[int, list[str]]] = []
     for number, line in enumerate(written, _line(block)):
@@ -228,6 +226,18 @@ def _lines(block: Node, in_item: bool) -> list[tuple[int, str]]:
         else:
             lines.append((number, [line]))
     return [(number, " ".join(parts)) for number, parts in lines]
+
+
+def _with_next_paragraphs(words: str, pending: list[Node]) -> str:
+    """An item's later paragraphs qualify its first. They are taken from `pending`."""
+    parts = [words]
+    while pending and pending[-1].type == "paragraph":
+        parts += [" " if _ENDS_SENTENCE.search(parts[-1]) else ". ", _content(pending.pop())]
+    return "".join(parts)
+
+
+def _content(block: Node) -> str:
+    return block.children[0].content
 
 
 def _take_lead_in(lines: list[tuple[int, str]], following: Node, in_item: bool) -> Headings:

@@ -6,7 +6,7 @@ NEGATIVE = re.compile(
     r"(?i)\b(?:never|not|no|don['’]?ts?|avoid|dislikes?|forbidden|banned|prohibited|deprecated)\b"
 )
 
-_ANOTHER_FILE = re.compile(r"@[\w.~/-]*[./][\w./-]+|(?i:see )@[\w~/.-]+\.md\b.{0,80}")
+_ANOTHER_FILE = re.compile(r"@[\w.~/-]{0,200}[./][\w./-]{1,200}|(?i:see )@[\w~/.-]+\.md\b.{0,80}")
 _ABOUT_THE_LIST = re.compile(
     r"this file provides (?:guidance|instructions)\b.*|last updated:? .{0,12}\d.{0,20}"
     r"|\[[^\]]+\]: (?:https?://|[./#])\S+",  # The address of a link.

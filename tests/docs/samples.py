@@ -43,7 +43,9 @@ class Page:
         shell = self.code("sh").replace("http://127.0.0.1:8000", url)
         shell = re.sub(r"createtenant [\w-]+", rf"\g<0>-{uuid4().hex[:8]}", shell)
         command = ["bash", "-euo", "pipefail", "-c", f"{shell}\npython samples.py"]
-        output = run(command, env=environment, cwd=folder)
+        self.check(run(command, env=environment, cwd=folder))
+
+    def check(self, output):
         for line in self.promised:
             pattern = ".*".join(map(re.escape, line.split("…")))
             assert re.search(f"^{pattern}$", output, re.M), f"{line!r} is not in:\n{output}"

@@ -57,6 +57,7 @@ def test_the_quick_start_runs_from_installed_packages(packages, repository, tmp_
     installed = run([*UV, "pip", "freeze", "--python", client_bin / "python"])
     assert "django" not in installed.lower()
     assert list(client_bin.parent.rglob("memoryadmin_client/py.typed"))
+    assert "setup" in run([client_bin / "memoryadmin-hook", "--help"])
 
     server = Server(tmp_path / "home")
     server.program = [server_bin / "memoryadmin"]

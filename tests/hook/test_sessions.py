@@ -10,7 +10,9 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 from memoryadmin_hook import events
 
+from accounts.access.identity import authenticate
 from accounts.actions import credentials, pauses
+from accounts.errors import Unauthenticated
 from tests.hook.conftest import CLAUDE_CODE, CODEX
 from tests.imports.running import said
 from tests.leftovers import tables_holding
@@ -125,6 +127,16 @@ def test_setup_keeps_other_settings_and_remove_restores_them(acme, live_server, 
 def test_a_person_sees_the_key_that_was_made_for_them(acme):
     create_project("--member=ana")
     assert "Coding agents" in acme.portal().get(reverse("portal:connections")).text
+
+
+def test_a_second_run_replaces_a_key_only_when_asked(acme):
+    first = create_project("--member=ana")["people"]["ana"]["key"]
+    assert create_project("--member=ana")["people"] == {}
+    assert authenticate(first).person == acme.person("ana")
+    second = create_project("--member=ana", "--new-keys")["people"]["ana"]["key"]
+    assert authenticate(second).person == acme.person("ana")
+    with pytest.raises(Unauthenticated):
+        authenticate(first)
 
 
 def test_createproject_adds_a_member_and_reports_the_rules_that_it_leaves(acme, tmp_path):

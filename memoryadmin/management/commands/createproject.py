@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
+from django.db.models import QuerySet
 
+from accounts.access.connections import connections
 from accounts.actions import agents, credentials, people, scopes
 from accounts.actor import Actor
 from accounts.errors import Problem
-from accounts.models import Agent, Person, Role, Scope, ScopeKind, Tenant
+from accounts.models import Agent, Credential, Person, Role, Scope, ScopeKind, Tenant
 from audit import chain
 from audit.vocabulary import Via
 from facts.reader import reader
@@ -44,6 +46,7 @@ class Command(BaseCommand):
             )
         parser.add_argument("--rules", type=Path, help="an AGENTS.md, added as the first manager")
         parser.add_argument("--agent", default="coding", help="created with memory on, if missing")
+        parser.add_argument("--new-keys", action="store_true", help="replace these people's keys")
         parser.add_argument("--json", action="store_true", dest="as_json")
 
     def handle(self, *, name: str, manager: list[str], member: list[str], **options: Any) -> None:
@@ -61,7 +64,11 @@ class Command(BaseCommand):
             scope, agent, team = _put_project(operator, name, options["agent"], roles)
             lines = [] if rules is None else _add_rules(scope, team[manager[0]], rules)
             with chain.writing(operator):  # Last, so that a run that fails leaves no key.
-                welcomes = {user: _welcome(operator, team[user], agent) for user in team}
+                welcomes = {
+                    user: _welcome(operator, person, agent)
+                    for user, person in team.items()
+                    if options["new_keys"] or not _keys(person, agent)
+                }
         except Tenant.DoesNotExist:
             raise CommandError(f"There is no tenant “{options['tenant']}”.") from None
         except OSError as error:
@@ -112,7 +119,15 @@ def _add_rules(scope: Scope, manager: Person, rules: bytes) -> list[Line]:
     return choosing.keep_suggested(actor, Destination(scope), rules)
 
 
+def _keys(person: Person, agent: Agent) -> QuerySet[Credential]:
+    return connections(Actor(person.tenant, Via.PORTAL, person)).filter(
+        agent=agent, name=CONNECTION_NAME
+    )
+
+
 def _welcome(operator: Actor, person: Person, agent: Agent) -> Welcome:
+    for earlier in _keys(person, agent):
+        credentials.revoke(operator, earlier.pk)
     life = credentials.DESKTOP_TOKEN_LIFE
     key = credentials.issue_token(operator, person, agent, life=life, name=CONNECTION_NAME).secret
     if person.login_id:
