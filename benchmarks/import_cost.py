@@ -1,12 +1,15 @@
 """CPU time and peak memory of `memoryadmin import`, for a long file against a short one.
 
-    python benchmarks/import_cost.py [--rows 200 2000]
+    python benchmarks/import_cost.py [--rows 200 2000] [--repeated]
 
-Each person has ten facts, so each row is also compared with those kept before it.
+Each person has ten facts, so each row is also compared with those kept before it. Few rows have
+the same words, unless --repeated draws them all from 29 sentences.
 """
 
 import argparse
+import calendar
 import csv
+import io
 import os
 import random
 import subprocess
@@ -47,26 +50,33 @@ def run(home: Path, *arguments: str) -> tuple[float, float]:
     return usage.ru_maxrss / per_megabyte, usage.ru_utime + usage.ru_stime
 
 
-def write(file: Path, rows: int) -> None:
-    choose = random.Random(rows).choice
-    with file.open("w", newline="") as stream:
-        writer = csv.writer(stream)
-        writer.writerow(("user", "text"))
-        for person in range(rows // len(FACTS)):
-            for sentence, values in FACTS.items():
-                writer.writerow((f"{rows}-{person}", sentence.format(choose(values))))
+def sample(rows: int, *, is_varied: bool) -> bytes:
+    choose, stream = random.Random(rows).choice, io.StringIO()
+    writer = csv.writer(stream)
+    writer.writerow(("user", "text"))
+    for person in range(rows // len(FACTS)):
+        for sentence, values in FACTS.items():
+            text = sentence.format(choose(values))
+            if is_varied:
+                month, year = choose(calendar.month_name[1:]), choose(range(1990, 2025))
+                text = f"{text[:-1]}, since {month} {year}."
+            writer.writerow((f"{rows}-{person}", text))
+    return stream.getvalue().encode()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs=2, default=[200, 2000])
-    few, many = sorted(parser.parse_args().rows)
+    parser.add_argument("--repeated", action="store_true")
+    options = parser.parse_args()
+    few, many = sorted(options.rows)
     with tempfile.TemporaryDirectory() as folder:
         home, costs = Path(folder), []
         run(home, "migrate", "--verbosity=0")
         run(home, "shell", "--verbosity=0", "--command", SEED)
         for rows in (few, many):
-            write(file := home / "facts.csv", rows)
+            file = home / "facts.csv"
+            file.write_bytes(sample(rows, is_varied=not options.repeated))
             costs.append(run(home, "import", "acme", str(file), "--agent=helper"))
             print(f"{rows:>7,} rows  {costs[-1][0]:6.1f} MB  {costs[-1][1]:6.1f} s", flush=True)
     (low_peak, low_time), (high_peak, high_time) = costs
