@@ -23,6 +23,6 @@ class TaskPool(BasePool):
         self._threads.stop(GRACE)
 
     def on_apply(self, target: Any, args: Any, kwargs: Any, **options: Any) -> None:
-        task = self.app.tasks[args[0]]
+        name, _, request, *_ = args
         work = partial(apply_target, target, args, kwargs, **options)
-        self._threads.submit(task.name, task.threads, work)
+        self._threads.submit(name, self.app.tasks[name].threads, work, *request["args"][:1])

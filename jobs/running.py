@@ -43,8 +43,9 @@ class JobType:
         self.name = f"{work.__module__}.{work.__name__}"
         self._work, self._per_tenant, self._lease = work, per_tenant, lease
 
-        def receive(job_id: str) -> None:
-            self._receive(UUID(job_id))
+        def receive(tenant_id: str, job_id: str, due_at: str) -> None:
+            # Each run moves `due_at`, so a message that was sent twice starts one run.
+            self._receive(self._leasable().filter(pk=job_id, due_at=due_at))
 
         shared_task(name=self.name, threads=threads)(receive)
 
@@ -124,14 +125,15 @@ class JobType:
         with transaction.atomic():
             room = max(0, self._per_tenant - theirs.exclude(Job.is_free()).count())
             ready = theirs.filter(Job.is_due(), Job.is_free()).order_by("due_at")
-            chosen = list(ready.select_for_update(skip_locked=True).values_list("pk")[:room])
-            held = Job.objects.filter(pk__in=[pk for (pk,) in chosen])
+            locked = ready.select_for_update(skip_locked=True)
+            chosen = dict(locked.values_list("pk", "due_at")[:room])
+            held = Job.objects.filter(pk__in=chosen)
             held.update(lease=None, held_until=timezone.now() + RESEND_AFTER)
-        for (pk,) in chosen:
-            sending.send(self.name, str(pk))
+        for pk, due_at in chosen.items():
+            sending.send(self.name, str(tenant_id), str(pk), due_at.isoformat())
 
-    def _receive(self, job_id: UUID) -> None:
-        if (job := self._lease_one(job_id)) is None:
+    def _receive(self, row: QuerySet[Job]) -> None:
+        if (job := self._lease_one(row)) is None:
             return
         try:
             self.run(job)
@@ -141,13 +143,12 @@ class JobType:
 
     def _lease_next(self) -> Job | None:
         while job := self._leasable().order_by("due_at").first():
-            if leased := self._lease_one(job.pk):
+            if leased := self._lease_one(self._leasable().filter(pk=job.pk)):
                 return leased
         return None
 
-    def _lease_one(self, job_id: UUID) -> Job | None:
+    def _lease_one(self, row: QuerySet[Job]) -> Job | None:
         """Of several threads that try, one succeeds."""
-        row = self._leasable().filter(pk=job_id)
         if (job := row.first()) is None:
             return None
         # A job that kills its process cannot set its own delay, so that is set now.

@@ -35,9 +35,10 @@ def can_send() -> bool:
 
 
 def send(task: str, *ids: str) -> None:
+    """The first id, if there is any, is a tenant's."""
     if threads := _embedded:
         local = current_app.tasks[task]
-        threads.submit(task, local.threads, partial(local, *ids))
+        threads.submit(task, local.threads, partial(local, *ids), *ids[:1])
         return
     try:
         current_app.send_task(task, ids, retry=False, ignore_result=True)

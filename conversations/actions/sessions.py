@@ -18,6 +18,7 @@ from conversations.actions import freshness, modes, withheld
 from conversations.models import Conversation, Learning, Turn, TurnRole, Withheld
 from conversations.redaction import Redacted, RedactedState, require_plain_name
 from conversations.resends import Message
+from jobs.sending import wake
 from sentences.confidence import Confides
 
 MAX_SUMMARY = 16_000
@@ -244,7 +245,9 @@ def _schedule_work(actor: Actor, row: Conversation, turn: Turn) -> None:
     now = timezone.now()
     if settings.LANGUAGE_MODEL and row.summary_is_due(actor.tenant.policy):
         row.summary_due_at = row.summary_due_at or now
+        wake("conversations.tasks.write_summaries")
     if actor.autonomous or not actor.require_agent().extracts:
         row.extracted_through = turn.number
     elif turn.role == TurnRole.USER and turn.mode == Mode.NORMAL and not turn.learning:
         row.extraction_due_at = row.extraction_due_at or now
+        wake("facts.tasks.extract_facts")

@@ -16,11 +16,11 @@ from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from accounts.access import members
+from accounts.actions.tenants import request_rescan
 from accounts.actor import Actor
-from accounts.models import Agent, Tenant
+from accounts.models import Agent
 from audit import chain
 from audit.batches import batched
 from audit.models import Event
@@ -94,7 +94,7 @@ def roll_back(
 def replay(actor: Actor, agent: Agent, since: datetime) -> None:
     """Roll back again after a restore. The lock is held, so the models check the result later."""
     _roll_back(actor, agent, since, gate.read_formats)
-    Tenant.objects.filter(pk=actor.tenant.pk).update(rescan_due_at=timezone.now())
+    request_rescan(actor.tenant, needs_model=True)
 
 
 def _roll_back(actor: Actor, agent: Agent, since: datetime, read: Read) -> Counter[Effect]:

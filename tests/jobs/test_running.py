@@ -1,5 +1,6 @@
 import threading
 from datetime import timedelta
+from functools import partial
 from uuid import uuid4
 
 import pytest
@@ -9,6 +10,7 @@ from django.utils import timezone
 
 from jobs import running, sending
 from jobs.models import Job
+from jobs.threads import TaskThreads
 from tests.servers import eventually
 
 pytestmark = pytest.mark.django_db
@@ -61,6 +63,26 @@ def test_a_lost_message_is_sent_again(declare, sent, time_machine):
     time_machine.move_to(timezone.now() + running.RESEND_AFTER)
     kind.start()
     assert sent == [sent[0]] * 2
+
+
+def test_messages_that_were_only_slow_do_not_multiply(declare, sent, time_machine):
+    kind = declare(lambda *ids: True)
+    kind.start([(ACME, 1)])
+    time_machine.move_to(timezone.now() + running.RESEND_AFTER)
+    kind.start()
+    deliver(sent.pop(0)), deliver(sent.pop(0))
+    assert len(sent) == 1
+
+
+def test_tenants_take_turns_at_a_tasks_threads():
+    threads, released, done = TaskThreads(), threading.Event(), []
+    threads.submit("task", 1, released.wait)
+    for tenant in ("acme", "acme", "acme", "globex"):
+        threads.submit("task", 1, partial(done.append, tenant), tenant)
+    released.set()
+    eventually(lambda: len(done) == 4)
+    threads.stop(60)
+    assert done == ["acme", "globex", "acme", "acme"]
 
 
 def test_one_tenants_backlog_keeps_no_other_waiting(declare, sent):
