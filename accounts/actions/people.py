@@ -16,7 +16,7 @@ from audit import chain
 from audit.batches import batched
 from audit.vocabulary import Action
 
-DEPARTURES_AT_ONCE = 8  # From a scope. Each searches the recalls of whoever leaves.
+DEPARTURES_AT_ONCE = 4  # From a scope. Each searches the recalls of whoever leaves.
 
 
 def mention(actor: Actor, external_id: str) -> Person:

@@ -20,7 +20,7 @@ from audit.models import Event
 from audit.vocabulary import Action
 
 NAME = re.compile(r"\w[\w.:@/-]{0,99}")
-ROLES_AT_ONCE = 24
+ROLES_AT_ONCE = 16
 _CHANGES = (Action.SCOPE_CREATED, Action.SCOPE_CHANGED, Action.GRANT_CHANGED)
 
 Roles = Mapping[str | Agent, Role | None]  # A person is named by the tenant's id for them.

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.speed.floor import FloorEncoder
-from benchmarks.speed.sample import FACTS_EACH, interleaved, query, timed
+from benchmarks.speed.sample import FACTS_EACH, interleaved, query, table, timed
 from tests.servers import Server, empty_database
 
 SMALL = 1000 // FACTS_EACH
@@ -104,7 +104,7 @@ def report(scratch: Path, people: int, rounds: int) -> None:
 
 
 def _against_the_floor(store: Store, rounds: int) -> None:
-    encoder = FloorEncoder()
+    encoder, rows = FloorEncoder(), []
     store.call("/policy", store.key, {"personal_cap": FACTS_EACH + 1}, method="PUT")
     for name, text, jobs in (
         ("recall", query, {"recall": store.recall}),
@@ -118,10 +118,8 @@ def _against_the_floor(store: Store, rounds: int) -> None:
         times = interleaved(floor_jobs | jobs, rounds if name == "recall" else rounds // 5)
         floor = np.median(times["healthz"] + times["encode"])
         median, p99 = np.percentile(times[name], [50, 99])
-        print(
-            f"{name}: median {median / floor:.2f} and p99 {p99 / floor:.2f} times the floor "
-            f"({median:.2f} ms; the floor is {floor:.2f} ms)"
-        )
+        rows.append((name, f"{median / floor:.1f}", f"{p99 / floor:.1f}", f"{floor:.1f}"))
+    table(("In floors", "Median", "p99", "The floor, ms"), rows)
 
 
 def _against_a_small_store(small: Store, large: Store, rounds: int) -> None:

@@ -12,7 +12,7 @@ from langgraph.store.sqlite import SqliteStore
 from mem0 import Memory
 
 from benchmarks.speed.filling import fill
-from benchmarks.speed.sample import FACTS_EACH, interleaved, query
+from benchmarks.speed.sample import FACTS_EACH, interleaved, query, table
 
 # isort: split
 from accounts.access import identity
@@ -21,7 +21,7 @@ from facts.reader import reader
 from facts.recall.recall import Question, recall
 from sentences.sentence import vectors
 
-BLOCKS, ROUNDS = 10, 40
+BLOCKS, ROUNDS = 5, 30
 Search = Callable[[int], object]
 
 
@@ -38,7 +38,11 @@ def ours(people: int) -> tuple[Search, list[str]]:
     agent, chosen = tenant.agents.get(), tenant.people.filter(external_id__startswith="p")
     tokens = [credentials.issue_token(app, person, agent).secret for person in chosen]
     texts = list(tenant.facts.filter(author__external_id="p0").values_list("text", flat=True))
-    return lambda n: recall(identity.authenticate(tokens[n % people]), Question(query(n))), texts
+
+    def search(number: int) -> object:
+        return recall(identity.authenticate(tokens[number % people]), Question(query(number))).facts
+
+    return search, texts
 
 
 def mem0(people: int, texts: list[str], folder: str) -> Search:
@@ -88,8 +92,10 @@ def langgraph(people: int, texts: list[str], folder: str) -> Search:
 def main() -> None:
     logging.getLogger("mem0").setLevel(logging.ERROR)  # It advertises its extras.
     print(
-        ", ".join(f"{name} {version(name)}" for name in ("mem0ai", "langgraph-checkpoint-sqlite"))
+        ", ".join(f"{name} {version(name)}" for name in ("mem0ai", "langgraph-checkpoint-sqlite")),
+        end="\n\n",
     )
+    columns = []
     for facts in (1000, 10_000):
         people = facts // FACTS_EACH
         search, texts = ours(people)
@@ -98,17 +104,22 @@ def main() -> None:
                 "mem0": mem0(people, texts, folder),
                 "LangGraph": langgraph(people, texts, folder),
             }
-            assert all(peer(0) for peer in peers.values()), "A peer found nothing."
+            assert all(peer(0) for peer in (search, *peers.values())), "A store found nothing."
             jobs = {"encode": lambda n: encode(query(n)), "memoryadmin": search, **peers}
             # In blocks: by single turns, mem0's scan would empty the CPU's caches for the next job.
             blocks = [
-                {n: interleaved({n: job}, ROUNDS)[n] for n, job in jobs.items()}
+                {n: interleaved({n: job}, ROUNDS, warm_up=5)[n] for n, job in jobs.items()}
                 for _ in range(BLOCKS)
             ]
         medians = {name: np.median([block[name] for block in blocks]) for name in jobs}
-        encoding = medians.pop("encode")
-        shown = ", ".join(f"{name} {median / encoding:.2f}" for name, median in medians.items())
-        print(f"{facts:,} facts, in encodings of {encoding:.2f} ms: {shown}")
+        encoding, own = medians.pop("encode"), medians["memoryadmin"]
+        columns.append(
+            {"Encoding the query, ms": encoding}
+            | {f"{name}, in encodings": median / encoding for name, median in medians.items()}
+            | {f"{name}'s time over ours": medians[name] / own for name in peers}
+        )
+    rows = [(name, *(f"{column[name]:.2f}" for column in columns)) for name in columns[0]]
+    table(("", "1,000 facts", "10,000 facts"), rows)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The facts and requests that every measurement uses, and how times are taken."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from time import perf_counter
 
@@ -15,13 +15,15 @@ QUERIES = [request for row in _ROWS for request in row[2:] if len(request.split(
 WARM_UP = 30
 
 
-def interleaved(jobs: Mapping[str, Callable[[int], object]], rounds: int) -> dict[str, np.ndarray]:
+def interleaved(
+    jobs: Mapping[str, Callable[[int], object]], rounds: int, warm_up: int = WARM_UP
+) -> dict[str, np.ndarray]:
     """Milliseconds for each job. They take turns, so that all meet the same machine."""
     times: dict[str, list[float]] = {name: [] for name in jobs}
-    for number in range(WARM_UP + rounds):
+    for number in range(warm_up + rounds):
         for name, job in jobs.items():
             times[name].append(timed(job, number))
-    return {name: np.array(taken[WARM_UP:]) for name, taken in times.items()}
+    return {name: np.array(taken[warm_up:]) for name, taken in times.items()}
 
 
 def timed(job: Callable[..., object], *arguments: object) -> float:
@@ -32,3 +34,9 @@ def timed(job: Callable[..., object], *arguments: object) -> float:
 
 def query(number: int) -> str:
     return QUERIES[number % len(QUERIES)]
+
+
+def table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Prints it as Markdown."""
+    head_line, *lines = (f"| {' | '.join(cells)} |" for cells in (head, *rows))
+    print(head_line, "|---" * len(head) + "|", *lines, "", sep="\n", flush=True)

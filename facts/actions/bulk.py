@@ -16,7 +16,7 @@ from facts.actions import lifetime
 from facts.erasure import erase
 from facts.models import Erasure, Fact
 
-FACTS_AT_ONCE = 4
+FACTS_AT_ONCE = 3
 
 
 def stop_using_facts(actor: Actor, seen: Mapping[UUID, int | None]) -> list[Fact]:
