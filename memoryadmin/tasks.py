@@ -3,13 +3,15 @@
 from celery import shared_task
 
 from accounts.actions import oauth
+from facts.models import Proposal
 from memoryadmin.pages import once
 from memoryadmin.review import digest
 
 
 @shared_task(every=900)
 def send_digests() -> None:
-    digest.send_due()
+    waiting = Proposal.across_tenants.filter(Proposal.waiting(), scope__person=None)
+    digest.send_due.start(waiting.values_list("tenant").distinct())
 
 
 @shared_task(every=300)

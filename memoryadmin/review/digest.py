@@ -1,7 +1,9 @@
 """A daily email of how much waits, and where. It holds no fact, quote or author."""
 
 import logging
+from datetime import timedelta
 from functools import partial
+from uuid import UUID
 
 from django.core.mail import send_mail
 from django.db.models import Count, Min
@@ -11,19 +13,21 @@ from django.urls import reverse
 from accounts.actor import Actor
 from accounts.models import Person, Scope, Tenant
 from audit import recovery
+from audit.models import Chain
 from audit.vocabulary import Via
-from facts.models import Proposal
 from facts.review import digests, queue, reviewers
+from jobs.running import job, renew_lease
 from memoryadmin.addresses import public_url
 from memoryadmin.mail import mail_is_delivered
 
 logger = logging.getLogger(__name__)
 
 
-def send_due() -> None:
-    recovery.catch_up_everywhere()
-    waiting = Proposal.across_tenants.filter(Proposal.waiting(), scope__person=None)
-    for tenant in Tenant.objects.filter(pk__in=waiting.values("tenant")):
+@job(threads=4, per_tenant=1, lease=timedelta(minutes=5))
+def send_due(tenant_id: UUID) -> None:
+    for its_chain in Chain.objects.filter(pk=tenant_id):
+        recovery.catch_up(its_chain)
+    for tenant in Tenant.objects.filter(pk=tenant_id):
         system = Actor.system(tenant)
         unreviewable = reviewers.unreviewable_scopes(system)
         stuck = [scope for scope in unreviewable if scope.stranded]  # type: ignore[attr-defined]
@@ -33,6 +37,7 @@ def send_due() -> None:
                 digests.send_if_due(actor, partial(_send, actor, stuck if person.is_admin else []))
             except OSError as error:  # One bad address must not keep the others from theirs.
                 logger.warning("A review digest was not sent: %s", type(error).__name__)
+            renew_lease()
 
 
 def can_be_mailed(person: Person) -> bool:
