@@ -20,6 +20,8 @@ from audit.vocabulary import Action, Via
 
 Kind = OAuthToken.Kind
 
+TOKEN_USED = "oauth_token.used"  # In the journal.
+
 CODE_LIFE = timedelta(minutes=5)
 # Two windows of one app may refresh at once, and a reply may be lost.
 REFRESH_GRACE = timedelta(minutes=1)
@@ -98,6 +100,7 @@ def _rotate(actor: Actor, presented: OAuthToken) -> Tokens:
     # A repeat within the grace leaves two refresh tokens. Using either one uses up both.
     if unused.filter(pk=presented.pk).exists():
         unused.update(used_at=now, expires_at=now + USED_TOKEN_LIFE)
+        chain.outlive_restore(actor, TOKEN_USED, token=presented.pk)
     if presented.kind == Kind.REFRESH:
         chain.record(
             actor,

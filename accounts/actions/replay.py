@@ -3,9 +3,9 @@
 from uuid import UUID
 
 from accounts.access import scopes as scope_access
-from accounts.actions import agents, credentials, pauses, people, scopes
+from accounts.actions import agents, credentials, oauth, pauses, people, scopes
 from accounts.actor import Actor
-from accounts.models import Agent, Credential, Pause, Person, Role, Scope, Tenant
+from accounts.models import Agent, Credential, OAuthToken, Pause, Person, Role, Scope, Tenant
 from audit.journal import Entry, replays
 from audit.vocabulary import Action
 
@@ -14,6 +14,13 @@ from audit.vocabulary import Action
 def _revoke(tenant_id: UUID, entry: Entry) -> None:
     for credential in Credential.across_tenants.filter(pk=entry["credential"]):
         credentials.revoke(Actor.system(credential.tenant), credential.pk)
+
+
+@replays(oauth.TOKEN_USED)
+def _disconnect(tenant_id: UUID, entry: Entry) -> None:
+    """The app's newer tokens are lost, and whoever has this old one must not take its place."""
+    for token in OAuthToken.across_tenants.filter(pk=entry["token"], used_at=None):
+        credentials.revoke(Actor.system(token.tenant), token.credential_id, reason="restored")
 
 
 @replays(Action.PERSON_DEACTIVATED, Action.PERSON_REACTIVATED, Action.PERSON_CHANGED)

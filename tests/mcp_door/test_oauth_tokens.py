@@ -13,6 +13,7 @@ from oauth2_provider.models import Application
 from accounts.access.connections import connections
 from accounts.actions import oauth, people
 from accounts.models import OAuthToken
+from facts.erasure.erase import erase_tenant
 from tests.mcp_door.apps import App
 from tests.mcp_door.test_endpoint import SPANISH, call
 from tests.portal.household import at, words
@@ -98,9 +99,21 @@ def test_what_ends_a_user_token_ends_the_connection(acme, app, end, is_restored)
     assert error(app.refresh()) == "invalid_grant"
 
 
-def test_erasing_the_person_leaves_no_token(acme, app):
+def test_erasing_the_person_or_the_tenant_leaves_no_token(acme, globex, app):
+    other = App(app.client_id).connect(globex.portal())
     erase(acme)
+    assert (acme.tenant.oauth_tokens.exists(), other.is_let_in) == (False, True)
+    erase_tenant(globex.operator)
     assert not OAuthToken.across_tenants.exists()
+
+
+def test_a_restore_does_not_bring_back_a_used_refresh_token(acme, app):
+    idle, first = App().connect(acme.portal()), app.refresh_token
+    with lost_to_a_restore():
+        ok(app.refresh())
+    assert error(app.refresh(first)) == "invalid_grant"
+    assert revocations(acme) == ["restored"]
+    ok(idle.refresh())
 
 
 def test_no_secret_is_stored_or_can_be_remembered(acme, app):

@@ -142,7 +142,7 @@ def _recall(connection: Connection, fields: dict[str, Any]) -> Any:
     question = question_of(fields | {"run": connection.run})
     found = recall(connection.actor, question)
     left_out = _scopes_left_out(connection, question)
-    reply = dict(RecollectionSerializer(found).data, scopes_left_out=left_out)
+    reply: dict[str, Any] = {**RecollectionSerializer(found).data, "scopes_left_out": left_out}
     if left_out and found.why_empty in ("nothing_kept", "nothing_relevant"):
         more = f" These were not searched; name them in `scopes`: {', '.join(left_out)}."
         reply["reasons"][0]["message"] += more
