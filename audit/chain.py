@@ -40,7 +40,10 @@ class Author(Protocol):
 
 @contextmanager
 def writing(author: Author) -> Iterator[None]:
-    """Run the block in a transaction, as the tenant's only writer. Nested, it is a savepoint."""
+    """Open a transaction and lock the tenant's chain, so that its other writers wait.
+
+    Inside another `writing` for the same tenant, it is a savepoint.
+    """
     tenant_id = author.author_ids.tenant
     if outer := lock.held(tenant_id):
         with outer.savepoint():
@@ -106,13 +109,14 @@ def after_unlocking(author: Author, work: Callable[[], None]) -> None:
 def warn_readers(author: Author) -> None:
     """Make the tenant's readers wait until this transaction ends.
 
-    It adds an empty line to the journal, so `recovery.catch_up` goes for the lock.
+    It appends an empty line to the journal. A reader's `recovery.catch_up` then finds the journal
+    ahead of the database, and waits for the lock.
     """
     chain = _lock_of(author).chain
     journal.append(chain.pk, chain.journal_position, [])
 
 
-def is_held() -> bool:
+def is_locked() -> bool:
     """Whether this thread is inside `writing`, for any tenant."""
     return lock.current() is not None
 

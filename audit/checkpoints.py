@@ -1,6 +1,6 @@
 """Signed statements of how long a chain was and how it ended: a file for each tenant.
 
-They are kept outside the database, whose rewriting they are meant to show.
+They are kept outside the database, so that they show if its events are rewritten.
 """
 
 import json
@@ -42,7 +42,7 @@ def path(tenant_id: UUID) -> Path:
 
 
 def known_chains() -> set[UUID]:
-    """Those in the database, and those that only a checkpoint remembers."""
+    """The ids of the chains in the database, and of any that is now only in a checkpoint file."""
     signed = {UUID(file.stem) for file in folder().glob("*.jsonl")}
     return signed | set(Chain.objects.values_list("pk", flat=True))
 
@@ -77,7 +77,7 @@ def sign_due() -> None:
 
 
 def record_restore(tenant_id: UUID) -> Statement:
-    """Sign that the database was restored, and the last checkpoint that the chain bears out."""
+    """Sign that the database was restored, naming the last checkpoint that its chain still fits."""
     events = Event.objects.filter(chain=tenant_id)
     statements = kept(tenant_id, keyring(), Report(""))
     for statement in sorted(statements, key=lambda signed: -signed["length"]):

@@ -16,5 +16,5 @@ def event_hash(body: Mapping[str, Any]) -> str:
 
 
 def commitment(key: str, content: Any) -> str:
-    """Binds an event to text. Once the key is erased, guessing the text proves nothing."""
+    """A keyed hash of a fact's text, for its event. With the key erased, it reveals nothing."""
     return hmac.digest(key.encode(), rfc8785.dumps(content), "sha256").hex()

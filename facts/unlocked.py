@@ -34,7 +34,7 @@ def slow(ask: Callable[P, T]) -> Callable[P, T]:
         answers = _answers.get()
         answers = {} if answers is None else answers
         if (key := (ask, args, *kwargs.items())) not in answers:
-            if chain.is_held():
+            if chain.is_locked():
                 raise AskedUnderLock(lambda: answer(*args, **kwargs))
             answers[key] = ask(*args, **kwargs)
         return answers[key]
@@ -44,7 +44,7 @@ def slow(ask: Callable[P, T]) -> Callable[P, T]:
 
 def retrying(write: Callable[[], T]) -> T:
     """Run a write that takes the lock, and again after each question that it puts to a model."""
-    if chain.is_held():  # Only the caller that took the lock can let go of it.
+    if chain.is_locked():  # Only the caller that took the lock can let go of it.
         return write()
     with remembering():
         while True:

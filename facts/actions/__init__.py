@@ -1,1 +1,1 @@
-"""A fact's own verbs, with a file for each."""
+"""Changes to facts. `remember` writes one, and `lifetime` retires it or brings it back."""

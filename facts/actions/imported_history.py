@@ -1,4 +1,4 @@
-"""Saving an imported fact with the life that it had elsewhere. The caller holds the chain."""
+"""Saving an imported fact with its earlier versions and dates. Call it inside `chain.writing`."""
 
 from itertools import pairwise
 from typing import Any

@@ -125,14 +125,14 @@ def _propose_retirement(actor: Actor, fact: Fact) -> Outcome:
     reasons = (Reason("protected_fact"),)
     if actor.autonomous:
         return Outcome(Result.REFUSED, (Reason("needs_approval"), *reasons))
-    proposal = about(actor, fact)
+    proposal = proposal_about(actor, fact)
     proposal.retires = True
     if queued := proposing.enqueue(actor, proposal, reasons):
         return Outcome(Result.HELD, reasons, proposal=queued)
     return Outcome(Result.REFUSED, (Reason("queue_full"),))
 
 
-def about(actor: Actor, fact: Fact) -> Proposal:
+def proposal_about(actor: Actor, fact: Fact) -> Proposal:
     """An unsaved proposal that puts a fact, as it stands, before its reviewers."""
     proposal = Proposal(
         tenant=actor.tenant, scope=fact.scope, fact=fact, author=actor.person, agent=actor.agent

@@ -1,4 +1,4 @@
-"""The one way in. Every door builds a draft and comes here."""
+"""Writing a fact. The API, MCP and the pages each build a `Draft` and call `remember`."""
 
 from dataclasses import asdict, replace
 from datetime import datetime
@@ -24,6 +24,10 @@ from facts.review import proposing
 
 
 def remember(actor: Actor, draft: Draft) -> Outcome:
+    """Put a draft through the gate, then store it, queue it as a proposal or record its refusal.
+
+    A refusal is an outcome, not an exception.
+    """
     return remember_read(actor, gate.read(actor, draft))
 
 
@@ -54,7 +58,7 @@ def dry_run(actor: Actor, draft: Draft) -> Outcome:
 
 
 def carry_out(actor: Actor, verdict: Verdict) -> Outcome:
-    """Do as the gate has decided. The caller has held the chain since before it decided."""
+    """Act on a verdict. Call it in the same `chain.writing` block as `gate.decide`."""
     match verdict.result:
         case Result.REFUSED:
             return refuse(actor, verdict)
@@ -73,6 +77,7 @@ def carry_out(actor: Actor, verdict: Verdict) -> Outcome:
 
 
 def refuse(actor: Actor, verdict: Verdict) -> Outcome:
+    """Record a refusal's codes in the chain. None of the text is kept."""
     codes = _recorded(verdict.reasons)
     scope = verdict.candidate.scope if verdict.candidate else None
     chain.record(
@@ -93,7 +98,7 @@ def store(actor: Actor, verdict: Verdict, *, approver: Actor | None = None) -> O
     """Write what the gate has passed, and say what became of it."""
     target, asked = verdict.target, verdict.reading.draft.expires_at
     previous = Previous(target.pk, target.text, target.version, target.is_live) if target else None
-    _candidate(verdict)
+    _save_new_scope(verdict)
     fact = storing.write(actor, verdict, approver, _source_id(actor, verdict))
     return Outcome(
         verdict.result,
@@ -116,7 +121,8 @@ def _leave_unchanged(actor: Actor, verdict: Verdict) -> Outcome:
 
 def _renew(actor: Actor, fact: Fact, verdict: Verdict) -> None:
     """A restatement keeps a fact alive. It makes no version, as nothing that it says changes."""
-    draft, restatement = verdict.reading.draft, _candidate(verdict)
+    draft, restatement = verdict.reading.draft, verdict.candidate
+    assert restatement is not None
     # So that a slow write from a turn in between is known to be older.
     fact.said_at = max(fact.said_at, restatement.said_at)
     if fact.turn and restatement.turn and fact.conversation_key == restatement.conversation_key:
@@ -133,8 +139,8 @@ def _renew(actor: Actor, fact: Fact, verdict: Verdict) -> None:
 
 
 def hold(actor: Actor, verdict: Verdict, **dates: datetime) -> Outcome:
-    """One that was already waiting elsewhere keeps its `created_at` and `lapses_at`."""
-    candidate, draft = _candidate(verdict), verdict.reading.draft
+    """Queue the write as a proposal. An import passes its own `created_at` and `lapses_at`."""
+    candidate, draft = _save_new_scope(verdict), verdict.reading.draft
     proposal = Proposal(
         tenant=actor.tenant,
         scope=candidate.scope,
@@ -156,8 +162,8 @@ def hold(actor: Actor, verdict: Verdict, **dates: datetime) -> Outcome:
     return Outcome(Result.HELD, verdict.reasons, proposal=queued, conflicts=verdict.conflicts)
 
 
-def _candidate(verdict: Verdict) -> Fact:
-    """The fact to be written, its personal scope made if this is the first."""
+def _save_new_scope(verdict: Verdict) -> Fact:
+    """Return the fact to be written. If it is a person's first with an agent, save their scope."""
     assert verdict.candidate is not None
     if verdict.candidate.scope._state.adding:
         verdict.candidate.scope.save()

@@ -1,4 +1,4 @@
-"""Writing a fact that the gate has passed. The caller holds the chain."""
+"""Writing a fact that the gate has passed. Call it inside `chain.writing`."""
 
 from typing import Any
 from uuid import UUID
@@ -37,7 +37,7 @@ def write(actor: Actor, verdict: Verdict, approver: Actor | None, source: UUID |
         _index(verdict, fact, is_reworded=is_reworded)
 
     _close_same_proposals(actor, fact, candidate)
-    if is_revived:  # The server's question, whether to put a failing procedure back, is answered.
+    if is_revived:  # A failing procedure that is back in use needs its review no longer.
         asked = fact.proposals.filter(status=ProposalStatus.PENDING, author=None, agent=None)
         versions.close_proposals(signer, asked, ProposalStatus.SUPERSEDED)
     if draft.coexists_with and not approver:
@@ -99,7 +99,7 @@ def _save(
 
 def _index(verdict: Verdict, fact: Fact, *, is_reworded: bool) -> None:
     index = verdict.reading.index_for(fact)
-    if not is_reworded:  # It keeps its record, less the streaks that would retire it again.
+    if not is_reworded:  # Its counts stay, except the two that would retire it again at once.
         index.save(update_fields=["model", "sentence", "unused", "failures_in_a_row"])
     else:
         index.save(force_insert=not verdict.target)

@@ -1,4 +1,4 @@
-"""Saving a fact. Each change is one version and one event; the caller holds the chain."""
+"""Saving a change to a fact as one version and one event. Call these inside `chain.writing`."""
 
 from typing import Any
 from uuid import UUID
@@ -62,7 +62,7 @@ def close_proposals(actor: Actor, proposals: QuerySet[Proposal], status: Proposa
 
 
 def close_proposal(actor: Actor, proposal: Proposal, status: ProposalStatus) -> Event:
-    """Settle a proposal and drop its text. Only a lapse leaves its disputes standing."""
+    """Settle a proposal and blank its text. Its disputes are deleted too, unless it lapsed."""
     if status != ProposalStatus.LAPSED:
         proposal.disputes.all().delete()
     blank = {"text": "", "steps": [], "pitfalls": [], "topic": "", "tool": "", "field": ""}

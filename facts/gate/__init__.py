@@ -1,7 +1,11 @@
-"""The gate that every write passes.
+"""The gate decides whether a write is stored, held for a person's approval, or refused.
 
-`read` runs the models on a draft, with no lock held. `decide` then takes it through the steps
-listed in `steps.py`, under the tenant's lock, and says whether to store, hold or refuse it.
+    reading = gate.read(actor, draft)  # Runs the models, so it comes before the lock.
+    with chain.writing(actor):
+        verdict = gate.decide(actor, reading)
+
+The gate saves nothing: `facts/actions/remember.py` carries out its verdict. The rules are listed
+in order in `steps.py`, and the reasons that they give are explained in `facts/reasons.py`.
 """
 
 from facts.gate.reading import Reading, read, read_formats

@@ -1,4 +1,4 @@
-"""Which writes wait for a person."""
+"""Which writes need a person's approval."""
 
 from collections.abc import Iterator
 
@@ -9,8 +9,8 @@ from facts.models import Evidence, Fact
 from facts.reasons import Reason
 
 
-def holds(actor: Actor, candidate: Fact, place: Place) -> Iterator[Reason]:
-    """The holds that come from where a write goes and what it is, whatever its words."""
+def reasons(actor: Actor, candidate: Fact, place: Place) -> Iterator[Reason]:
+    """Why this write needs approval because of its scope or its kind, whatever its text says."""
     scope, target = place.scope, place.target
     if actor.is_person:
         if scope.needs_second_person:

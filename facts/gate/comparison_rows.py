@@ -1,4 +1,4 @@
-"""As much of a fact as the gate needs to compare a draft with it. No door shows these."""
+"""Reading only the columns that the gate compares a draft with. Views never see these rows."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -32,9 +32,9 @@ class ComparisonRow(NamedTuple):
 _COLUMNS = (*ComparisonRow._fields[:-2], "index__model", "index__sentence")
 
 
-def beside(scope: Scope) -> list[ComparisonRow]:
+def in_scope(scope: Scope) -> list[ComparisonRow]:
     """A scope's live facts; for a personal one, also those opened to all agents."""
-    return list(map(ComparisonRow._make, _beside(scope.pk, scope.person_id, timezone.now())))
+    return list(map(ComparisonRow._make, _in_scope(scope.pk, scope.person_id, timezone.now())))
 
 
 def personal(person: Person, agent: Agent) -> list[ComparisonRow]:
@@ -50,6 +50,7 @@ def in_use_or_stopped(tenant: Tenant, ids: Iterable[UUID]) -> list[ComparisonRow
 
 
 def in_full(tenant: Tenant, seen: Sequence[ComparisonRow]) -> list[Fact]:
+    """The facts behind these rows, in the same order."""
     if not seen:
         return []
     found = tenant.facts.select_related("index", "scope").in_bulk([fact.id for fact in seen])
@@ -57,7 +58,7 @@ def in_full(tenant: Tenant, seen: Sequence[ComparisonRow]) -> list[Fact]:
 
 
 @prepared
-def _beside(scope: UUID, person: UUID | None, now: datetime) -> QuerySet[Fact, Any]:
+def _in_scope(scope: UUID, person: UUID | None, now: datetime) -> QuerySet[Fact, Any]:
     here = Q(scope=scope)
     if person:
         here = Q(scope__in=Scope.across_tenants.filter(person=person)) & (here | Q(all_agents=True))

@@ -38,7 +38,7 @@ def compare(candidate: Fact, reading: Reading, place: Place) -> Comparison:
         ]
         for fact in comparison_rows.in_full(tenant, restatements):
             return Comparison(restated=fact)
-    elif conflicts:  # What the old wording lived beside, the new one may too.
+    elif conflicts:  # A fact that the old wording also contradicted is no new conflict.
         [old] = reader().reopen([(target.text, target.index.model, target.index.sentence)])
         settled = by_relation(old, conflicts)[Relation.CONTRADICTS]
         conflicts = [fact for fact in conflicts if fact not in settled]
@@ -51,7 +51,7 @@ def ask_ahead(reading: Reading, scope: Scope) -> None:
     Call it unlocked, inside `unlocked.remembering`. A wrong guess costs time and changes nothing.
     """
     draft = reading.draft
-    peers = [] if draft.steps else _peers(comparison_rows.beside(scope), False, draft.topic)
+    peers = [] if draft.steps else _peers(comparison_rows.in_scope(scope), False, draft.topic)
     if peers and all(fact.text != draft.text for fact in peers):
         by_relation(reading.sentence, peers)
 
@@ -70,5 +70,5 @@ def by_relation(
 def _peers(
     facts: list[ComparisonRow], is_procedure: bool, topic: str | None
 ) -> list[ComparisonRow]:
-    """Two topics are two slots, whatever their words."""
+    """Those to compare with: of the same kind, less any that has a topic if the draft has one."""
     return [f for f in facts if f.is_procedure == is_procedure and not (f.topic and topic)]

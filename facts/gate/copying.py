@@ -25,10 +25,10 @@ def echoed(actor: Actor, reading: Reading, place: Place) -> list[ComparisonRow]:
 def reason(
     actor: Actor, reading: Reading, cited: Citation, place: Place, echoes: list[ComparisonRow]
 ) -> Reason | None:
-    """A copy is refused. It is held if the person may have said it afresh, for this scope."""
+    """The reason to refuse a copy, or None. It is doubtful if the person may have said it again."""
     if any(fact.scope_id == place.scope.pk or fact in place.neighbours for fact in echoes):
         return None
-    originals = echoes or _personal_twins(actor, reading, place)
+    originals = echoes or _same_personal_facts(actor, reading, place)
     if not originals:
         return None
     said_at = max(fact.said_at for fact in comparison_rows.in_full(actor.tenant, originals))
@@ -36,8 +36,8 @@ def reason(
     return Reason("copied_from_other_scope", "scope", doubtful=may_be_afresh)
 
 
-def _personal_twins(actor: Actor, reading: Reading, place: Place) -> list[ComparisonRow]:
-    """An agent can also list personal facts, which leaves no record of a recall."""
+def _same_personal_facts(actor: Actor, reading: Reading, place: Place) -> list[ComparisonRow]:
+    """Compared even if none was recalled, as an agent can list them without leaving a record."""
     if actor.person is None or place.scope.is_personal:
         return []
     personal = comparison_rows.personal(actor.person, actor.require_agent())

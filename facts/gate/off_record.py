@@ -1,8 +1,8 @@
-"""Nothing is learned from words said in confidence or in a pause, whatever source a write names.
+"""Refusing a fact that was said in confidence or during a pause, whatever source the write cites.
 
 Such words count again only when the person says them openly, and the write cites that newer turn.
-A private pause keeps no words to compare, so there the proof is the other way about: for a day, a
-write that cites no turn must be shown by something that the person has said since.
+A private pause keeps no words to compare with. So for a day after one, a write that cites no turn
+is refused unless a turn that the person has said since supports it.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""What can be learned from a draft's text. It needs the model, so it runs before the lock."""
+"""The gate's first half: running the models on a draft. It is slow, so it precedes the lock."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -42,9 +42,14 @@ class Reading:
 
 
 def read(actor: Actor, draft: Draft) -> Reading:
+    """Clean the draft's text, look for what may not be kept, and check it against the cited turn.
+
+    Raises Invalid for text that cannot be stored. If the models are missing, it raises
+    Unavailable, except for an agent's write, which `decide` will hold for a person.
+    """
     draft, models = _cleaned(draft), reader()
     if actor.agent is None or actor.via == Via.IMPORT:
-        models.require()  # An agent's write can be held instead. These have nobody to ask.
+        models.require()
     if len(draft.text) > MAX_TEXT:
         return read_formats(draft)
     subject, findings = _judged(models, draft)
@@ -77,7 +82,7 @@ def read_formats(draft: Draft) -> Reading:
 
 
 def cite(actor: Actor, name: str, turn: int | None) -> Citation:
-    """An import's source is only a label: its turn may since have expired or become private."""
+    """Look up the cited turn. An import cites none, as its turn may have expired or be private."""
     return Citation() if actor.via == Via.IMPORT else citation(actor, name, turn)
 
 

@@ -1,4 +1,4 @@
-"""What a tenant's policy makes of the findings about a text."""
+"""Applying a tenant's policy to what was found in a text: secrets, sensitive subjects, commands."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -42,7 +42,10 @@ class Safety:
 def weigh(
     reading: Reading, policy: Policy, *, is_instruction: bool, is_personal: bool = False
 ) -> Safety:
-    """Only a personal fact has one person who can consent to it."""
+    """Sort a reading's findings into refusals, reasons to hold, and categories to ask consent for.
+
+    Consent is asked only for a personal fact, since a shared one has no one person to give it.
+    """
     draft = reading.draft
     refusals = list(blocked(draft, policy))
     holds, asked = [], []
@@ -68,6 +71,7 @@ def weigh(
 
 
 def blocked(draft: Draft, policy: Policy) -> Iterator[Reason]:
+    """A reason for each of the draft's fields that contains one of the policy's blocked terms."""
     if not policy.blocked_terms:
         return
     terms = "|".join(

@@ -1,14 +1,15 @@
-"""The gate's decision, step by step. It changes nothing, so a dry run is the real thing.
+"""The gate's rules, in the order in which they apply. None of them writes to the database.
 
-A step returns a verdict, which ends the matter, or None, which passes the write to the next.
+Each step returns a verdict, which is final, or None, which passes the write to the next step.
 """
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from accounts.actor import Actor
+from accounts.modes import allowance
 from facts.drafts import Result
-from facts.gate import approval, capacity, conflicts, copying, grounds, removed
+from facts.gate import approval, capacity, conflicts, copying, evidence, removed
 from facts.gate.reading import Reading
 from facts.gate.verdict import Verdict, Write
 from facts.models import Content, Evidence, Proposal
@@ -16,11 +17,12 @@ from facts.reasons import Reason
 
 Step = Callable[[Write], Verdict | None]
 
-# An approver's own word stands in for evidence.
+# A write that a person is approving needs no supporting turn.
 _WAIVED_BY_APPROVAL = ("unsupported", "unchecked")
 
 
 def decide(actor: Actor, reading: Reading, *, approver: Actor | None = None) -> Verdict:
+    """Say what becomes of a write. With an `approver` it is never held, but can be refused."""
     return take_steps(
         Write(actor, reading, approver),
         [
@@ -40,7 +42,7 @@ def decide(actor: Actor, reading: Reading, *, approver: Actor | None = None) -> 
 
 
 def take_steps(write: Write, steps: Iterable[Step]) -> Verdict:
-    """A write that no step stops is stored."""
+    """Return the first step's verdict. If no step gives one, the write is to be stored."""
     for step in steps:
         if verdict := step(write):
             return verdict
@@ -48,28 +50,40 @@ def take_steps(write: Write, steps: Iterable[Step]) -> Verdict:
 
 
 def refuse_what_may_not_be_learned(write: Write) -> Verdict | None:
-    """It comes first and alone: while memory is paused, a refusal reveals nothing of it."""
-    is_correction = write.actor.is_person and write.draft.replaces
-    reasons = tuple(grounds.learning_refusals(write.actor, write.reading, write.cited))
-    if reasons and not is_correction:
-        return Verdict(Result.REFUSED, reasons, write.reading, write.cited)
-    return None
+    """Refuse while memory is paused or off, and if the words were private, erased or confided.
+
+    This step reads no kept fact, so a refusal during a pause reveals nothing of what is kept.
+    """
+    if write.actor.is_person and write.draft.replaces:
+        return None  # A person can correct their facts even during a pause.
+    if not (allowed := allowance(write.actor, *write.cited.modes)).learns:
+        reason = Reason(allowed.limit)
+    elif write.cited.is_gone:
+        reason = Reason("turn_not_kept", "source.turn")
+    elif write.reading.off_record:
+        reason = Reason(write.reading.off_record)
+    else:
+        return None
+    return Verdict(Result.REFUSED, (reason,), write.reading, write.cited)
 
 
 def refuse_what_is_unfit(write: Write) -> Verdict | None:
-    """The writer must have the right, the words must be safe, and the evidence good enough."""
+    """Refuse a writer without the role, text that the policy forbids, and too little evidence.
+
+    All the reasons are given together. What is only doubtful is noted for `hold_for_approval`.
+    """
     reasons = [
         *(() if write.place.is_writable else [Reason("scope_not_writable", "scope")]),
-        *write.weighed.refusals,
-        *grounds.evidence_refusals(write.actor, write.reading, write.cited, write.evidence),
+        *write.safety.refusals,
+        *evidence.refusals(write.actor, write.reading, write.cited, write.evidence),
     ]
-    write.doubts += [*write.weighed.holds, *grounds.evidence_doubts(write.reading, write.evidence)]
+    write.doubts += [*write.safety.holds, *evidence.doubts(write.reading, write.evidence)]
     waived = _WAIVED_BY_APPROVAL if write.approver else ()
     return write.refusal(reason for reason in reasons if reason.code not in waived)
 
 
 def yield_to_a_newer_proposal(write: Write) -> Verdict | None:
-    """The writer may already have a later value for this topic before its approvers."""
+    """Change nothing if the writer has a proposal waiting with a later value for this topic."""
     actor, draft = write.actor, write.draft
     if write.approver or draft.replaces or not draft.topic:
         return None
@@ -79,14 +93,15 @@ def yield_to_a_newer_proposal(write: Write) -> Verdict | None:
 
 
 def compare_with_kept_facts(write: Write) -> None:
-    """Note what it contradicts. If it restates a fact, it becomes a write to that fact."""
+    """Note the facts that it contradicts. If it restates a fact, make that fact its target."""
     comparison = conflicts.compare(write.candidate, write.reading, write.place)
     write.conflicts = comparison.conflicts
     if comparison.restated:
-        write.aim_at(comparison.restated)
+        write.restate(comparison.restated)
 
 
 def refuse_what_was_removed(write: Write) -> Verdict | None:
+    """Refuse an agent's write of what a person erased, stopped or rejected. In doubt, hold it."""
     if not _is_agents_new_claim(write):
         return None
     reason = removed.reason(write.actor, write.candidate, write.reading, write.cited, write.stopped)
@@ -94,6 +109,7 @@ def refuse_what_was_removed(write: Write) -> Verdict | None:
 
 
 def refuse_a_copy_from_another_scope(write: Write) -> Verdict | None:
+    """Refuse an agent's write of a fact that it read in another scope. In doubt, hold it."""
     if not _is_agents_new_claim(write):
         return None
     reason = copying.reason(write.actor, write.reading, write.cited, write.place, write.echoes)
@@ -101,22 +117,24 @@ def refuse_a_copy_from_another_scope(write: Write) -> Verdict | None:
 
 
 def leave_a_known_fact_unchanged(write: Write) -> Verdict | None:
-    """It is renewed, unless the agent only repeats a recall or could not have stored it alone."""
+    """Make no new version of a fact that is only said again, but renew its expiry.
+
+    It is not renewed if the agent only repeats a recall, or would need approval to store it.
+    """
     kept, draft = write.place.target, write.draft
     if not (kept and write.restates_its_target) or write.candidate.differs(kept, Content.SETTINGS):
         return None
     if write.approver or (draft.replaces and draft.expires_at):
         return None
-    needs_review = any(
-        approval.holds(write.actor, write.candidate, replace(write.place, target=None))
-    )
+    as_if_new = replace(write.place, target=None)
+    needs_review = any(approval.reasons(write.actor, write.candidate, as_if_new))
     is_echo = write.evidence != Evidence.CHECKED and any(e.id == kept.pk for e in write.echoes)
     verdict = write.verdict(Result.UNCHANGED, [Reason("already_known")])
     return replace(verdict, renews=not (needs_review or is_echo))
 
 
 def yield_to_a_newer_fact(write: Write) -> Verdict | None:
-    """A slow write from an older turn leaves the topic's later value in place."""
+    """Change nothing if the topic already has a value from a later turn than this write's."""
     kept, draft = write.place.target, write.draft
     if not (kept and kept.is_live and draft.topic) or draft.replaces:
         return None
@@ -125,7 +143,7 @@ def yield_to_a_newer_fact(write: Write) -> Verdict | None:
 
 
 def refuse_an_approval_without_consent(write: Write) -> Verdict | None:
-    """Approving a fact is not consenting to its sensitive category."""
+    """Refuse an approval of a sensitive fact unless its person also consented to the category."""
     return refuse_what_lacks_consent(write) if write.approver else None
 
 
@@ -134,8 +152,9 @@ def refuse_what_lacks_consent(write: Write) -> Verdict | None:
 
 
 def make_room(write: Write) -> Verdict | None:
-    """Choose the facts to retire if the scope is full. Approval would replace its conflicts."""
-    leaving = write.conflicts if _holds(write) else ()
+    """If the scope is full, choose the facts to retire. Refuse if too few of them may go."""
+    # Approving a held write replaces the facts that it contradicts, which frees their places.
+    leaving = write.conflicts if _reasons_to_hold(write) else ()
     evictions = capacity.evictions(write.candidate, write.place, leaving)
     if evictions is None:
         return write.verdict(Result.REFUSED, [Reason("full", "scope")])
@@ -144,21 +163,21 @@ def make_room(write: Write) -> Verdict | None:
 
 
 def hold_for_approval(write: Write) -> Verdict | None:
-    """An autonomous run has nobody to ask, so it is refused instead."""
-    if not (holds := _holds(write)):
+    """Hold a write that needs a person's approval. An autonomous run is refused instead."""
+    if not (reasons := _reasons_to_hold(write)):
         return None
-    verdict = write.verdict(Result.HELD, holds)
-    return verdict.refused(Reason("needs_approval"), *holds) if write.actor.autonomous else verdict
+    held = write.verdict(Result.HELD, reasons)
+    return held.refused(Reason("needs_approval"), *reasons) if write.actor.autonomous else held
 
 
-def _holds(write: Write) -> list[Reason]:
+def _reasons_to_hold(write: Write) -> list[Reason]:
     """A person's own write is held only by its scope's rules, or for their consent."""
     if write.approver:
         return []
-    holds = [*write.lacking_consent(), *approval.holds(write.actor, write.candidate, write.place)]
-    if holds or not write.actor.is_person:
-        holds += [*write.doubts, *([Reason("conflict")] if write.conflicts else [])]
-    return holds
+    found = [*write.lacking_consent(), *approval.reasons(write.actor, write.candidate, write.place)]
+    if found or not write.actor.is_person:
+        found += [*write.doubts, *([Reason("conflict")] if write.conflicts else [])]
+    return found
 
 
 def _is_agents_new_claim(write: Write) -> bool:

@@ -27,13 +27,16 @@ class Place:
 
     @cached_property
     def neighbours(self) -> list[ComparisonRow]:
-        """The other live facts that would be recalled with it, in its scope's name."""
-        found = comparison_rows.beside(self.scope)
+        """The scope's live facts, other than the target."""
+        found = comparison_rows.in_scope(self.scope)
         return [fact for fact in found if not (self.target and fact.id == self.target.pk)]
 
 
 def place(actor: Actor, draft: Draft, role: Role) -> Place:
-    """`role` is what the writer needs in the scope."""
+    """Find the draft's scope and the fact that it replaces, and whether the actor has `role` there.
+
+    Raises NotFound, Invalid, or Stale if the fact has changed since the draft's `version`.
+    """
     target = _replaced(actor, draft)
     scope = target.scope if target else _scope(actor, draft)
     scope.tenant = actor.tenant

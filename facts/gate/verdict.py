@@ -10,9 +10,10 @@ from accounts.actor import Actor
 from accounts.models import Role
 from conversations.access import Citation
 from facts.drafts import Result
-from facts.gate import copying, grounds, removed, safety, target
+from facts.gate import copying, evidence, removed, target
 from facts.gate.comparison_rows import ComparisonRow
 from facts.gate.reading import Reading, cite
+from facts.gate.safety import Safety, weigh
 from facts.models import Content, Fact
 from facts.reasons import Reason
 
@@ -27,7 +28,7 @@ class Verdict:
     target: Fact | None = None  # The fact that it changes or restates.
     conflicts: tuple[Fact, ...] = ()
     evictions: tuple[Fact, ...] = ()  # What storing it would retire, to make room.
-    renews: bool = False
+    renews: bool = False  # For an unchanged fact: its expiry is to be put off.
 
     def refused(self, *reasons: Reason) -> "Verdict":
         return replace(self, result=Result.REFUSED, reasons=reasons, evictions=())
@@ -40,7 +41,7 @@ class Write:
         self.actor, self.reading, self.approver = actor, reading, approver
         self.draft = draft = reading.draft
         self.cited = cite(actor, draft.source.conversation or draft.source.run, draft.source.turn)
-        self.evidence = grounds.establish(actor, reading, self.cited)
+        self.evidence = evidence.grade(actor, reading, self.cited)
         self.conflicts: tuple[Fact, ...] = ()
         self.evictions: tuple[Fact, ...] = ()
         self.doubts: list[Reason] = []  # What earlier steps want a person to settle.
@@ -77,20 +78,21 @@ class Write:
         return candidate
 
     @cached_property
-    def weighed(self) -> safety.Safety:
+    def safety(self) -> Safety:
         policy, is_instruction = self.actor.tenant.policy, self.candidate.is_instruction
         is_personal = self.place.scope.is_personal
-        return safety.weigh(
-            self.reading, policy, is_instruction=is_instruction, is_personal=is_personal
-        )
+        return weigh(self.reading, policy, is_instruction=is_instruction, is_personal=is_personal)
 
     def lacking_consent(self) -> list[Reason]:
-        """An earlier consent covers the fact's words and its person's, but no agent's new ones."""
+        """A reason for each sensitive category that still needs its person's consent.
+
+        Consent to a kept fact covers its person's rewordings, but not an agent's.
+        """
         kept = self.place.target
         is_covered = kept and (
             self.actor.is_person or not self.candidate.differs(kept, Content.WORDS)
         )
-        return self.weighed.lacking_consent(kept if is_covered else None, self.draft.consented)
+        return self.safety.lacking_consent(kept if is_covered else None, self.draft.consented)
 
     @cached_property
     def echoes(self) -> list[ComparisonRow]:
@@ -105,8 +107,8 @@ class Write:
         kept = self.place.target
         return bool(kept and kept.is_live and not self.candidate.differs(kept, Content.WORDS))
 
-    def aim_at(self, restated: Fact) -> None:
-        """Make it a write of that fact's own words, to that fact."""
+    def restate(self, restated: Fact) -> None:
+        """Make that fact the target, and take its wording in place of the draft's."""
         self.place = replace(self.place, scope=restated.scope, target=restated)
         del self.candidate
         self.candidate.take(restated, (*Content.WORDS, "type"))
@@ -125,7 +127,7 @@ class Write:
         )
 
     def refusal(self, reasons: Iterable[Reason]) -> Verdict | None:
-        """A verdict that shows no kept fact, or None if there is no reason to refuse."""
+        """A refusal that names no kept fact, or None if there are no reasons."""
         if found := tuple(reasons):
             return Verdict(Result.REFUSED, found, self.reading, self.cited, self.candidate)
         return None

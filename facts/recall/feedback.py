@@ -46,7 +46,7 @@ def report_used(actor: Actor, recall_id: UUID, used: Collection[UUID]) -> None:
         recall.save(update_fields=["used"])
         never_used = given.filter(used=0, unused__gte=UNUSED_LIMIT).values("fact")
         idle = visible.filter(pk__in=never_used, always=False).order_by("confirmed_at")
-        # A constraint does its work unseen: an agent that heeds it has nothing to report.
+        # A constraint, such as an allergy, is obeyed without being reported as used.
         going = (fact for fact in idle if not (fact.is_protected or is_constraint(fact.text)))
         for fact in islice(going, MOST_RETIRED):
             versions.retire(Actor.system(actor.tenant), fact, Retirement.UNUSED)
@@ -67,5 +67,6 @@ def report_outcome(actor: Actor, procedure_id: UUID, *, success: bool) -> Fact:
         if index.failures_in_a_row >= FAILURE_LIMIT:
             system = Actor.system(actor.tenant)
             versions.retire(system, procedure, Retirement.FAILING)
-            proposing.enqueue(system, lifetime.about(system, procedure), (Reason("keeps_failing"),))
+            proposal = lifetime.proposal_about(system, procedure)
+            proposing.enqueue(system, proposal, (Reason("keeps_failing"),))
         return procedure

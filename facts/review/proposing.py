@@ -1,4 +1,4 @@
-"""Putting a proposal in the queue. The caller holds the chain."""
+"""Putting a proposal in the queue. Call these inside `chain.writing`."""
 
 from uuid import UUID
 
@@ -47,7 +47,7 @@ def enqueue(
 
 
 def _is_queue_full(actor: Actor, proposal: Proposal) -> bool:
-    """A file for a shared scope is reviewed as one batch, so as much may wait as could be kept."""
+    """An import to a shared scope is reviewed as one batch, so its limit is the scope's own cap."""
     policy, scope = actor.tenant.policy, proposal.scope
     if actor.via == Via.IMPORT and not scope.is_personal:
         waiting = actor.tenant.proposals.filter(Proposal.waiting(), scope=scope)
@@ -75,6 +75,6 @@ def same_proposals(actor: Actor, content: Content) -> list[Proposal]:
 
 
 def _are_other_steps(proposal: Proposal, content: Content) -> bool:
-    """Two procedures can be for the same occasion."""
+    """Whether they are two procedures with the same text, but different steps or pitfalls."""
     is_same_slot = proposal.topic and proposal.topic == content.topic
     return not is_same_slot and proposal.differs(content, ("steps", "pitfalls"))

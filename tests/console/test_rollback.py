@@ -152,6 +152,20 @@ def test_a_fact_does_not_return_to_a_topic_that_a_person_has_filled(acme, ana, u
     assert ana.texts() == [OSLO]
 
 
+def test_a_standing_order_does_not_return_as_a_sixth(acme, ana, undo):
+    def approve(order):
+        proposal = ana.propose(order, standing_order=True, topic=order)
+        return ok(acme.decide(proposal, "ana"))["fact"]["id"]
+
+    orders = ["Use metric units.", "Cite sources.", "Avoid emoji.", "Show code first."]
+    first, *_ = map(approve, [*orders, "Sign off with the date."])
+    since = timezone.now()
+    ok(ana.delete(f"/facts/{first}"))
+    approve("Number all lists.")
+    assert undo(since) == {"displaced": 1}
+    assert len(ana.texts()) == 5
+
+
 def test_topics_that_it_swapped_are_swapped_back(acme, ana, undo):
     tea, chess = ana.store(TEA, topic="a"), ana.store(CHESS, topic="b")
     since = timezone.now()

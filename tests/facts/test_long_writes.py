@@ -24,7 +24,7 @@ def statements_under_each_lock():
     counts = [0]
 
     def count(execute, *arguments):
-        if chain.is_held():
+        if chain.is_locked():
             counts[-1] += 1
         elif counts[-1]:
             counts.append(0)
@@ -39,7 +39,7 @@ def between_locks(monkeypatch, interrupt, *, before):
     writing, taken = chain.writing, []
 
     def interrupted(author):
-        if not chain.is_held():
+        if not chain.is_locked():
             taken.append(author)
             if len(taken) == before:
                 interrupt()

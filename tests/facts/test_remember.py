@@ -128,7 +128,7 @@ def test_without_a_model_writes_wait_and_recall_is_by_words(acme, settings, tmp_
 
 def test_no_model_runs_under_the_lock(acme, monkeypatch):
     locked, run = [], Network._states
-    monkeypatch.setattr(Network, "_states", lambda *a: locked.append(chain.is_held()) or run(*a))
+    monkeypatch.setattr(Network, "_states", lambda *a: locked.append(chain.is_locked()) or run(*a))
     ana = acme.token()
     ana.store("Lives in Lisbon.")
     FactIndex.objects.update(model="another model")

@@ -1,9 +1,8 @@
-"""Whether anything may be learned now, and whether the writer's evidence is good enough."""
+"""Grading the evidence behind a write, and refusing or doubting a write that has too little."""
 
 from collections.abc import Iterator
 
 from accounts.actor import Actor
-from accounts.modes import allowance
 from accounts.policy import tool_fields
 from audit.vocabulary import Via
 from conversations.access import Citation
@@ -15,17 +14,8 @@ from facts.reasons import Reason
 from sentences.evidence import Support
 
 
-def learning_refusals(actor: Actor, reading: Reading, cited: Citation) -> Iterator[Reason]:
-    if not (allowed := allowance(actor, *cited.modes)).learns:
-        yield Reason(allowed.limit)
-    elif cited.is_gone:
-        yield Reason("turn_not_kept", "source.turn")
-    elif reading.off_record:
-        yield Reason(reading.off_record)
-
-
-def establish(actor: Actor, reading: Reading, cited: Citation) -> Evidence:
-    """The best that can be said of the draft's evidence."""
+def grade(actor: Actor, reading: Reading, cited: Citation) -> Evidence:
+    """The strongest grade that the server can prove. With no proof, it is only `REPORTED`."""
     if actor.is_person:
         return Evidence.WRITTEN
     if actor.via == Via.IMPORT:
@@ -37,7 +27,7 @@ def establish(actor: Actor, reading: Reading, cited: Citation) -> Evidence:
     return Evidence.REPORTED
 
 
-def evidence_refusals(
+def refusals(
     actor: Actor, reading: Reading, cited: Citation, evidence: Evidence
 ) -> Iterator[Reason]:
     draft, source = reading.draft, reading.draft.source
@@ -45,7 +35,7 @@ def evidence_refusals(
     if draft.origin == Origin.INFERRED:
         yield Reason("inferred", "origin")
     elif evidence in (Evidence.ALLOWLISTED, Evidence.IMPORTED):
-        return  # An import says `verified` only under a seal.
+        return  # An imported row keeps the origin `verified` only if its seal is valid.
     elif draft.origin == Origin.VERIFIED or only_from_tool:
         yield Reason("tool_not_allowed", "source.tool")
     elif cited.turn and cited.turn.role != TurnRole.USER:
@@ -55,12 +45,12 @@ def evidence_refusals(
     elif evidence == Evidence.REPORTED and cited.turn and reading.support == Support.NO:
         yield Reason("unsupported", "source.turn")
     elif reading.support == Support.DOUBT:
-        return  # It is held, and its person's answer settles it.
+        return  # `doubts` has it held, so that its person decides.
     elif evidence == Evidence.REPORTED and actor.tenant.policy.require_checked_evidence:
         yield Reason("unchecked", "source")
 
 
-def evidence_doubts(reading: Reading, evidence: Evidence) -> Iterator[Reason]:
+def doubts(reading: Reading, evidence: Evidence) -> Iterator[Reason]:
     is_doubted = evidence == Evidence.REPORTED and reading.support == Support.DOUBT
     if is_doubted and not reading.draft.steps:
         yield Reason("unsupported", "source.turn", doubtful=True)
