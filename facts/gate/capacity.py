@@ -1,13 +1,15 @@
-"""How many facts a scope holds, which go when it is full, and how long a fact lasts."""
+"""How many facts a scope may have, which are retired when it is full, and how long a fact lasts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
 from django.db.models import Q
 from django.utils import timezone
 
+from accounts.models import Scope
 from accounts.policy import Policy
 from facts.gate import comparison_rows
+from facts.gate.comparison_rows import ComparisonRow
 from facts.gate.target import Place
 from facts.models import Content, Fact, FactType
 
@@ -25,10 +27,9 @@ def evictions(candidate: Fact, place: Place, leaving: Collection[Fact]) -> tuple
         and fact.is_procedure == candidate.is_procedure
         and fact.id not in {gone.pk for gone in leaving}
     ]
-    orders = sum(fact.standing_order for fact in peers)
-    if candidate.standing_order and orders >= STANDING_ORDER_CAP:
+    if is_one_order_too_many(candidate, peers):
         return None
-    excess = len(peers) + 1 - _cap(candidate, policy)
+    excess = len(peers) + 1 - cap(candidate, place.scope, policy)
     if excess <= 0 or (target and target.is_live):
         return ()
     evictable = Fact.across_tenants.filter(
@@ -51,10 +52,15 @@ def expiry(content: Content, asked: datetime | None = None) -> datetime:
     return min(wanted, now + timedelta(days=policy.max_days))
 
 
-def _cap(candidate: Fact, policy: Policy) -> int:
-    if candidate.is_procedure:
+def cap(fact: Fact, scope: Scope, policy: Policy) -> int:
+    """The most that the scope may have of this kind. Facts and procedures are counted apart."""
+    if fact.is_procedure:
         return policy.procedure_cap
-    return policy.personal_cap if candidate.scope.is_personal else policy.shared_cap
+    return policy.personal_cap if scope.is_personal else policy.shared_cap
+
+
+def is_one_order_too_many(fact: Fact, peers: Sequence[Fact | ComparisonRow]) -> bool:
+    return fact.standing_order and sum(peer.standing_order for peer in peers) >= STANDING_ORDER_CAP
 
 
 def _default_days(content: Content, policy: Policy) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from accounts.models import Scope
 from accounts.policy import Policy
+from facts.gate.capacity import cap, is_one_order_too_many
 from facts.models import Fact
 from sentences.normalise import fold
 
@@ -13,8 +14,7 @@ def is_topic_free(fact: Fact, others: Collection[Fact]) -> bool:
 
 
 def has_room(fact: Fact, scope: Scope, others: Collection[Fact], policy: Policy) -> bool:
-    """Whether the scope is under its cap, and none of its other facts says the same."""
-    cap = policy.personal_cap if scope.is_personal else policy.shared_cap
+    """Whether the scope is under its caps, and none of its other facts says the same."""
     peers = [other for other in others if other.is_live and other.is_procedure == fact.is_procedure]
-    is_full = len(peers) >= (policy.procedure_cap if fact.is_procedure else cap)
+    is_full = len(peers) >= cap(fact, scope, policy) or is_one_order_too_many(fact, peers)
     return not (is_full or any(fold(other.text) == fold(fact.text) for other in peers))

@@ -219,14 +219,14 @@ def test_a_managers_preview_shows_nobody_elses_words(acme):
 
 
 def test_no_model_runs_under_the_lock(acme, monkeypatch):
-    ana, ask, seen = acme.token(), pairs.ask, []
+    ana, ask, locked = acme.token(), pairs.ask, []
     say(ana, "c", "London is home for me.")
     body = {"user": "ana", "fact": ana.store(LONDON)}
     monkeypatch.setattr(
-        pairs, "ask", lambda *a, **k: seen.append(chain.is_locked()) or ask(*a, **k)
+        pairs, "ask", lambda *a, **k: locked.append(chain.is_locked()) or ask(*a, **k)
     )
     receipt = ok(acme.app.post("/erasures", body, **{"Idempotency-Key": "k"}))
-    assert (set(seen), receipt["counts"]["turns"], receipt["progress"]) == ({False}, 1, 100)
+    assert (set(locked), receipt["counts"]["turns"], receipt["progress"]) == ({False}, 1, 100)
     assert not Search.across_tenants.exists()
 
 
