@@ -4,6 +4,7 @@ import re
 from enum import IntEnum
 
 from sentences.normalise import fold
+from sentences.scanning import finditer
 from sentences.words import terms
 
 ENDS = 500
@@ -146,7 +147,7 @@ CONFIDENCE = re.compile(rf"\b(?:{'|'.join(_ENGLISH + _OTHER_SPACED)})\b|{'|'.joi
 
 def in_confidence(turn: str) -> bool:
     """Whether the person asks that what they say not be remembered."""
-    return bool(CONFIDENCE.search(fold(turn)))
+    return any(finditer(CONFIDENCE, fold(turn)))
 
 
 class Confides(IntEnum):

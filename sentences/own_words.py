@@ -2,6 +2,8 @@
 
 import re
 
+from sentences.scanning import finditer
+
 # Words that hand over a text. The text is taken to run to the message's end, as nothing marks it.
 _HANDING_OVER = (
     r"translat\w*|re-?writ\w*|rephrase|reword|paraphrase|proofread\w*|summari[sz]e|tl;?dr|edit"
@@ -56,7 +58,7 @@ def _is_title(quoted: str) -> bool:
 def _paste_start(marked: str) -> int:
     block = _PASTE_START.search(marked)
     end = block.start() if block else len(marked)
-    for lead_in in _LEAD_IN.finditer(marked, 0, end):
+    for lead_in in finditer(_LEAD_IN, marked[:end]):
         # If the text is in quotation marks or a fence, the person's own words resume after it.
         if not marked[lead_in.end() :].lstrip().startswith("\0"):
             return lead_in.end()

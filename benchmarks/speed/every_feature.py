@@ -28,8 +28,12 @@ from benchmarks.speed.store import Store
 from tests.routes import CREDENTIALS, EVERYONE
 
 TRIES, ENOUGH_MS = 3, 400
-PATIENCE = 20  # In seconds, for one feature at one size.
+PATIENCE = 15  # In seconds of CPU, for one feature at one size.
 MOST_LOCK_MS, MOST_MEGABYTES, MOST_GROWTH = 100, 100, 2
+
+
+class TooSlow(BaseException):
+    """Not an `Exception`, which the server would answer with a 500 or try again after."""
 
 
 def send(store: Store, request: Request) -> None:
@@ -101,16 +105,16 @@ def main() -> None:
     def costs(features: dict[str, Feature]) -> dict[str, Cost]:
         found = {}
         for name in filter(re.compile(arguments.pattern).search, features):
-            signal.alarm(PATIENCE * (10 if arguments.cpu else 1))
+            signal.setitimer(signal.ITIMER_PROF, PATIENCE)
             try:  # A copy, since a scene remembers rows that `_undone` takes back.
                 found[name] = measure(copy(store), name, features[name], clock)
-            except Exception as error:  # noqa: BLE001 - one row must not cost the whole run.
+            except (Exception, TooSlow) as error:  # noqa: BLE001 - one row must not cost the whole run.
                 failed[name] = error
-            signal.alarm(0)
+            signal.setitimer(signal.ITIMER_PROF, 0)
         return found
 
-    signal.signal(signal.SIGALRM, _give_up)
-    failed: dict[str, Exception] = {}
+    signal.signal(signal.SIGPROF, _give_up)
+    failed: dict[str, BaseException] = {}
     store.grow(1)
     unit = measure(store, "REST recall", USES["REST recall"], clock).ms
     usual = costs(READS | USES)
@@ -138,7 +142,7 @@ def main() -> None:
 
 
 def _give_up(*signalled: object) -> None:
-    raise TimeoutError("It takes too long.")
+    raise TooSlow(f"over {PATIENCE} s of CPU")
 
 
 def _figures(cost: Cost) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from importlib import import_module
 
 from stdnum import iban, luhn
 
+from sentences.scanning import finditer
 from sentences.secrets.harmless import LOYALTY, is_measured, is_named
 
 
@@ -117,7 +118,7 @@ def find(text: str) -> Iterator[tuple[int, int]]:
     yield from _ibans(text)
     yield from (span for span in _cards(text) if not _is_loyalty(text, span[0]))
     yield from (span for span in _national_ids(text) if not is_named(text, span[0]))
-    for match in _LABELLED.finditer(text):
+    for match in finditer(_LABELLED, text):
         start, end = match.span("number")
         other = _OTHER_NUMBER.search(match["gap"]) or _DATE_OR_ROUND.fullmatch(match["number"])
         # "Ticket SIN-925740" has a label in it only by chance.

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from sentences.scanning import finditer
 from sentences.secrets.harmless import is_measured, is_named
 from sentences.secrets.labels import LABEL
 from sentences.secrets.shapes import NUMBER, SPELT_NUMBER, TECHNICAL, is_a_name, is_strong
@@ -84,7 +85,7 @@ class _Candidate:
 def find(text: str) -> Iterator[tuple[int, int]]:
     # A label's reach ends with the next of its kind, so no stretch is read again and again.
     following: dict[str, int] = {}
-    for label in reversed(list(LABEL.finditer(text))):
+    for label in reversed(list(finditer(LABEL, text))):
         kind = str(label.lastgroup).removeprefix("unspaced_")
         limit = min(label.end() + _REACH, following.get(kind, len(text)))
         following[kind] = label.end()
