@@ -2,8 +2,10 @@
 
 The chain remembers how much of the file the database has applied. Both are touched only under
 the chain's lock, so a longer file means a commit under way, a crash just before one, or a restore.
+A shorter file has lost entries, or is a copy that another host has moved past.
 """
 
+import errno
 import json
 import logging
 import os
@@ -20,6 +22,10 @@ Entry = dict[str, Any]
 Replayer = Callable[[UUID, Entry], None]
 
 _replayers: dict[str, Replayer] = {}
+
+
+class JournalIncomplete(OSError):
+    """The file is shorter than the database has counted. Adding to it would hide the gap."""
 
 
 def replays(*actions: str) -> Callable[[Replayer], Replayer]:
@@ -43,18 +49,26 @@ def size(tenant_id: UUID) -> int:
         return 0
 
 
+def is_incomplete(tenant_id: UUID, position: int) -> bool:
+    try:
+        # Opened, because a network file system may answer `stat` from a cache.
+        with path(tenant_id).open("rb") as journal:
+            return journal.seek(0, os.SEEK_END) < position
+    except FileNotFoundError:
+        return position > 0
+
+
 def append(tenant_id: UUID, position: int, entries: Sequence[Entry]) -> int:
     """Write entries to disk, and return the journal's new size. It grows even with none."""
-    file = path(tenant_id)
-    file.parent.mkdir(mode=0o700, exist_ok=True)
-    with file.open("ab") as journal:
-        # If the file was lost, new entries must still lie beyond every backup's position.
-        journal.write(b"\n" * (position - journal.tell()))
-        # The newline comes first, so that a line torn by a full disk cannot spoil the next.
-        journal.write(b"\n" + "\n".join(map(json.dumps, entries)).encode())
-        journal.flush()
-        os.fsync(journal.fileno())
-        return journal.tell()
+    if is_incomplete(tenant_id, position):
+        raise JournalIncomplete(errno.ESTALE, "The journal is behind the database")
+    # The newline comes first, so that a line torn by a full disk cannot spoil the next.
+    return _write(tenant_id, b"\n" + "\n".join(map(json.dumps, entries)).encode())
+
+
+def pad(tenant_id: UUID, position: int) -> None:
+    """Fill a gap with empty lines, so that new entries lie beyond every backup's position."""
+    _write(tenant_id, b"\n" * (position - size(tenant_id)))
 
 
 def replay(tenant_id: UUID, position: int) -> int:
@@ -67,6 +81,16 @@ def replay(tenant_id: UUID, position: int) -> int:
 
 def _file(tenant_id: UUID) -> str:
     return f"{settings.JOURNAL_DIR}/{tenant_id}.jsonl"
+
+
+def _write(tenant_id: UUID, data: bytes) -> int:
+    file = path(tenant_id)
+    file.parent.mkdir(mode=0o700, exist_ok=True)
+    with file.open("ab") as journal:
+        journal.write(data)
+        journal.flush()
+        os.fsync(journal.fileno())
+        return journal.tell()
 
 
 def _read(tenant_id: UUID, position: int) -> Iterator[Entry]:

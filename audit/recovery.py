@@ -4,6 +4,8 @@ Every writer catches up when it takes the lock, and every reader when its creden
 So whatever put the database back, nothing that was erased or revoked since is served.
 """
 
+from uuid import UUID
+
 from audit import journal, lock
 from audit.models import Chain, Event
 from audit.vocabulary import Action, Via
@@ -43,3 +45,27 @@ def replay_journal(held: lock.Lock) -> None:
         details = {"entries": count}
         held.append(Event(action=Action.JOURNAL_REPLAYED, via=Via.SYSTEM, details=details))
     chain.save(force_update=True)  # Now, for whatever reads the chain's row under this lock.
+
+
+def incomplete_journals() -> dict[UUID, int]:
+    """The chains whose journal is shorter than the database has counted, with that count."""
+    counted = Chain.objects.filter(journal_position__gt=0).values_list("pk", "journal_position")
+    return {pk: position for pk, position in counted if journal.is_incomplete(pk, position)}
+
+
+def accept_loss(chain_id: UUID) -> None:
+    """Let an incomplete journal be written to again.
+
+    The loss is itself journalled, so a restore from before it records the same event again.
+    """
+    with lock.acquire(chain_id) as held:
+        journal.pad(chain_id, held.chain.journal_position)
+        held.journal_entries.append(entry := {"action": Action.JOURNAL_LOST})
+        _record_loss(chain_id, entry)
+
+
+@journal.replays(Action.JOURNAL_LOST)
+def _record_loss(chain_id: UUID, entry: journal.Entry) -> None:
+    held = lock.held(chain_id)
+    assert held
+    held.append(Event(action=Action.JOURNAL_LOST, via=Via.SYSTEM))

@@ -84,3 +84,4 @@ class Action(TextChoices):
     WEBHOOK_CHANGED = "webhook.changed", _("Webhook changed")
     IMPORT_STARTED = "import.started", _("Import started")
     JOURNAL_REPLAYED = "journal.replayed", _("Caught up with the journal")
+    JOURNAL_LOST = "journal.lost", _("Part of the journal was lost")

@@ -9,12 +9,16 @@ from functools import lru_cache
 from pathlib import Path
 
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 
 
 def folder() -> Path:
-    home = Path(os.environ.get("MEMORYADMIN_HOME") or "~/.memoryadmin").expanduser().resolve()
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return home
+    """Nothing is made here until there is something to keep: `verify FILE` leaves no trace."""
+    return Path(os.environ.get("MEMORYADMIN_HOME") or "~/.memoryadmin").expanduser().resolve()
+
+
+def make_folder() -> None:
+    folder().mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
 def switch_to_demo() -> None:
@@ -29,12 +33,22 @@ def new_secret() -> str:
 
 
 def secret_keys() -> list[str]:
-    """The server's secret, then any earlier ones. It is made on first use."""
-    file = folder() / "secret"
-    if not file.exists():
-        with _drafted([new_secret()]) as draft, suppress(FileExistsError):
-            os.link(draft, file)  # Of several processes that start at once, one wins.
-    return file.read_text().split()
+    """The server's secret, then any earlier ones.
+
+    Without one, a throwaway lets Django start. Only the database can tell whether this is a new
+    deployment or the wrong folder: see `memoryadmin.operations.data_folder`.
+    """
+    return _saved_keys() or [new_secret()]
+
+
+def has_secret() -> bool:
+    return bool(_saved_keys())
+
+
+def create_secret() -> None:
+    make_folder()
+    with _drafted([new_secret()]) as draft, suppress(FileExistsError):
+        os.link(draft, folder() / "secret")  # Of several processes that start at once, one wins.
 
 
 def replace_secrets(keys: list[str]) -> None:
@@ -51,10 +65,19 @@ def replace_secrets(keys: list[str]) -> None:
 
 def follow_secret() -> None:
     """Take up a rotation by another process. Every request and task begins with this."""
-    with suppress(OSError):  # The secret in memory serves until the folder is back.
+    with suppress(OSError, ValueError):  # The secret in memory serves until the folder is back.
         file = f"{settings.HOME}/secret"
         status = os.stat(file)  # noqa: PTH116 - several times as fast as making a Path.
         _load_secret(file, status.st_ino, status.st_mtime_ns)
+
+
+def _saved_keys() -> list[str]:
+    try:
+        return (folder() / "secret").read_text().split()
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except (OSError, UnicodeError) as error:
+        raise ImproperlyConfigured(f"Cannot read the data folder's secret: {error}") from None
 
 
 @lru_cache(maxsize=1)

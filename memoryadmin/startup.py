@@ -1,7 +1,10 @@
 """What must be true before anything is served."""
 
+import logging
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from typing import Any
 
 from django.conf import settings
@@ -15,9 +18,17 @@ from filelock import FileLock
 
 from audit import recovery
 from facts import reader
+from memoryadmin import home
+from memoryadmin.management.data import refuse_folder
+from memoryadmin.operations import data_folder
 from sentences.models.published import ModelUnavailable
 
+logger = logging.getLogger(__name__)
+
 MIGRATION_LOCK = int.from_bytes(b"memadmin")
+_TRY_LOCK = "SELECT pg_try_advisory_xact_lock(%s)"
+_RETRY_SECONDS = 0.25
+_QUIET_ATTEMPTS = 20
 
 NO_MODEL = """\
 The models could not be loaded: {error}
@@ -26,9 +37,18 @@ Check the network or MEMORYADMIN_MODELS, then start again."""
 
 
 def prepare_database() -> None:
-    """Migrate, and catch up with the journal. Any number of processes may do this at once."""
+    """Check the data folder, migrate, and catch up with the journal.
+
+    Any number of processes may do this at once.
+    """
     try:
+        refuse_folder(data_folder.unwritable())
+        home.make_folder()
         with _migrating_alone():
+            if data_folder.has_tables():  # First, because migrations use the secret.
+                refuse_folder(data_folder.problem())
+            else:
+                refuse_folder(data_folder.belongs_to_another_database())
             executor = MigrationExecutor(connection)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", interactive=False, verbosity=0)
@@ -85,5 +105,14 @@ def _migrating_alone() -> Iterator[None]:
     except backend.Database.Error as error:
         raise CommandError(f"Cannot reach PostgreSQL. Check DATABASE_URL.\n{error}") from None
     with direct:
-        direct.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
-        yield
+        for attempt in count():
+            # A transaction's lock ends with it. A session's would stay on a pooler's connection.
+            with connection.wrap_database_errors, direct.transaction():
+                direct.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+                [has_lock] = direct.execute(_TRY_LOCK, [MIGRATION_LOCK]).fetchone()
+                if has_lock:
+                    yield
+                    return
+            if attempt == _QUIET_ATTEMPTS:
+                logger.warning("Waiting for another process to finish migrating the database.")
+            time.sleep(_RETRY_SECONDS)  # Outside a transaction, so that it holds no pooled place.

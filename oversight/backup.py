@@ -17,11 +17,11 @@ from django.db import connection
 from django.utils import timezone
 
 from accounts.errors import Problem
-from audit import checkpoints
+from audit import checkpoints, journal, recovery
 from audit.models import Chain
 from oversight import snapshots
 
-FORMAT = 1
+FORMAT = 2  # In 1, PostgreSQL's snapshot was pg_dump's.
 ABOUT, DATABASE, SECRET = "backup.json", "database", "secret"
 
 
@@ -71,13 +71,26 @@ def unpacked(file: Path) -> Iterator[Unpacked]:
                 archive.extractall(scratch)
         except (BadZipFile, DamagedData, EOFError, KeyError, TypeError, ValueError):
             raise UnusableBackup(f"{file} is not a backup, or it is damaged.") from None
-        if format != FORMAT:
+        if format not in range(1, FORMAT + 1):
             raise UnusableBackup(f"{file} was made by a newer memoryadmin. Upgrade first.")
         if engine != connection.vendor:
             raise UnusableBackup(
                 f"{file} is from {engine}, and this server uses {connection.vendor}."
             )
         yield Unpacked(Path(scratch), made_at)
+
+
+def require_whole_journal(backup: Unpacked) -> None:
+    """Only the database that is about to be replaced can tell that entries are missing."""
+    for chain_id, position in recovery.incomplete_journals().items():
+        kept = backup.folder / "journal" / journal.path(chain_id).name
+        if not kept.exists() or kept.stat().st_size < position:
+            raise Problem(
+                f"Nothing was restored. The journal in {settings.HOME} is behind the database, so "
+                "what was erased or revoked would come back. Restore with the data folder that "
+                "has the newest journal. If that is lost for good, run "
+                "`memoryadmin acceptjournalloss` first."
+            )
 
 
 def put_back(backup: Unpacked) -> None:
@@ -104,10 +117,9 @@ def _folders() -> dict[str, Path]:
 def _merge_secrets(old: Path) -> None:
     """The secret in use stays first. The backup's still opens what it sealed."""
     file = settings.HOME / SECRET
-    current = file.read_text().split()
+    current = file.read_text().split() if file.exists() else []
     if missing := [secret for secret in old.read_text().split() if secret not in current]:
         _replace(file, "".join(f"{secret}\n" for secret in (*current, *missing)).encode())
-        settings.SECRET_KEY_FALLBACKS = [*settings.SECRET_KEY_FALLBACKS, *missing]
 
 
 def merge_lines(old: Path, current: Path) -> None:

@@ -17,6 +17,10 @@ os.environ |= {
     "DJANGO_ALLOW_ASYNC_UNSAFE": "true",
 }
 
+from memoryadmin import home  # noqa: E402
+
+home.create_secret()
+
 from memoryadmin.settings import *  # noqa: E402, F403
 from memoryadmin.settings import DATABASES  # noqa: E402
 

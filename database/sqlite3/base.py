@@ -9,6 +9,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from django.db.backends.sqlite3 import base
@@ -36,6 +37,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         try:
             return _idle[self.settings_dict["NAME"]].pop()
         except IndexError:
+            Path(self.settings_dict["NAME"]).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             return super().get_new_connection(conn_params)
 
     def close_if_unusable_or_obsolete(self) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 RETRY_AFTER = 5
 
 _PASSING = (
-    *("ENOSPC", "EDQUOT", "EROFS"),
+    *("ENOSPC", "EDQUOT", "EROFS", "ESTALE"),
     *("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_PROTOCOL", "SQLITE_CANTOPEN"),
     *("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY"),
     # SQLSTATEs: connection, read-only after a failover, deadlock, resources, lock, shutdown, I/O.

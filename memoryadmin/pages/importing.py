@@ -19,8 +19,6 @@ from imports.choosing import Destination, Line
 from memoryadmin.pages.doors import errors_on
 from oversight.models.imports import RowResult
 
-_SIGNER = signing.Signer(salt="pages.importing")
-
 
 class SourceForm(forms.Form):
     text = forms.CharField(
@@ -50,7 +48,7 @@ def preview(actor: Actor, form: SourceForm, where: Destination) -> dict[str, Any
         lines = choosing.preview(actor, where, form.cleaned_data["data"])
         offered = sum(line.outcome.adds_something for line in lines)
         return {
-            "lines": [(line, _SIGNER.sign_object(line.fields)) for line in lines],
+            "lines": [(line, _signer().sign_object(line.fields)) for line in lines],
             "offered": offered,
             "room": where.room(actor),
         }
@@ -61,7 +59,7 @@ def keep(request: HttpRequest, actor: Actor, where: Destination) -> list[Line]:
     """Keep the ticked lines and say how many were. Returns those that were not."""
     try:
         chosen = [
-            _SIGNER.unsign_object(line) for line in dict.fromkeys(request.POST.getlist("line"))
+            _signer().unsign_object(line) for line in dict.fromkeys(request.POST.getlist("line"))
         ]
     except signing.BadSignature:
         raise Invalid("line", _("That form is damaged. Load the page again.")) from None
@@ -86,3 +84,8 @@ def _report(request: HttpRequest, lines: Sequence[Line]) -> None:
         messages.info(request, text % {"count": held})
     if any(line.conflicts and line.outcome.result != RowResult.HELD for line in lines):
         messages.warning(request, _("A fact that they may contradict is now under “Still true?”."))
+
+
+def _signer() -> signing.Signer:
+    """Made for each use, so that it follows a new secret."""
+    return signing.Signer(salt="pages.importing")

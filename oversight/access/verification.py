@@ -12,7 +12,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 
 from accounts.actor import Actor
 from accounts.models import Tenant
-from audit import checkpoints, recovery
+from audit import checkpoints, journal, recovery
 from audit.hashing import GENESIS, commitment
 from audit.models import Chain, Event
 from audit.proof import Report, check_events
@@ -49,9 +49,17 @@ def verify(tenant_id: UUID, keys: Keyring, elsewhere: Sequence[Statement] = ()) 
     _check_facts(tenant_id, events, report)
     _check_versions(tenant_id, events, report)
     _check_none_is_missing(tenant_id, events, report)
-    if row.length and recovery.is_behind(row):
-        report.notes.append("The database is behind the journal. It catches up before it serves.")
+    _check_journal(row, events, report)
     return report
+
+
+def _check_journal(row: Chain, events: QuerySet[Event], report: Report) -> None:
+    if journal.is_incomplete(row.pk, row.journal_position):
+        report.fail("The journal is behind the database. A restore would undo erasures.")
+    elif row.length and recovery.is_behind(row):
+        report.notes.append("The database is behind the journal. It catches up before it serves.")
+    if loss := events.filter(action=Action.JOURNAL_LOST).order_by("sequence").last():
+        report.notes.append(f"Part of the journal was lost, as event {loss.sequence} records.")
 
 
 def _check_facts(tenant_id: UUID, events: QuerySet[Event], report: Report) -> None:

@@ -134,10 +134,9 @@ class TestJournal:
         lose(lambda: erase.erase_tenant(acme.operator))
         assert (acme.app.get("/policy").status_code, tables_holding("Spanish")) == (401, set())
 
-    @pytest.mark.parametrize("mode", ["a", "w"], ids=["torn", "lost"])
-    def test_damaged_journal_spoils_nothing_after_it(self, acme, mode):
+    def test_torn_line_spoils_nothing_after_it(self, acme):
         ana = acme.token()
-        with journal.path(acme.tenant.pk).open(mode) as file:
+        with journal.path(acme.tenant.pk).open("a") as file:
             file.write('\n{"action": "pause.sta')
         lose(lambda: ok(acme.app.post("/pauses", {"user": "ana", "mode": "private"})))
         assert codes(ana.remember(SPANISH)) == ["paused"]

@@ -129,3 +129,12 @@ def test_a_phrase_is_matched_as_whole_words():
     assert cases.says("It has SEVEN days.", "7|seven")
     assert cases.says("首都は東京です", "東京")
     assert not cases.says("Use pipenv in 2017.", "pip|7|")
+
+
+@pytest.mark.slow
+def test_an_accented_name_is_printed_in_an_ascii_locale(server, tmp_path, monkeypatch):
+    case = {"name": "café", "task": "Hello.", "expect": ["hello"], "facts": []}
+    (file := tmp_path / "cases.json").write_text(json.dumps({"cases": [case]}))
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONIOENCODING": ""}.items():
+        monkeypatch.setitem(server.environment, name, value)
+    assert "caf\\xe9" in server.run("evaluate", file).stdout

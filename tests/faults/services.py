@@ -1,4 +1,4 @@
-"""A Redis, a PostgreSQL and a small disk of the tests' own, so that they can be broken."""
+"""A Redis, a PostgreSQL, a pooler and a small disk of the tests' own, which they may break."""
 
 import os
 import shutil
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psycopg
 import redis
+from psycopg.conninfo import conninfo_to_dict
 
 from tests.servers import eventually, free_port, kill, needs
 
@@ -88,6 +89,36 @@ class Postgres(Service):
         """PostgreSQL's immediate shutdown: no checkpoint, and recovery at the next start."""
         self.process.send_signal(signal.SIGQUIT)
         self.process.wait()
+
+
+class PgBouncer(Service):
+    """In transaction mode, with fewer connections than clients, taken in turn."""
+
+    refusal = psycopg.OperationalError
+
+    def __init__(self, folder, database_url):
+        self.program = shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer")
+        needs(self.program, "PgBouncer is not installed")
+        port, behind = free_port(), conninfo_to_dict(database_url)
+        self.url = f"postgres://{behind['user']}@127.0.0.1:{port}/pooled"
+        self.file = folder / "pgbouncer.ini"
+        self.file.write_text(
+            f"[databases]\npooled = {' '.join(map('='.join, behind.items()))}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\n"
+            "default_pool_size = 4\nserver_round_robin = 1\n"
+        )
+
+    def launch(self):
+        account = ["--user", "nobody"] if os.geteuid() == 0 else []  # It will not run as root.
+        command = [self.program, "--quiet", *account, self.file]
+        return subprocess.Popen(command, start_new_session=True)
+
+    def ping(self):
+        psycopg.connect(self.url).close()
+
+    def crash(self):
+        kill(self.process)
 
 
 @contextmanager

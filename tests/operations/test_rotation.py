@@ -76,10 +76,10 @@ def test_a_request_under_way_can_open_what_was_sealed_meanwhile(acme, settings):
     assert acme.operator.tenant.person_key("ana") == key
 
 
-def test_no_secret_is_forgotten_while_a_value_cannot_be_opened(acme):
+def test_no_secret_is_forgotten_while_a_value_cannot_be_opened(acme, globex):
     call_command("rotatesecret")
     keys = home.secret_keys()
-    Tenant.objects.update(pepper="damaged")
+    Tenant.objects.filter(slug="globex").update(pepper="damaged")
     with pytest.raises(CommandError, match="No secret opens"):
         call_command("rotatesecret", "--forget-earlier")
     assert home.secret_keys() == keys

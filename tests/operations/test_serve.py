@@ -201,6 +201,9 @@ def test_several_hosts_can_migrate_at_once(tmp_path):
     with empty_database() as url:
         # Hosts on PostgreSQL share no lock file. Those on SQLite are one host.
         homes = [tmp_path / (f"home{number}" if url else "home") for number in range(3)]
+        for home in homes:
+            home.mkdir(exist_ok=True)
+            (home / "secret").write_text("s" * 64)
         servers = [Server(home, DATABASE_URL=url) for home in homes]
         starting = [one.spawn("createtenant", f"t{number}") for number, one in enumerate(servers)]
         try:

@@ -161,7 +161,7 @@ def test_a_backup_that_is_unusable_or_unconfirmed_changes_nothing(acme, tmp_path
     refused("No such file")
     write_backup(file, engine="oracle")
     refused("is from oracle")
-    write_backup(file, format=2)
+    write_backup(file, format=3)
     refused("newer memoryadmin")
     write_backup(file)
     refused("Nothing was restored")

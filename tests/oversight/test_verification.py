@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 from datetime import timedelta
@@ -31,6 +32,7 @@ from tests.world import ok
 
 @pytest.fixture(autouse=True)
 def _own_folder(settings, tmp_path):
+    shutil.copy(settings.HOME / "secret", tmp_path)
     settings.HOME = tmp_path
 
 
@@ -332,12 +334,14 @@ def test_an_export_of_a_rewritten_chain_fails_against_checkpoints(acme, events):
 def test_an_export_verifies_with_the_public_key_and_no_database(acme, fact, tmp_path):
     with (key := tmp_path / "key.pub").open("w") as file:
         call_command("checkpoint", "--public-key", stdout=file)
+    (home := tmp_path / "auditor").mkdir()
     auditor = {
         "DJANGO_SETTINGS_MODULE": "memoryadmin.settings",
-        "MEMORYADMIN_HOME": str(tmp_path / "auditor"),
+        "MEMORYADMIN_HOME": "",
+        "HOME": str(home),
         "DATABASE_URL": "",
     }
     command = [sys.executable, MANAGE, "verify", exported(acme, "csv"), "--key", key]
     done = subprocess.run(command, env=os.environ | auditor, capture_output=True, text=True)
     assert (done.returncode, done.stdout[:2]) == (0, "ok"), done.stderr
-    assert not list((tmp_path / "auditor").glob("*sqlite*"))
+    assert list(home.iterdir()) == []
