@@ -24,7 +24,7 @@ urlpatterns = [
 
 
 def render(source, **context):
-    return Template("{% load charts pages %}" + source).render(Context(context))
+    return Template("{% load charts pages tables %}" + source).render(Context(context))
 
 
 def changes(old, new, side="both"):
@@ -155,6 +155,20 @@ def test_daily_counts_stack_under_a_round_axis():
 @pytest.mark.parametrize("source", ["{% bar_chart '' rows %}", "{% daily_chart '' days series %}"])
 def test_chart_of_zeros_says_so(source):
     assert "Nothing to show" in render(source, rows=[("a", 0)], days=DAYS, series={"a": [0, 0]})
+
+
+def test_a_cells_label_heads_its_column_in_its_own_table_only():
+    html = render(
+        "{% table 'First' %}{% for row in rows %}<tr>{% cell 'Name' %}{{ row }}{% endcell %}"
+        "{% cell label 'number' %}1{% endcell %}</tr>{% endfor %}{% endtable %}"
+        "{% table 'Second' %}<tr>{% cell 'Day' %}{% endcell %}</tr>{% endtable %}",
+        rows=[MARKUP, "b"],
+        label=MARKUP,
+    )
+    text = "&lt;img src=&quot;x&quot;&gt;"
+    assert re.findall(r'<th scope="col".*?>(.*?)</th>', html) == ["Name", text, "Day"]
+    assert re.findall(r'<th scope="row">(.*?)</th>', html) == [text, "b", ""]
+    assert html.count(f'<td class="number" data-label="{text}">1</td>') == 2
 
 
 def test_pagination_keeps_the_filters(rf):
