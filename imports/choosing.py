@@ -112,7 +112,8 @@ def keep_suggested(actor: Actor, where: Destination, data: bytes) -> list[Line]:
 def _unticked(line: Line) -> Line:
     if not line.outcome.adds_something:
         return line
-    return Line(line.fields, RowOutcome.because(RowResult.SKIPPED, "needs_a_look"))
+    reasons = (*line.outcome.reasons, Reason("needs_a_look"))
+    return replace(line, outcome=RowOutcome(RowResult.SKIPPED, reasons))
 
 
 def _records(data: bytes, *, is_rules: bool) -> list[Record]:

@@ -39,14 +39,14 @@ def setup(folder: Path, url: str | None, scope: str | None, allow_http: bool) ->
     if not agents:
         raise Problem("Neither Claude Code nor Codex was found. Install one first.")
     server = Server(_address(url, allow_http), _ask_for_key()) if url else _usual_server(folder)
-    named = None if scope else config.scope_of(folder)
+    named = config.scope_of(folder)
     scope = scope or named or _only_project(server)
     count = events.load(server, scope, reply := events.Reply())  # Nothing is saved unless it works.
     for agent in agents:
         agent.add_hook()
         print(f"{agent.name}: the hook is in {agent.settings_file}.{agent.next_step}")
     config.connect(folder, server)
-    if not named:
+    if scope != named:
         print(f"Wrote {config.name_scope(folder, scope)}. Commit it: it holds no secret.")
     print(f"Connected to {scope}. Facts at the start of a session: {count}.", *reply.notes)
 

@@ -113,8 +113,8 @@ def test_setup_keeps_other_settings_and_remove_restores_them(acme, live_server, 
         ana.run("setup", live_server.url, key="ma_user_wrong")
     assert json.loads(file.read_text()) == own
 
-    for _ in range(2):
-        ana.run("setup", f"{live_server.url}/mcp", key=key)
+    arguments = ("setup", f"{live_server.url}/mcp", f"--scope={SCOPE}")
+    assert ["Commit it" in ana.run(*arguments, key=key) for _ in range(2)] == [True, False]
     hooks = json.loads(file.read_text())["hooks"]
     assert hooks["SessionStart"] == own["hooks"]["SessionStart"] + hooks["UserPromptSubmit"]
     holding = [f for f in ana.home.rglob("*") if f.is_file() and key in f.read_text()]

@@ -92,6 +92,8 @@ class Command(BaseCommand):
         for line in lines:
             if line.outcome.result not in (RowResult.STORED, RowResult.UNCHANGED):
                 self.stdout.write(f"  Not added: {line.fields.get('text')!r}\n    {line.why}")
+                for fact in line.conflicts:
+                    self.stdout.write(f"    It may contradict: {fact.text!r}")
         setup = f"memoryadmin-hook setup {public_url('')} --scope {scope.name}"
         self.stdout.write(f"\nEach developer runs this in their clone:\n  {setup}")
         for user, welcome in welcomes.items():
