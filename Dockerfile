@@ -4,7 +4,7 @@ RUN python -m venv /opt/memoryadmin \
     && /opt/memoryadmin/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source
 
 FROM python:3.11-slim-trixie
-# `backup` and `restore` need PostgreSQL's client, at least as new as the server.
+# `restore` reads the PostgreSQL backups of 0.2.0 and earlier with pg_restore.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends postgresql-client \
     && rm -rf /var/lib/apt/lists/* \

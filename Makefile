@@ -1,3 +1,4 @@
+# Needs CPython 3.11 to 3.14, on Linux (glibc 2.28+, x86-64 or ARM64) or macOS 14+ on Apple silicon.
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
@@ -40,6 +41,7 @@ pins: .venv/.development
 		pyproject.toml client/pyproject.toml -o constraints.txt
 
 .venv/.server: pyproject.toml constraints.txt
+	@$(PYTHON) scripts/check_platform.py
 	$(PYTHON) -m venv .venv
 	$(INSTALL) --editable .
 	@touch $@
