@@ -5,7 +5,7 @@ from celery import shared_task
 from accounts.models import Tenant
 from audit.models import Chain
 from conversations.actions import jobs
-from facts.erasure import compaction, encoding, search
+from facts.erasure import compaction, encoding, search, wholes
 from facts.learning import extract
 from facts.reader import reader
 from facts.upkeep import reindex, rescan, retention
@@ -39,6 +39,11 @@ def reread_facts() -> None:
 @shared_task(every=2)
 def search_for_copies() -> None:
     search.continue_search.start(search.due().values_list("tenant", "pk"))
+
+
+@shared_task(every=2)
+def finish_erasures() -> None:
+    wholes.carry_on.start(wholes.due().values_list("tenant", "pk"))
 
 
 @shared_task(every=10)

@@ -1,4 +1,4 @@
-"""Times erasing one fact of a person with a long history: python -m benchmarks.speed.erasing
+"""Times erasures for a person with a long history: python -m benchmarks.speed.erasing
 
 It makes a store of its own, and uses PostgreSQL if DATABASE_URL names an empty database.
 """
@@ -7,11 +7,12 @@ import os
 import random
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from unittest.mock import patch
-from uuid import UUID
+from uuid import UUID, uuid4
 
 import django
 
@@ -25,20 +26,21 @@ django.setup()
 from accounts.actions import people  # noqa: E402
 from accounts.actions.tenants import create_tenant  # noqa: E402
 from accounts.actor import Actor  # noqa: E402
-from accounts.models import Agent, User  # noqa: E402
+from accounts.models import Agent, Scope, ScopeKind, User  # noqa: E402
 from audit import lock  # noqa: E402
 from audit.vocabulary import Via  # noqa: E402
-from conversations.models import Conversation, Turn  # noqa: E402
+from conversations.models import Conversation, Fingerprint, Turn  # noqa: E402
 from facts import tasks  # noqa: E402
 from facts.actions.remember import remember  # noqa: E402
 from facts.drafts import Draft  # noqa: E402
 from facts.erasure import encoding, erase  # noqa: E402
-from facts.models import Recall  # noqa: E402
+from facts.models import Erasure, Fact, FactIndex, Recall  # noqa: E402
 from memoryadmin import startup  # noqa: E402
 
 CONVERSATIONS, TURNS_EACH, REPLY_SENTENCES = 200, 30, 5
 FACTS = ["Has 3 cats.", "Lives in Tromsø.", "Plays the bassoon."]
 FACTS += ["Has a ferret named Quillon.", "Works as a glazier.", "Keeps bees."]
+PATTERN, MANY_FACTS = "Collects stamps.", 200
 
 
 def fill() -> tuple[Actor, list[UUID]]:
@@ -72,6 +74,11 @@ def fill() -> tuple[Actor, list[UUID]]:
         if number < 5 * len(facts):
             turns[0].text = f"The user {facts[number % len(facts)].text.lower()} {sentence()}"
         Turn.across_tenants.bulk_create(turns)
+        posted = {"tenant": tenant, "person": person, "conversation_key": talk.pk}
+        Fingerprint.across_tenants.bulk_create(
+            Fingerprint(**posted, number=turn.number, is_persons=turn.role == "user", digest=0)
+            for turn in turns
+        )
         Recall.across_tenants.bulk_create(
             Recall(
                 **owners, conversation_id=talk.pk, items=[{"fact": str(chance.choice(facts).pk)}]
@@ -81,7 +88,18 @@ def fill() -> tuple[Actor, list[UUID]]:
     return actor, [fact.pk for fact in facts]
 
 
-def report(actor: Actor, fact: UUID, label: str) -> None:
+def add_facts(actor: Actor, scope: Scope) -> None:
+    """Copies of one stored fact, each from a turn of its own. The gate would take minutes."""
+    pattern, index = Fact.across_tenants.values().get(text=PATTERN), FactIndex.objects.values()[0]
+    turns = actor.tenant.turns.filter(number=5 if scope.person else 9)
+    for at, turn in enumerate(turns[:MANY_FACTS]):
+        said = {"conversation_key": turn.conversation_id, "turn": turn.number}
+        said |= {"id": uuid4(), "scope_id": scope.pk, "text": f"Locker {at} is on floor {at % 7}."}
+        fact = Fact.across_tenants.create(**pattern | said)
+        FactIndex.objects.create(**index | {"fact_id": fact.pk})
+
+
+def report(label: str, erasing: Callable[[], Erasure]) -> None:
     holds, acquire = [], lock.acquire
 
     @contextmanager
@@ -93,7 +111,7 @@ def report(actor: Actor, fact: UUID, label: str) -> None:
 
     started = time.process_time()
     with patch.object(lock, "acquire", timed_lock):
-        receipt = erase.erase_fact(actor, fact)
+        receipt = erasing()
     cpu, (held, held_cpu) = time.process_time() - started, max(holds)
     print(
         f"{label:24}{cpu:8.2f}{held * 1000:10.0f}{held_cpu * 1000:13.0f}"
@@ -106,11 +124,20 @@ def main() -> None:
     print(f"{CONVERSATIONS * TURNS_EACH:,} turns")
     print(f"{'':24}{'CPU, s':>8}{'lock, ms':>10}{'of it CPU':>13}{'turns':>7}{'progress':>10}")
     for fact in facts[: len(facts) // 2]:
-        report(actor, fact, "before they have vectors")
+        report("a fact, before vectors", partial(erase.erase_fact, actor, fact))
     while any(turns.exists() for turns in encoding.stale()):
         tasks.encode_turns()
     for fact in facts[len(facts) // 2 :]:
-        report(actor, fact, "with vectors")
+        report("a fact", partial(erase.erase_fact, actor, fact))
+
+    tenant, person = actor.tenant, actor.require_person()
+    operator, agent = Actor.operator(tenant), tenant.agents.get()
+    remember(actor, Draft(PATTERN, agent=agent))
+    team = tenant.scopes.create(kind=ScopeKind.PROJECT, name="team")
+    for scope in (team, person.scopes.get()):
+        add_facts(actor, scope)
+    report(f"a scope of {MANY_FACTS} facts", partial(erase.erase_scope, operator, team))
+    report("the person", partial(erase.erase_person, operator, person))
 
 
 if __name__ == "__main__":

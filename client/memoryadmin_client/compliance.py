@@ -17,9 +17,15 @@ POLL_SECONDS = 1
 class ComplianceCalls(RequestCalls):
     @operation
     async def place_hold(
-        self, reason: str, *, user: str | None = None, scope: str | None = None
+        self,
+        reason: str,
+        *,
+        user: str | None = None,
+        scope: str | None = None,
+        erasure: str | None = None,
     ) -> Hold:
-        body = {"reason": reason, "user": user, "scope": scope}
+        """An erased scope whose copy is still kept is named by `erasure`, its receipt's id."""
+        body = {"reason": reason, "user": user, "scope": scope, "erasure": erasure}
         return parse(Hold, await self.caller.call("POST", "/holds", body))
 
     def holds(

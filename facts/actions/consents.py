@@ -16,7 +16,7 @@ from audit.vocabulary import Action
 from facts.access import proposals
 from facts.access.consents import consents
 from facts.erasure import erase
-from facts.models import Erasure, Fact, ProposalStatus
+from facts.models import Erasure, Fact
 
 
 def give(actor: Actor, fact: Fact, categories: Collection[str]) -> None:
@@ -32,11 +32,7 @@ def give(actor: Actor, fact: Fact, categories: Collection[str]) -> None:
 
 
 def facts_resting_on(actor: Actor, category: str) -> list[UUID]:
-    if not (
-        found := list(consents(actor).filter(category=category).values_list("fact", flat=True))
-    ):
-        raise NotFound(_("Nothing is kept under consent for this category."))
-    return found
+    return list(consents(actor).filter(category=category).values_list("fact", flat=True))
 
 
 def withdraw(
@@ -49,12 +45,12 @@ def withdraw(
     """Erase the facts that rest on the person's consent, and the proposals that ask for more."""
     with chain.writing(actor):
         resting = facts_resting_on(actor, category)
+        asking = [p for p in proposals.decidable(actor) if category in p.consent_categories]
+        if not (resting or asking):
+            raise NotFound(_("Nothing is kept under consent for this category."))
         if shown is not None and set(shown) != set(map(str, resting)):
             raise Stale(_("This changed after you saw it, so nothing was erased. Look again."))
-        for proposal in proposals.decidable(actor):
-            if category in proposal.consent_categories:
-                erase.discard(actor, proposal, ProposalStatus.REJECTED)
-        erasure = erase.erase_facts(actor, dict.fromkeys(resting), spared=spared)
+        erasure = erase.erase_facts(actor, dict.fromkeys(resting), spared=spared, rejected=asking)
         person = actor.require_person()
         chain.record(
             actor, Action.CONSENT_WITHDRAWN, subject=person.pk, facts=resting, receipt=erasure.pk

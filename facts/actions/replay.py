@@ -9,7 +9,8 @@ from audit.journal import Entry, replays
 from audit.vocabulary import Action
 from conversations.models import Conversation
 from facts.actions import rollback, versions
-from facts.erasure import erase, legal_holds, sweeps
+from facts.erasure import erase, legal_holds, sweeps, wholes
+from facts.erasure.stores import Sweep
 from facts.erasure.texts import Passage
 from facts.models import Fact, Proposal, ProposalStatus, Removal, Retirement, Tombstone
 
@@ -18,7 +19,7 @@ from facts.models import Fact, Proposal, ProposalStatus, Removal, Retirement, To
 def _erase_facts(tenant_id: UUID, entry: Entry) -> None:
     """A backup may hold copies that were gone by the time of the erasure, so it is searched too."""
     for tenant in Tenant.objects.filter(pk=tenant_id):
-        sweep = sweeps.Sweep(tenant, Action.FACT_ERASED, UUID(entry["target"]))
+        sweep = Sweep(tenant, Action.FACT_ERASED, UUID(entry["target"]))
         if facts := list(tenant.facts.filter(pk__in=entry["rows"]["facts"])):
             facts.sort(key=lambda fact: fact.pk != sweep.target)
             is_upkeep = entry.get("retired")
@@ -63,11 +64,16 @@ def _erase_person(tenant_id: UUID, entry: Entry) -> None:
     for person in Person.across_tenants.filter(pk=entry["target"]):
         actor = Actor.system(person.tenant)
         if entry["action"] == Action.PERSON_ERASED:
-            erase.erase_person(actor, person)
+            wholes.erase_at_once(actor, sweeps.of_person(person))
         elif entry["agent"] is None:
-            erase.erase_memory(actor, person)
+            wholes.erase_at_once(actor, sweeps.of_memory(person, None))
         elif agent := person.tenant.agents.filter(pk=entry["agent"]).first():
-            erase.erase_memory(actor, person, agent)
+            wholes.erase_at_once(actor, sweeps.of_memory(person, agent), agent)
+    _keep_removals(tenant_id, entry)
+
+
+@replays(wholes.REMOVALS_KEPT)
+def _keep_removals(tenant_id: UUID, entry: Entry) -> None:
     for tenant in Tenant.objects.filter(pk=tenant_id):
         _mark(tenant, entry)
 
@@ -80,7 +86,7 @@ def _erase_scope(tenant_id: UUID, entry: Entry) -> None:
             _carry_out(sweeps.of_scope(scope), entry)
             scope.delete()
         else:
-            _carry_out(sweeps.Sweep(tenant, Action.SCOPE_ERASED, scope_id), entry)
+            _carry_out(Sweep(tenant, Action.SCOPE_ERASED, scope_id), entry)
 
 
 @replays(Action.TENANT_ERASED)
@@ -112,7 +118,7 @@ def _roll_back(tenant_id: UUID, entry: Entry) -> None:
         rollback.replay(Actor.system(agent.tenant), agent, datetime.fromisoformat(entry["since"]))
 
 
-def _carry_out(sweep: sweeps.Sweep, entry: Entry) -> None:
+def _carry_out(sweep: Sweep, entry: Entry) -> None:
     """The backup may be older than a fact, and still hold the turn that it came from."""
     for store, ids in entry["rows"].items():
         sweep.include(store, map(UUID, ids))

@@ -9,6 +9,6 @@ Erasing a fact has three stages.
    in the background, and what it has yet to read is hidden.
 3. No return. `removals` and `tombstones` keep keyed hashes, by which the gate knows the fact again.
 
-A conversation, a person or a tenant is erased by record alone. Start at `erase`, which has a
-function for each thing that can be erased.
+A conversation, a person or a tenant is erased by record alone. `wholes` erases a large person or
+scope in steps. Start at `erase`, which has a function for each thing that can be erased.
 """

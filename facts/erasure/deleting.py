@@ -18,7 +18,7 @@ from facts import signals
 from facts.actions import versions
 from facts.erasure import texts
 from facts.erasure.exposure import Exposure
-from facts.erasure.sweeps import Sweep
+from facts.erasure.stores import Sweep
 from facts.models import Dispute, Erasure, Fact, Removal, Tombstone
 
 # Their rows are journalled by id, since what found them may be gone after a restore.
@@ -27,11 +27,12 @@ JOURNALLED_STORES = ("facts", "proposals", "summaries", "states", "turns", "step
 _OF_A_PERSON = (Action.CONVERSATION_ERASED, Action.MEMORY_ERASED, Action.PERSON_ERASED)
 
 
-def carry_out(actor: Actor, sweep: Sweep, **journalled: Any) -> Erasure:
+def carry_out(actor: Actor, sweep: Sweep, now: Sweep | None = None, **journalled: Any) -> Erasure:
+    """`now` is the part of the sweep to remove, if the caller is to `remove` the rest later."""
     erasure = receipt(sweep, preview=False)
     keep_if_held(erasure, sweep)
     _journal(actor, sweep.action, sweep, journalled)
-    _delete(actor, sweep)
+    remove(actor, now or sweep)
     save_receipt(erasure)
     chain.record(
         actor,
@@ -56,7 +57,7 @@ def carry_on(actor: Actor, erasure_id: UUID, sweep: Sweep) -> None:
     erasure.counts = dict(totals)
     keep_if_held(erasure, sweep)
     _journal(actor, Action.COPIES_ERASED, sweep, {})
-    _delete(actor, sweep)
+    remove(actor, sweep)
     save_receipt(erasure)
     chain.record(
         actor,
@@ -100,6 +101,12 @@ def save_receipt(erasure: Erasure) -> None:
     erasure.save()
 
 
+def mark_unscrubbed(erasure: Erasure) -> None:
+    """More of its rows are going, so the files must be rewritten again."""
+    if connection.vendor == "sqlite":
+        Erasure.across_tenants.filter(pk=erasure.pk).update(scrubbed_at=None)
+
+
 def holds_on(erasure: Erasure) -> list[Hold]:
     assert erasure.tenant is not None
     reach = erasure.reach
@@ -132,8 +139,8 @@ def keep_if_held(erasure: Erasure, sweep: Sweep) -> None:
     }
 
 
-def _delete(actor: Actor, sweep: Sweep) -> None:
-    _delete_conversations(sweep)
+def remove(actor: Actor, sweep: Sweep) -> None:
+    _delete_conversations(actor, sweep)
     for versions_kept, blank in ((sweep.sources, Fact.NO_SOURCE), (sweep.quotes, {"quote": ""})):
         for fact_id, version in versions_kept.values_list("id", "version"):
             sweep.tenant.facts.filter(pk=fact_id, version=version).update(**blank)
@@ -152,7 +159,7 @@ def _delete(actor: Actor, sweep: Sweep) -> None:
     _stop_writers(actor, sweep)
 
 
-def _delete_conversations(sweep: Sweep) -> None:
+def _delete_conversations(actor: Actor, sweep: Sweep) -> None:
     keys = {passage.key for passage in sweep.passages}
 
     def goes(row: UUID, passage: str) -> bool:
@@ -160,8 +167,9 @@ def _delete_conversations(sweep: Sweep) -> None:
 
     turns = sweep.cut("turns")
     if sweep.action not in (Action.PERSON_ERASED, Action.TENANT_ERASED):
-        freshness.drop_replies_after(sweep.turns)
-        freshness.drop_replies_after(turns)
+        for going in (sweep.turns, turns):
+            freshness.drop_replies_after(going)
+            withheld.journal(actor, going.values_list("conversation", "number"))
     forget.cut_turns(turns, goes)
     forget.cut_steps(sweep.cut("steps"), goes)
     forget.cut_summaries(sweep.cut("summaries"), goes)
@@ -196,9 +204,6 @@ def _journal(actor: Actor, action: Action, sweep: Sweep, details: dict[str, Any]
         tombstones=[[stone.digest, stone.expires_at] for stone in sweep.tombstones],
         **details,
     )
-    if sweep.action not in (Action.PERSON_ERASED, Action.TENANT_ERASED):
-        for turns in (sweep.turns, sweep.cut("turns")):
-            withheld.journal(actor, turns.values_list("conversation", "number"))
 
 
 def _record_fact(actor: Actor, fact: Fact, sweep: Sweep) -> None:

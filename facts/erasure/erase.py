@@ -3,7 +3,7 @@
 With `preview`, each function returns the receipt that it would give, and changes nothing.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -22,14 +22,13 @@ from audit.vocabulary import Action
 from conversations.models import Turn
 from facts.access import facts
 from facts.actions import versions
-from facts.erasure import citations, deleting, legal_holds, removals, search, sweeps, tombstones
-from facts.erasure.sweeps import Sweep
+from facts.erasure import citations, deleting, removals, search, sweeps, tombstones, wholes
+from facts.erasure.stores import Sweep
 from facts.erasure.texts import Passage
 from facts.models import (
     Erasure,
     Evidence,
     Fact,
-    FactIndex,
     Proposal,
     ProposalStatus,
     Removal,
@@ -56,17 +55,28 @@ def erase_fact(actor: Actor, fact_id: UUID, *, preview: bool = False) -> Erasure
 
 
 def erase_facts(
-    actor: Actor, seen: Mapping[UUID, int | None], *, spared: Collection[str] = ()
+    actor: Actor,
+    seen: Mapping[UUID, int | None],
+    *,
+    spared: Collection[str] = (),
+    rejected: Sequence[Proposal] = (),
 ) -> Erasure:
     """Erase facts with one receipt. `seen` has each one's id, and the version that was shown.
 
-    `spared` holds the keys of doubtful passages that are to stay.
+    `spared` holds the keys of doubtful passages that are to stay. `rejected` are proposals of the
+    actor's that go too, and are counted on the receipt.
     """
     with chain.writing(actor):
         chosen = _erasable_facts(actor, seen)
         for fact, version in zip(chosen, seen.values(), strict=True):
             fact.require_version(version)
-        return carry_out(actor, sweeps.of_facts(chosen), spared=sorted(spared))
+        receipts = [_discard(actor, each, ProposalStatus.REJECTED)[0] for each in rejected]
+        if not chosen:
+            return _counting(receipts[0], proposals=len(rejected) - 1)
+        erasure = carry_out(actor, sweeps.of_facts(chosen), spared=sorted(spared))
+        # A proposal to change one of the facts has gone with it, and is counted already.
+        apart = [each for each in rejected if each.fact_id not in seen]
+        return _counting(erasure, proposals=len(apart))
 
 
 def preview_facts(actor: Actor, fact_ids: Collection[UUID]) -> Preview:
@@ -88,7 +98,10 @@ def erase_conversation(actor: Actor, conversation_id: UUID, *, preview: bool = F
             raise NotFound(_("No such conversation."))
         return sweeps.of_conversation(conversation)
 
-    return _erase(actor, find, preview)
+    if preview:
+        return _previewed(find())
+    with chain.writing(actor):
+        return carry_out(actor, find())
 
 
 def erase_memory(
@@ -96,7 +109,10 @@ def erase_memory(
 ) -> Erasure:
     """What one agent, or every agent, keeps about a person. Their account and roles stay."""
     _require_speaks_for(actor, person)
-    return _erase(actor, lambda: sweeps.of_memory(person, agent), preview, agent=agent and agent.pk)
+    if preview:
+        return _previewed(sweeps.of_memory(person, agent))
+    with chain.writing(actor):
+        return wholes.erase(actor, sweeps.of_memory(person, agent), agent)
 
 
 def erase_person(actor: Actor, person: Person, *, preview: bool = False) -> Erasure:
@@ -106,17 +122,7 @@ def erase_person(actor: Actor, person: Person, *, preview: bool = False) -> Eras
         return _previewed(sweeps.of_person(person))
     with chain.writing(actor):
         person = members.one(actor.tenant.people.all(), pk=person.pk)
-        FactIndex.objects.filter(fact__author=person).update(author_left=True)
-        erasure = carry_out(actor, sweeps.of_person(person))
-        Fact.history.filter(author=person).update(author=None)
-        Fact.history.filter(approver=person).update(approver=None)
-        actor.tenant.removals.filter(person_key=person.key).delete()
-        login = person.login
-        person.user.delete()  # With it go the person, their scopes, grants and credentials.
-        logins.drop_if_unused(login)
-        if members.restricted_keys().filter(person_key=person.key).exists():
-            legal_holds.drop_released_copies(actor.tenant)  # They were kept for this person's sake.
-        return erasure
+        return wholes.erase(actor, sweeps.of_person(person))
 
 
 def erase_scope(actor: Actor, scope: Scope, *, preview: bool = False) -> Erasure:
@@ -124,10 +130,7 @@ def erase_scope(actor: Actor, scope: Scope, *, preview: bool = False) -> Erasure
         return _previewed(sweeps.of_scope(members.one(scopes.administered(actor), pk=scope.pk)))
     with chain.writing(actor):
         scope = members.one(scopes.administered(actor), pk=scope.pk)
-        erasure = carry_out(actor, sweeps.of_scope(scope))
-        actor.tenant.removals.filter(scope_id=scope.pk).delete()
-        scope.delete()
-        return erasure
+        return wholes.erase(actor, sweeps.of_scope(scope))
 
 
 def erase_tenant(actor: Actor, *, preview: bool = False) -> Erasure:
@@ -192,11 +195,11 @@ def carry_out(actor: Actor, sweep: Sweep, **journalled: Any) -> Erasure:
     return erasure
 
 
-def _erase(actor: Actor, find: Callable[[], Sweep], preview: bool, **journalled: Any) -> Erasure:
-    if preview:
-        return _previewed(find())
-    with chain.writing(actor):
-        return carry_out(actor, find(), **journalled)
+def _counting(erasure: Erasure, *, proposals: int) -> Erasure:
+    if proposals:
+        erasure.counts["proposals"] += proposals
+        erasure.save(update_fields=["counts"])
+    return erasure
 
 
 def _previewed(sweep: Sweep) -> Erasure:

@@ -16,12 +16,13 @@ from django.utils import timezone
 
 from accounts import encryption
 from accounts.actor import Actor
+from accounts.models import Tenant
 from audit import chain
 from audit.vocabulary import Action
 from conversations.models import Unsearched
 from facts.erasure import deleting, sweeps, texts
 from facts.erasure.matching import Budget, Matcher, OutOfTime
-from facts.erasure.sweeps import Sweep
+from facts.erasure.stores import Sweep
 from facts.erasure.texts import Passage, Sought, Wording
 from facts.models import Erasure, FactIndex, Search
 from facts.reader import reader
@@ -180,10 +181,16 @@ def _leave_or_close(actor: Actor, search: Search) -> None:
         return
     with chain.writing(actor):
         search.tenant.searches.filter(pk=search.pk).delete()
-        withheld = FactIndex.objects.filter(is_withheld=True)
-        if ids := list(withheld.values_list("pk", flat=True)):
-            free = search.tenant.facts.filter(pk__in=ids, scope__person__unsearched=None)
-            withheld.filter(fact__in=free).update(is_withheld=False)
+        release_withheld(search.tenant)
+
+
+def release_withheld(tenant: Tenant) -> None:
+    """Give agents back the facts of people for whom no erasure is at work any longer."""
+    withheld = FactIndex.objects.filter(is_withheld=True)
+    if ids := list(withheld.values_list("pk", flat=True)):
+        personal = tenant.facts.filter(pk__in=ids, scope__person__isnull=False)
+        free = personal.filter(scope__person__unsearched=None)
+        withheld.filter(fact__in=free).update(is_withheld=False)
 
 
 def _hide(actor: Actor, search: Search) -> None:

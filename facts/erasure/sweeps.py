@@ -1,11 +1,10 @@
-"""Finding by record. A sweep lists, store by store, the rows that one erasure removes.
+"""Finding by record: for each thing that can be erased, the sweep of rows that go with it.
 
 Nothing here runs a model or changes a row, so a preview and an erasure find the same.
 """
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
@@ -15,10 +14,11 @@ from django.utils import timezone
 
 from accounts.models import Agent, Note, Person, Scope, Tenant, by_age
 from audit.vocabulary import Action
-from conversations.models import Conversation, Step, Turn
+from conversations.models import Conversation
 from facts.access.recalls import RECENT
 from facts.erasure import citations, removals, tombstones
 from facts.erasure.exposure import Exposure, recalls_open_to
+from facts.erasure.stores import Sweep, fixed, ids_of
 from facts.erasure.texts import Passage, Sought
 from facts.models import (
     Evidence,
@@ -27,114 +27,13 @@ from facts.models import (
     Proposal,
     ProposalStatus,
     Recall,
-    Removal,
     RemovalKind,
     Retirement,
-    Tombstone,
 )
 from sentences.normalise import fold
 
 # A recall is dated by its own host's clock, which may be this far from ours.
 CLOCK_SLACK = timedelta(hours=1)
-
-
-@dataclass
-class Sweep:
-    tenant: Tenant
-    action: Action
-    target: UUID
-    person: Person | None = None  # Whose receipt it is.
-    scope: Scope | None = None
-    others: set[UUID] = field(default_factory=set)  # Other people whose rows it reaches.
-
-    # Deleted.
-    facts: QuerySet[Fact] = field(default_factory=Fact.across_tenants.none)
-    proposals: QuerySet[Proposal] = field(default_factory=Proposal.across_tenants.none)
-    turns: QuerySet[Turn] = field(default_factory=Turn.across_tenants.none)
-    steps: QuerySet[Step] = field(default_factory=Step.across_tenants.none)
-    recalls: QuerySet[Recall] = field(default_factory=Recall.across_tenants.none)
-    notes: QuerySet[Note] = field(default_factory=Note.across_tenants.none)
-    # Kept, without their source, quote, name, summary or state.
-    sources: QuerySet[Any] = field(default_factory=Fact.history.none)
-    quotes: QuerySet[Any] = field(default_factory=Fact.history.none)
-    conversations: QuerySet[Conversation] = field(default_factory=Conversation.across_tenants.none)
-    summaries: QuerySet[Conversation] = field(default_factory=Conversation.across_tenants.none)
-    states: QuerySet[Conversation] = field(default_factory=Conversation.across_tenants.none)
-    # What a search has found. A turn, step, summary or state loses just these.
-    passages: list[Passage] = field(default_factory=list)
-
-    # Who may be writing it down again at this moment, as their recalls tell.
-    exposures: list[Exposure] = field(default_factory=list)
-    latest_recalls: list[QuerySet[Recall]] = field(default_factory=list)  # Read again at the end.
-    # What it leaves behind.
-    sought: list[Sought] = field(default_factory=list)
-    removals: list[Removal] = field(default_factory=list)
-    tombstones: list[Tombstone] = field(default_factory=list)
-
-    @property
-    def versions(self) -> QuerySet[Any]:
-        return Fact.history.filter(id__in=self.facts.values("pk"))
-
-    def include(self, store: str, ids: Iterable[Any]) -> None:
-        rows = getattr(self, store)
-        if ids := set(ids):
-            setattr(self, store, rows.model._default_manager.filter(pk__in=ids | _ids(rows)))
-
-    def merge(self, other: "Sweep") -> None:
-        for name, value in vars(other).items():
-            if isinstance(value, QuerySet):
-                self.include(name, _ids(value))
-            elif isinstance(value, list):
-                getattr(self, name).extend(value)
-        self.others |= other.others
-
-    def cut(self, store: str) -> QuerySet[Any]:
-        """The rows of a store that lose a passage, and are not removed whole."""
-        rows = getattr(self, store)
-        ids = {passage.row for passage in self.passages if passage.store == store}
-        return rows.model._default_manager.filter(pk__in=ids - _ids(rows) if ids else ())
-
-    def counts(self) -> dict[str, int]:
-        quoting = _fixed(self.sources, self.quotes).exclude(id__in=self.facts.values("pk"))
-        return {
-            "facts": self.facts.count(),
-            "versions": self.versions.count(),
-            "vectors": self.facts.filter(index__isnull=False).count(),
-            "proposals": self.proposals.count(),
-            "quotes": quoting.exclude(quote="").count() + self.versions.exclude(quote="").count(),
-            "conversations": self.conversations.exclude(name="").count(),
-            "turns": self.turns.count() + self.cut("turns").count(),
-            "summaries": self.summaries.exclude(summary="").count() + self.cut("summaries").count(),
-            "task_states": self.states.exclude(state={}).count() + self.cut("states").count(),
-            "trace_steps": self.steps.count() + self.cut("steps").count(),
-            "recalls": self.recalls.count(),
-            "notes": self.notes.count(),
-        }
-
-    def scope_ids(self) -> set[UUID]:
-        """The scopes that lose a fact, a proposal or a quotation."""
-        stores = (self.facts, self.proposals, self.sources, self.quotes)
-        found = {scope for rows in stores for scope in rows.values_list("scope", flat=True)}
-        return found | ({self.scope.pk} if self.scope else set())
-
-    def copy(self) -> dict[str, list[dict[str, Any]]]:
-        """Every row as it stands, for a legal hold to keep."""
-        emptied = (self.summaries, self.states, self.cut("summaries"), self.cut("states"))
-        stores: dict[str, QuerySet[Any]] = {
-            "facts": self.facts,
-            "versions": self.versions,
-            "proposals": self.proposals,
-            "sources": _fixed(self.sources, self.quotes),
-            "conversations": _fixed(self.conversations, *emptied),
-            "turns": _fixed(self.turns, self.cut("turns")),
-            "trace_steps": _fixed(self.steps, self.cut("steps")),
-            "recalls": self.recalls,
-            "notes": self.notes,
-        }
-        copy = {name: list(rows.values()) for name, rows in stores.items()}
-        for turn in copy["turns"]:
-            del turn["vectors"]
-        return copy
 
 
 def of_facts(facts: Sequence[Fact]) -> Sweep:
@@ -151,6 +50,8 @@ def of_facts(facts: Sequence[Fact]) -> Sweep:
 def of_retired_fact(fact: Fact) -> Sweep:
     """The fact with its versions and proposals, and nothing that was said around it."""
     sweep = _of_entries(fact.scope, fact.pk, [fact.pk])
+    imported = sweep.versions.filter(evidence=Evidence.IMPORTED)
+    sweep.tombstones = [t for each in imported for t in tombstones.for_erased(fact.scope, each)]
     if fact.retirement == Retirement.BY_PERSON:
         sweep.removals = [removals.of_stopped(fact)]
     return sweep
@@ -173,8 +74,8 @@ def of_conversation(conversation: Conversation) -> Sweep:
         person=conversation.person_id, agent=conversation.agent_id, run_id=key
     )
     from_it = Q(author=conversation.person_id, conversation_key=key)
-    sweep.proposals = _fixed(tenant.proposals.filter(from_it))
-    sweep.sources = _fixed(Fact.history.filter(from_it))
+    sweep.proposals = fixed(tenant.proposals.filter(from_it))
+    sweep.sources = fixed(Fact.history.filter(from_it))
     return sweep
 
 
@@ -183,10 +84,6 @@ def of_memory(person: Person, agent: Agent | None) -> Sweep:
     sweep = _of_all_kept(person, agent)
     recent = sweep.recalls.filter(created_at__gte=timezone.now() - CLOCK_SLACK)
     sweep.exposures = [Exposure(person.tenant, recent.exclude(items=[]))]
-    sweep.removals = [
-        removals.of(fact.scope, fact, RemovalKind.CLEARED)
-        for fact in sweep.facts.select_related("scope__person", "scope__tenant")
-    ]
     return sweep
 
 
@@ -198,19 +95,18 @@ def of_person(person: Person) -> Sweep:
     named = re.compile(rf"(?<!\w){re.escape(person.external_id)}(?!\w)", re.IGNORECASE)
     mentions = notes.filter(text__icontains=person.external_id)
     naming = notes.filter(pk__in=[note.pk for note in mentions if named.search(note.text)])
-    about_them = _fixed(notes.filter(event__subject=person.pk), naming)
-    sweep.include("notes", _ids(erasable(about_them, person.tenant)))
+    about_them = fixed(notes.filter(event__subject=person.pk), naming)
+    sweep.include("notes", ids_of(erasable(about_them, person.tenant)))
     return sweep
 
 
 def of_scope(scope: Scope) -> Sweep:
     """A shared scope, and for each of its facts all that erasing it alone would reach."""
-    sweep = _of_entries(scope, scope.pk, list(scope.facts.values_list("pk", flat=True)))
+    sweep = _of_entries(scope, scope.pk, scope.facts.values("pk"))
     _add_recorded_copies(sweep, scope, Recall.gave(scope.pk), since=scope.created_at)
     sweep.action, sweep.proposals = Action.SCOPE_ERASED, scope.proposals.all()
-    sweep.removals, sweep.tombstones = [], []  # Nothing can be written to it again.
     about_it = by_age(Note, scope.tenant).filter(event__scope=scope.pk)
-    sweep.include("notes", _ids(erasable(about_it, scope.tenant)))
+    sweep.include("notes", ids_of(erasable(about_it, scope.tenant)))
     return sweep
 
 
@@ -241,7 +137,7 @@ def add_passages(sweep: Sweep, passages: Iterable[Passage]) -> None:
         cited = citations.exchanges(tenant, tenant.facts.none(), proposals, same)
         sweep.include("turns", cited)
         sweep.include("summaries", cited.values())
-    sweep.include("notes", _ids(erasable(tenant.notes.filter(pk__in=rows_of("notes")), tenant)))
+    sweep.include("notes", ids_of(erasable(tenant.notes.filter(pk__in=rows_of("notes")), tenant)))
     if twins := list(tenant.facts.filter(pk__in=rows_of("facts")).select_related("scope")):
         of_twins = of_facts(twins)
         of_twins.sought = []  # They say what has just been searched for.
@@ -264,9 +160,9 @@ def _of_all_kept(person: Person, agent: Agent | None) -> Sweep:
     sweep = Sweep(tenant, Action.MEMORY_ERASED, person.pk, person)
     sweep.facts = tenant.facts.filter(scope__in=scopes)
     waiting = person.authored_proposals.filter(by_agent, status=ProposalStatus.PENDING)
-    sweep.proposals = _fixed(tenant.proposals.filter(scope__in=scopes), waiting)
+    sweep.proposals = fixed(tenant.proposals.filter(scope__in=scopes), waiting)
     authored = Fact.history.filter(by_agent, author=person)
-    sweep.sources = _fixed(authored.exclude(id__in=sweep.facts.values("pk")))
+    sweep.sources = fixed(authored.exclude(id__in=sweep.facts.values("pk")))
     sweep.conversations = sweep.summaries = sweep.states = person.conversations.filter(by_agent)
     sweep.turns = tenant.turns.filter(conversation__in=sweep.conversations)
     sweep.steps = person.steps.filter(by_agent)
@@ -276,16 +172,14 @@ def _of_all_kept(person: Person, agent: Agent | None) -> Sweep:
     return sweep
 
 
-def _of_entries(scope: Scope, target: UUID, ids: list[UUID]) -> Sweep:
+def _of_entries(scope: Scope, target: UUID, ids: Iterable[Any]) -> Sweep:
     """Facts with their versions and proposals, and the reasons that were typed about them."""
     tenant = scope.tenant
     sweep = Sweep(tenant, Action.FACT_ERASED, target, scope.person, scope)
     sweep.facts = tenant.facts.filter(pk__in=ids)
     sweep.others = set(filter(None, sweep.versions.values_list("author", flat=True)))
-    sweep.proposals = _fixed(tenant.proposals.filter(fact__in=ids))
+    sweep.proposals = fixed(tenant.proposals.filter(fact__in=ids))
     sweep.notes = _notes_on(sweep)
-    imported = sweep.versions.filter(evidence=Evidence.IMPORTED)
-    sweep.tombstones = [t for version in imported for t in tombstones.for_erased(scope, version)]
     return sweep
 
 
@@ -300,12 +194,21 @@ def _of_facts_in(scope: Scope, facts: list[Fact]) -> Sweep:
     ]
     ids, times = zip(*((fact.pk, fact.created_at) for fact in facts), *twins, strict=True)
     sweep = _of_entries(scope, ids[0], list(ids))
-    _add_recorded_copies(sweep, scope, Q(*map(Recall.gave, ids), _connector=Q.OR), since=min(times))
+    gave_them = Q(*map(Recall.gave, ids), _connector=Q.OR)
+    wordings = _add_recorded_copies(sweep, scope, gave_them, since=min(times))
+    distinct = {removals.wording(w): w for w in wordings}
+    sweep.removals = [removals.of(scope, w, RemovalKind.ERASED) for w in distinct.values()]
+    recently, [exposure] = timezone.now() - RECENT, sweep.exposures
+    given_to = [key for key, last in exposure.last_given.items() if last > recently]
+    sweep.tombstones = [t for w in wordings for t in tombstones.for_erased(scope, w, given_to)]
     return sweep
 
 
-def _add_recorded_copies(sweep: Sweep, scope: Scope, gave_them: Q, *, since: datetime) -> None:
-    """Add the turns cited for the facts, and the summaries of whatever held or was given them."""
+def _add_recorded_copies(sweep: Sweep, scope: Scope, gave_them: Q, *, since: datetime) -> list[Any]:
+    """Add the turns cited for the facts, and the summaries of whatever held or was given them.
+
+    Returns the facts' versions and waiting proposals.
+    """
     tenant, now = scope.tenant, timezone.now()
     wordings = [*sweep.versions, *sweep.proposals.filter(status=ProposalStatus.PENDING)]
     given = recalls_open_to(scope).filter(gave_them)
@@ -326,12 +229,9 @@ def _add_recorded_copies(sweep: Sweep, scope: Scope, gave_them: Q, *, since: dat
     sweep.include("summaries", held_it | exposure.fed)
     sweep.others.update(filter(None, sweep.summaries.values_list("person", flat=True)))
 
-    remaining = _ids(Person.across_tenants.filter(pk__in=people | sweep.others))
+    remaining = ids_of(Person.across_tenants.filter(pk__in=people | sweep.others))
     sweep.sought = [Sought.of(scope, wordings, remaining)]
-    distinct = {removals.wording(w): w for w in wordings}
-    sweep.removals = [removals.of(scope, w, RemovalKind.ERASED) for w in distinct.values()]
-    given_to = [key for key, last in exposure.last_given.items() if last > now - RECENT]
-    sweep.tombstones = [t for w in wordings for t in tombstones.for_erased(scope, w, given_to)]
+    return wordings
 
 
 def _audience(scope: Scope, exposure: Exposure) -> set[UUID]:
@@ -339,14 +239,5 @@ def _audience(scope: Scope, exposure: Exposure) -> set[UUID]:
 
 
 def _notes_on(sweep: Sweep) -> QuerySet[Note]:
-    targets = _ids(sweep.facts) | _ids(sweep.proposals)
-    return _fixed(sweep.tenant.notes.filter(event__target__in=targets))
-
-
-def _ids(rows: QuerySet[Any]) -> set[Any]:
-    return set(rows.values_list("pk", flat=True))
-
-
-def _fixed(*querysets: QuerySet[Any]) -> QuerySet[Any]:
-    """The rows that match now, whatever the erasure goes on to change in them."""
-    return querysets[0].model._default_manager.filter(pk__in=set().union(*map(_ids, querysets)))
+    targets = ids_of(sweep.facts) | ids_of(sweep.proposals)
+    return fixed(sweep.tenant.notes.filter(event__target__in=targets))

@@ -1,7 +1,15 @@
 from facts.models.consents import Consent
 from facts.models.content import Content, Evidence, FactType, Origin
 from facts.models.digests import Digest
-from facts.models.erasures import CitedTurn, Erasure, Removal, RemovalKind, Search, Tombstone
+from facts.models.erasures import (
+    CitedTurn,
+    Erasure,
+    Removal,
+    RemovalKind,
+    Search,
+    Tombstone,
+    Unfinished,
+)
 from facts.models.facts import Dispute, Fact, FactIndex, Retirement
 from facts.models.proposals import Proposal, ProposalStatus
 from facts.models.recalls import Recall
@@ -28,4 +36,5 @@ __all__ = [
     "Search",
     "SteadyClock",
     "Tombstone",
+    "Unfinished",
 ]

@@ -44,10 +44,13 @@ class Erasure(models.Model):
 
     @property
     def progress(self) -> int:
-        """How much of the search for other copies is done, in percent."""
-        steps = {} if self._state.adding else dict(self.searches.values_list("pk", "steps"))
-        if not steps:
+        """How much is done, in percent: of removing rows, and then of searching for copies."""
+        if self._state.adding:
             return 0 if self.searches_later else 100
+        for unfinished in Unfinished.across_tenants.filter(erasure=self):
+            return min(99, 100 - 100 * unfinished.rows_left // unfinished.rows)
+        if not (steps := dict(self.searches.values_list("pk", "steps"))):
+            return 100
         waiting = Unsearched.across_tenants.filter(search_id__in=steps)
         left = waiting.aggregate(left=models.Sum("steps_left", default=0))["left"]
         return min(99, 100 - 100 * left // sum(steps.values()))
@@ -70,6 +73,21 @@ class Search(TenantOwned):
 
     class Meta:
         default_related_name = "searches"
+
+
+class Unfinished(TenantOwned):
+    """A large erasure whose rows are still going, a step at a time. It is deleted when it ends."""
+
+    erasure = models.ForeignKey(Erasure, models.CASCADE)
+    agent_id = models.UUIDField(null=True, help_text="If only one agent's memory is erased.")
+    turn_ids = models.JSONField(default=list, help_text="Those cited for a scope's facts.")
+    before = models.DateTimeField(help_text="A person's later memory is not part of it.")
+    rows = models.PositiveIntegerField()
+    rows_left = models.PositiveIntegerField()
+    due_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        default_related_name = "unfinished"
 
 
 class CitedTurn(models.Model):

@@ -10,11 +10,13 @@ from rest_framework.response import Response
 from accounts.access import members, scopes
 from accounts.errors import Conflict
 from accounts.models import Hold, Person, Scope
+from audit.vocabulary import Action
 from facts.erasure.legal_holds import place_hold, release_hold
+from facts.models import Erasure
 from memoryadmin.api.base import ComplianceView, PageQuery, page_of
 from memoryadmin.api.parsing import name_field
 from memoryadmin.api.requests import StatedReasonSerializer
-from oversight.access import legal_holds
+from oversight.access import legal_holds, subjects
 
 
 class HoldQuery(PageQuery):
@@ -25,10 +27,15 @@ class HoldQuery(PageQuery):
 class NewHoldSerializer(StatedReasonSerializer):
     user = name_field(255, required=False)
     scope = name_field(100, required=False)
+    erasure = serializers.UUIDField(
+        required=False, help_text="The receipt of an erased scope or person whose copy is kept."
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if ("user" in attrs) == ("scope" in attrs):
-            raise serializers.ValidationError({"user": "Give either `user` or `scope`."})
+        if len(attrs.keys() & {"user", "scope", "erasure"}) != 1:
+            raise serializers.ValidationError(
+                {"user": "Give one of `user`, `scope` and `erasure`."}
+            )
         return attrs
 
 
@@ -75,10 +82,23 @@ class Holds(HoldView):
         )
         return Response(self.described(id), 201)
 
-    def _subject(self, body: dict[str, Any]) -> Person | Scope:
-        if "user" in body:
-            return members.person_named(self.actor, body["user"])
-        return scopes.administered_named(self.actor, body["scope"])
+    def _subject(self, body: dict[str, Any]) -> Person | Scope | Erasure:
+        if "scope" in body:
+            return scopes.administered_named(self.actor, body["scope"])
+        if "erasure" in body:
+            whole = Action.PERSON_ERASED, Action.SCOPE_ERASED
+            erasure = members.one(
+                subjects.erasures(self.actor), pk=body["erasure"], action__in=whole
+            )
+            if erasure.is_held:
+                return erasure
+        else:
+            found = subjects.subject_named(self.actor, body["user"])
+            if found.person:
+                return found.person
+            if found.erasure and subjects.has_held_copy(self.actor, found):
+                return found.erasure
+        raise Conflict("This has been erased, and no copy is kept. It is too late for a hold.")
 
 
 class Release(HoldView):

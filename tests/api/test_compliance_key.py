@@ -54,6 +54,23 @@ def test_a_hold_keeps_a_copy_until_it_is_released(acme, key):
     assert not ok(acme.app.get(f"/erasures/{receipt['id']}"))["held"]
 
 
+@pytest.mark.parametrize("what", ["user", "scope"])
+def test_a_second_hold_can_name_what_is_erased_while_its_copy_is_kept(acme, key, what):
+    acme.scope("team")
+    named = {"user": "ana"} if what == "user" else {"scope": "team"}
+    first = ok(key.post("/holds", {"reason": "Case 7", **named}))
+    if what == "user":
+        receipt = ok(acme.app.post("/erasures", named))
+    else:
+        receipt = ok(acme.app.delete("/scopes/team"))
+        named = {"erasure": receipt["id"]}
+    second = ok(key.post("/holds", {"reason": "Case 8", **named}))
+    for hold, is_still_held in ((first, True), (second, False)):
+        ok(key.post(f"/holds/{hold['id']}/release", {"reason": "Settled"}))
+        assert ok(acme.app.get(f"/erasures/{receipt['id']}"))["held"] == is_still_held
+    assert key.post("/holds", {"reason": "Case 9", **named}).status_code == 409
+
+
 def test_a_search_is_on_the_record_and_its_text_is_reported_to_the_person(acme, key):
     search = "/history?user=ana&action=fact&reason=Case+7"
     [bare] = ok(key.get(search))["results"]

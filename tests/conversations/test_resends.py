@@ -97,6 +97,31 @@ def test_a_resent_history_brings_back_nothing(acme, lose, how, name):
     assert acme.tenant.turns.filter(text=HOME).count() == before
 
 
+@pytest.mark.parametrize("mode", ["private", "read_only"])
+@pytest.mark.parametrize(
+    ("again", "is_learned"), [(FIRST, False), (FIRST[:1], False), ((HOME, "A: So I hear."), True)]
+)
+def test_a_paused_exchange_is_known_under_another_name(acme, mode, again, is_learned):
+    ana = acme.token()
+    with lost_to_a_restore():
+        paused(acme, ana, mode)
+    assert bool(learn(ana, *again, name="another")) == is_learned
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_learned"),
+    [
+        ("A: Rotterdam has fine architecture, and the largest port in all of Europe.", False),
+        ("A: Noted, thank you.", True),
+    ],
+)
+def test_an_erased_exchange_is_known_under_another_name_by_its_reply(acme, reply, is_learned):
+    ana = acme.token()
+    [stored] = learn(ana, HOME, reply)
+    ok(acme.app.post("/erasures", {"user": "ana", "fact": stored["fact"]["id"]}))
+    assert bool(learn(ana, HOME, reply, name="another")) == is_learned
+
+
 def test_a_history_is_known_after_its_conversation_has_expired(acme, time_machine):
     paused(acme, acme.token(), "private")
     time_machine.move_to(timezone.now() + timedelta(days=90))

@@ -12,6 +12,7 @@ from facts.review import review
 from facts.tasks import rescan_facts
 from sentences.concerns import Concern, Finding
 from tests.imports.running import run
+from tests.leftovers import tables_holding
 from tests.officers import SEATS, downloaded
 from tests.world import codes, ok
 
@@ -82,7 +83,8 @@ def test_withdrawal_erases_those_facts_and_leaves_no_word_of_the_category(acme, 
     ana.propose("Takes medication for asthma.")
     ok(acme.app.post("/people/deactivate", {"user": "ana"}))
     withdrawal = {"user": "ana", "category": "health"}
-    assert ok(acme.app.post("/consents/withdraw", withdrawal))["counts"]["facts"] == 2
+    counts = ok(acme.app.post("/consents/withdraw", withdrawal))["counts"]
+    assert (counts["facts"], counts["proposals"]) == (2, 3)  # Two were approved, and one waited.
     assert ([fact.text for fact in acme.tenant.facts.all()], listed(acme)) == ([SEATS], [])
     assert acme.events("consent.withdrawn").count() == 1
     events = acme.tenant.chain.events.filter(subject=acme.person("ana").pk)
@@ -90,6 +92,14 @@ def test_withdrawal_erases_those_facts_and_leaves_no_word_of_the_category(acme, 
     assert "health" not in left
     assert "asthma" not in left
     assert acme.app.post("/consents/withdraw", withdrawal).status_code == 404
+
+
+def test_a_withdrawal_erases_what_only_waits_for_consent(acme, ana):
+    ana.propose(PEANUTS)
+    ana.propose(DIABETES)
+    receipt = ok(acme.app.post("/consents/withdraw", {"user": "ana", "category": "health"}))
+    assert ok(acme.app.get(f"/erasures/{receipt['id']}"))["counts"] == {"proposals": 2}
+    assert tables_holding("peanut") == tables_holding("diabetes") == set()
 
 
 def test_a_doubtful_fact_needs_the_same_question(acme, ana, doubted):

@@ -3,8 +3,11 @@
 from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
 from accounts.actions import pauses
+from conversations.access import CATCHING_UP
+from conversations.actions import modes
 from facts import tasks
 from facts.actions import lifetime, remember
 from facts.drafts import Draft
@@ -88,6 +91,10 @@ def test_an_erasure_binds_all_their_agents_and_a_stop_only_its_own(acme):
         (LONDON, "Is based in London.", "held"),
         ("Has a cat named Zanzibelle.", "Zanzibelle is their elderly tabby.", "held"),
         ("Wohnt in Bremen.", "Lebt in Bremen.", "held"),
+        (LONDON, "Has called east London home for years.", "held"),
+        (NURSE, "Earns a living in nursing, on a children's ward.", "held"),
+        ("Works as a lawyer.", "Is a practising attorney.", "held"),
+        (NURSE, "Works as a teacher.", "stored"),
     ],
 )
 def test_only_the_same_fact_is_held(acme, gone, another, outcome):
@@ -162,7 +169,30 @@ def test_words_said_in_a_pause_are_not_learned_or_found_afterwards(acme, source,
     assert answer(ana, NURSE, source=source)[0] == "refused"
     assert found(ana, "nurse") == []
     say(ana, "c", "I live in London.")
+    assert answer(ana, NURSE, source=source)[0] == "refused"
     assert answer(ana, LONDON)[0] == "stored"
+
+
+@pytest.mark.parametrize("how", ["pause", "conversation"])
+def test_after_private_words_a_write_with_no_turn_must_be_shown_by_a_later_one(
+    acme, time_machine, how
+):
+    ana = acme.token()
+    say(ana, "c", "Hello")
+    if how == "pause":
+        pause = ok(acme.app.post("/pauses", {"user": "ana", "mode": "private"}))
+        say(ana, "c", SAID)
+        ok(acme.app.delete(f"/pauses/{pause['id']}"))
+    else:
+        modes.make_private(acme.actor(), acme.tenant.conversations.get().pk)
+        say(ana, "c", SAID)
+    say(ana, "d", "What is the capital of Peru?")
+    assert answer(ana, NURSE) == ("refused", ["since_pause"])
+    assert tables_holding("nurse") == set()
+    say(ana, "d", SAID)
+    assert answer(ana, NURSE) == ("stored", [])
+    time_machine.move_to(timezone.now() + CATCHING_UP)
+    assert answer(acme.token(), LONDON) == ("stored", [])
 
 
 def test_a_sensitive_refusal_leaves_no_category_on_record(acme):

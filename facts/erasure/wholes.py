@@ -1,0 +1,203 @@
+"""Erasing a whole person, their memory or a scope, without holding the lock for long.
+
+A small one takes one transaction. Of a large one, the first transaction writes the receipt, the
+event and the journal, removes all but the bulk, and hides that. The bulk then goes a step at a
+time, and other writers have their turn in between. The person or scope itself goes last.
+"""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Count, Max, Q, QuerySet
+from django.utils import timezone
+
+from accounts.access import members
+from accounts.actions import logins
+from accounts.actor import Actor
+from accounts.models import Agent, Person
+from audit import chain
+from audit.vocabulary import Action
+from facts.erasure import deleting, legal_holds, removals, search, sweeps
+from facts.erasure.stores import Sweep, ids_of
+from facts.models import Erasure, Fact, FactIndex, RemovalKind, Unfinished
+from jobs.running import job
+
+# The bulk, in the order in which it goes, and the rows of each store that one step removes.
+STEP = {"facts": 10, "turns": 300, "steps": 300, "recalls": 1000, "fingerprints": 2000}
+CONVERSATIONS_IN_A_STEP = 10  # Each whose turns go has its own entry in the journal.
+# A request removes every fact, since staff and the portal could still see one, and then takes
+# this many steps more.
+STEPS_IN_A_REQUEST = 40
+LEASE = timedelta(seconds=30)  # For this long it belongs to whoever took the last step.
+REMOVALS_KEPT = "removals.kept"  # A kind of journal entry.
+
+
+def erase(actor: Actor, sweep: Sweep, agent: Agent | None = None) -> Erasure:
+    """The caller holds the chain. `agent` is the one whose memory it is, if not everyone's."""
+    unfinished = Unfinished(
+        tenant=actor.tenant,
+        agent_id=agent.pk if agent else None,
+        turn_ids=list(map(str, ids_of(sweep.turns))) if sweep.scope else [],
+        due_at=timezone.now() + LEASE,
+    )
+    sizes = {
+        store: rows.aggregate(count=Count("pk"), latest=Max("created_at"))
+        for store, rows in _bulk(unfinished, sweep.action, sweep.target).items()
+    }
+    if all(size["count"] <= STEP[store] for store, size in sizes.items()):
+        return erase_at_once(actor, sweep, agent)
+
+    empty = {store: getattr(sweep, store).none() for store in STEP if hasattr(sweep, store)}
+    erasure = deleting.carry_out(actor, sweep, replace(sweep, **empty), agent=unfinished.agent_id)
+    unfinished.erasure = erasure
+    unfinished.rows = unfinished.rows_left = sum(size["count"] for size in sizes.values())
+    # Another host's clock may be ahead of ours.
+    unfinished.before = max(timezone.now(), *filter(None, (s["latest"] for s in sizes.values())))
+    unfinished.save()
+    _hide(unfinished, sweep)
+    chain.after_unlocking(actor, lambda: _take_steps(actor, unfinished.pk))
+    search.begin(actor, erasure, sweep, ())
+    return erasure
+
+
+def erase_at_once(actor: Actor, sweep: Sweep, agent: Agent | None = None) -> Erasure:
+    _leave_hashes(sweep, timezone.now())
+    erasure = deleting.carry_out(actor, sweep, agent=agent.pk if agent else None)
+    search.begin(actor, erasure, sweep, ())
+    _remove_owner(actor, sweep)
+    return erasure
+
+
+def due() -> QuerySet[Unfinished]:
+    return Unfinished.across_tenants.filter(due_at__lte=timezone.now())
+
+
+@job(threads=1, per_tenant=1)
+def carry_on(tenant_id: UUID, unfinished_id: str) -> bool:
+    unfinished = Unfinished.across_tenants.filter(pk=unfinished_id).first()
+    return bool(unfinished and _take_steps(Actor.system(unfinished.tenant), unfinished.pk))
+
+
+def _take_steps(actor: Actor, unfinished_id: UUID) -> bool:
+    """Returns whether rows are left for the background."""
+    steps = 0
+    while steps < STEPS_IN_A_REQUEST:
+        if (store := _take_step(actor, unfinished_id)) is None:
+            return False
+        steps += store != "facts"
+    Unfinished.across_tenants.filter(pk=unfinished_id).update(due_at=timezone.now())
+    return True
+
+
+def _take_step(actor: Actor, unfinished_id: UUID) -> str | None:
+    """Remove some rows of one store, and return its name. None when nothing is left."""
+    with chain.writing(actor):
+        found = actor.tenant.unfinished.filter(pk=unfinished_id).select_related("erasure")
+        if (unfinished := found.defer("erasure__held_copy").first()) is None:
+            return None
+        action, target = Action(unfinished.erasure.action), unfinished.erasure.target
+        deleting.mark_unscrubbed(unfinished.erasure)
+        for store, rows in _bulk(unfinished, action, target).items():
+            if ids := _next_ids(store, rows.filter(created_at__lte=unfinished.before)):
+                some = rows.model.across_tenants.filter(pk__in=ids)
+                _remove(actor, Sweep(actor.tenant, action, target), store, some, unfinished.before)
+                left = max(0, unfinished.rows_left - len(ids))
+                found.update(rows_left=left, due_at=timezone.now() + LEASE)
+                return store
+        _finish(actor, unfinished, action, target)
+        return None
+
+
+def _bulk(unfinished: Unfinished, action: Action, target: UUID) -> dict[str, QuerySet[Any]]:
+    tenant = unfinished.tenant
+    if action == Action.SCOPE_ERASED:
+        turns = tenant.turns.filter(pk__in=unfinished.turn_ids)
+        return {"facts": tenant.facts.filter(scope=target), "turns": turns}
+    theirs = Q(person=target) & (Q(agent=unfinished.agent_id) if unfinished.agent_id else Q())
+    stores: dict[str, QuerySet[Any]] = {
+        "facts": tenant.facts.filter(scope__in=tenant.scopes.filter(theirs)),
+        "turns": tenant.turns.filter(conversation__in=tenant.conversations.filter(theirs)),
+        "steps": tenant.steps.filter(theirs),
+        "recalls": tenant.recalls.filter(theirs),
+    }
+    if action == Action.PERSON_ERASED:
+        stores["fingerprints"] = tenant.fingerprints.filter(theirs)
+    return stores
+
+
+def _next_ids(store: str, rows: QuerySet[Any]) -> list[Any]:
+    if store != "turns":
+        return list(ids_of(rows[: STEP[store]]))
+    turns = list(rows.values_list("pk", "conversation")[: STEP[store]])
+    conversations = list(dict.fromkeys(key for _, key in turns))[:CONVERSATIONS_IN_A_STEP]
+    return [pk for pk, key in turns if key in conversations]
+
+
+def _remove(actor: Actor, part: Sweep, store: str, rows: QuerySet[Any], at: datetime) -> None:
+    if store == "fingerprints":
+        rows.delete()
+        return
+    setattr(part, store, rows)
+    _leave_hashes(part, at)
+    if hashes := [removal.as_journalled() for removal in part.removals]:
+        chain.outlive_restore(actor, REMOVALS_KEPT, removals=hashes)
+    deleting.remove(actor, part)
+
+
+def _leave_hashes(sweep: Sweep, at: datetime) -> None:
+    """Someone who erases their memory stays, and their agents must not write it all back."""
+    if sweep.action == Action.MEMORY_ERASED:
+        for fact in sweep.facts.select_related("scope__person", "scope__tenant"):
+            removal = removals.of(fact.scope, fact, RemovalKind.CLEARED)
+            removal.created_at = at
+            sweep.removals.append(removal)
+
+
+def _hide(unfinished: Unfinished, sweep: Sweep) -> None:
+    FactIndex.objects.filter(fact__in=sweep.facts).update(is_withheld=True)
+    if sweep.person:  # A scope's search hides its members' conversations.
+        sweep.tenant.unsearched.create(
+            search_id=unfinished.pk,
+            person=sweep.person,
+            before=unfinished.before,
+            steps_left=0,
+            is_hidden=True,
+        )
+
+
+def _finish(actor: Actor, unfinished: Unfinished, action: Action, target: UUID) -> None:
+    """The person or scope goes, with whatever was added to it meanwhile."""
+    tenant, rest = actor.tenant, []
+    if action == Action.PERSON_ERASED:
+        rest = list(map(sweeps.of_person, tenant.people.filter(pk=target)))
+    elif action == Action.SCOPE_ERASED:
+        rest = list(map(sweeps.of_scope, tenant.scopes.filter(pk=target)))
+    for sweep in rest:
+        deleting.receipt(sweep, preview=False)  # For exports and imports that were begun since.
+        deleting.remove(actor, sweep)
+        _remove_owner(actor, sweep)
+    tenant.unsearched.filter(search_id=unfinished.pk).delete()
+    unfinished.delete()
+    search.release_withheld(tenant)
+
+
+def _remove_owner(actor: Actor, sweep: Sweep) -> None:
+    if sweep.action == Action.PERSON_ERASED and sweep.person:
+        _remove_person(actor, sweep.person)
+    elif sweep.action == Action.SCOPE_ERASED and sweep.scope:
+        actor.tenant.removals.filter(scope_id=sweep.scope.pk).delete()
+        sweep.scope.delete()
+
+
+def _remove_person(actor: Actor, person: Person) -> None:
+    FactIndex.objects.filter(fact__author=person).update(author_left=True)
+    Fact.history.filter(author=person).update(author=None)
+    Fact.history.filter(approver=person).update(approver=None)
+    actor.tenant.removals.filter(person_key=person.key).delete()
+    login = person.login
+    person.user.delete()  # With it go the person, their scopes, grants and credentials.
+    logins.drop_if_unused(login)
+    if members.restricted_keys().filter(person_key=person.key).exists():
+        legal_holds.drop_released_copies(actor.tenant)  # They were kept for this person's sake.
