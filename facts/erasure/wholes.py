@@ -16,7 +16,7 @@ from django.utils import timezone
 from accounts.access import members
 from accounts.actions import logins
 from accounts.actor import Actor
-from accounts.models import Agent, Person
+from accounts.models import Agent, Person, Scope
 from audit import chain
 from audit.vocabulary import Action
 from facts.erasure import deleting, legal_holds, removals, search, sweeps
@@ -27,8 +27,8 @@ from jobs.running import job
 # The bulk, in the order in which it goes, and the rows of each store that one step removes.
 STEP = {"facts": 10, "turns": 300, "steps": 300, "recalls": 1000, "fingerprints": 2000}
 CONVERSATIONS_IN_A_STEP = 10  # Each whose turns go has its own entry in the journal.
-# A request removes every fact, since staff and the portal could still see one, and then takes
-# this many steps more.
+# A request removes every fact and a scope's turns, which are not hidden from everyone. Of the
+# other steps it takes this many.
 STEPS_IN_A_REQUEST = 40
 LEASE = timedelta(seconds=30)  # For this long it belongs to whoever took the last step.
 REMOVALS_KEPT = "removals.kept"  # A kind of journal entry.
@@ -57,7 +57,7 @@ def erase(actor: Actor, sweep: Sweep, agent: Agent | None = None) -> Erasure:
     unfinished.before = max(timezone.now(), *filter(None, (s["latest"] for s in sizes.values())))
     unfinished.save()
     _hide(unfinished, sweep)
-    chain.after_unlocking(actor, lambda: _take_steps(actor, unfinished.pk))
+    chain.after_unlocking(actor, lambda: _take_steps(actor, unfinished))
     search.begin(actor, erasure, sweep, ())
     return erasure
 
@@ -77,17 +77,17 @@ def due() -> QuerySet[Unfinished]:
 @job(threads=1, per_tenant=1)
 def carry_on(tenant_id: UUID, unfinished_id: str) -> bool:
     unfinished = Unfinished.across_tenants.filter(pk=unfinished_id).first()
-    return bool(unfinished and _take_steps(Actor.system(unfinished.tenant), unfinished.pk))
+    return bool(unfinished and _take_steps(Actor.system(unfinished.tenant), unfinished))
 
 
-def _take_steps(actor: Actor, unfinished_id: UUID) -> bool:
+def _take_steps(actor: Actor, unfinished: Unfinished) -> bool:
     """Returns whether rows are left for the background."""
     steps = 0
     while steps < STEPS_IN_A_REQUEST:
-        if (store := _take_step(actor, unfinished_id)) is None:
+        if (store := _take_step(actor, unfinished.pk)) is None:
             return False
-        steps += store != "facts"
-    Unfinished.across_tenants.filter(pk=unfinished_id).update(due_at=timezone.now())
+        steps += store != "facts" and not unfinished.turn_ids
+    Unfinished.across_tenants.filter(pk=unfinished.pk).update(due_at=timezone.now())
     return True
 
 
@@ -117,7 +117,7 @@ def _bulk(unfinished: Unfinished, action: Action, target: UUID) -> dict[str, Que
         return {"facts": tenant.facts.filter(scope=target), "turns": turns}
     theirs = Q(person=target) & (Q(agent=unfinished.agent_id) if unfinished.agent_id else Q())
     stores: dict[str, QuerySet[Any]] = {
-        "facts": tenant.facts.filter(scope__in=tenant.scopes.filter(theirs)),
+        "facts": tenant.facts.filter(scope__in=Scope.across_tenants.filter(theirs)),
         "turns": tenant.turns.filter(conversation__in=tenant.conversations.filter(theirs)),
         "steps": tenant.steps.filter(theirs),
         "recalls": tenant.recalls.filter(theirs),
@@ -157,7 +157,7 @@ def _leave_hashes(sweep: Sweep, at: datetime) -> None:
 
 def _hide(unfinished: Unfinished, sweep: Sweep) -> None:
     FactIndex.objects.filter(fact__in=sweep.facts).update(is_withheld=True)
-    if sweep.person:  # A scope's search hides its members' conversations.
+    if sweep.person:
         sweep.tenant.unsearched.create(
             search_id=unfinished.pk,
             person=sweep.person,

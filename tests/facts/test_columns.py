@@ -53,6 +53,7 @@ FREE_OF_TEXT = {
     "facts.Tombstone": "digest",
     "conversations.Turn": "encoded_by",
     "facts.Search": "spared",
+    "facts.Unfinished": "turn_ids",
     "facts.Removal": "person_key words names",
     "conversations.Step": "result",
     "accounts.Tenant": "pepper",

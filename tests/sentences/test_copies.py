@@ -1,5 +1,6 @@
 """The rules of the search for copies, on the cases that they were chosen on."""
 
+from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
 
@@ -7,7 +8,9 @@ import pytest
 
 from sentences import copies, telling
 from sentences.copies import Haystack, Passage
+from sentences.gist import gist, likeness
 from sentences.passages import sentences_of
+from training import reading
 
 
 def cases(group):
@@ -61,3 +64,17 @@ def test_a_word_stands_for_its_synonyms_and_a_name_for_no_other(models):
     near = telling.near_words(models, "Is an attorney in Paris.")
     assert "lawyer" in near
     assert not {"london", "franc"} & near
+
+
+@pytest.mark.slow
+def test_most_rewordings_have_the_telling_word_and_few_other_facts_do(models):
+    told = defaultdict(list)
+    for pair in reading.pairs("compare", "en"):
+        if pair.mark in "=x~*" and reading.is_held_back(pair.fact):
+            words = gist(pair.text) | telling.near_words(models, pair.text)
+            is_told = words & set(telling.telling_words(models, pair.fact)[:1])
+            told[pair.mark].append(bool(is_told or likeness(gist(pair.fact), gist(pair.text))))
+    shares = {mark: (sum(found) / len(found), len(found)) for mark, found in told.items()}
+    print(shares)
+    assert shares["="][0] >= 0.6
+    assert shares["*"][0] <= 0.05
