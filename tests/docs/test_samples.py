@@ -12,7 +12,7 @@ from tests.servers import needs
 
 GUIDES = (
     *("quickstart", "concepts", "gate", "learning", "api", "client", "mcp", "frameworks"),
-    *("conversations", "webhooks", "privacy-api", "portal", "evaluate"),
+    *("conversations", "webhooks", "privacy-api", "portal", "erasure", "evaluate"),
 )
 PAGES = ["README.md", "client/README.md", *(f"docs/{name}.md" for name in GUIDES)]
 # These pages assume its agent. Any other must work in a new tenant.
