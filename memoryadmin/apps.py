@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.db.models.signals import post_migrate
 
 
@@ -8,5 +8,5 @@ class MemoryadminConfig(AppConfig):
     def ready(self) -> None:
         from memoryadmin.operations import data_folder
 
-        accounts = self.apps.get_app_config("accounts")
+        accounts = apps.get_app_config("accounts")
         post_migrate.connect(data_folder.make_first_secret, sender=accounts)
