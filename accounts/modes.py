@@ -1,4 +1,11 @@
-"""The one place where the agent's switch, pauses and modes become what is allowed now."""
+"""Where a pause is enforced. Every action and read asks `allowance` what is allowed now.
+
+    if not allowance(actor).learns:
+        ...
+
+It takes the strictest of a person's pause, a stopped agent, an agent whose memory is off, and the
+modes of the token, the conversation and the turn.
+"""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -40,10 +47,12 @@ class Allowance:
 
     @property
     def learns(self) -> bool:
+        """Whether facts may be written."""
         return self.mode == Mode.NORMAL
 
     @property
     def recalls(self) -> bool:
+        """Whether an agent may read facts."""
         return self.mode in (Mode.NORMAL, Mode.READ_ONLY)
 
     @property

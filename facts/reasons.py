@@ -83,7 +83,7 @@ DOUBTS = {
     ),
 }
 
-_CONSENT = {
+_NOT_LEARNING = {
     "memory_off": Explanation(
         "Memory is switched off for this agent. Do not retry.",
         _("Memory is switched off for this assistant."),
@@ -308,4 +308,6 @@ _UNCHANGED = {
     ),
 }
 
-EXPLANATIONS = _CONSENT | _SCOPE | _EVIDENCE | _SAFETY | _DURABILITY | _SIZE | _HELD | _UNCHANGED
+EXPLANATIONS = (
+    _NOT_LEARNING | _SCOPE | _EVIDENCE | _SAFETY | _DURABILITY | _SIZE | _HELD | _UNCHANGED
+)

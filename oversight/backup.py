@@ -115,7 +115,7 @@ def _folders() -> dict[str, Path]:
 
 
 def _merge_secrets(old: Path) -> None:
-    """The secret in use stays first. The backup's still opens what it sealed."""
+    """The secret in use stays first. The backup's still decrypts what it encrypted."""
     file = settings.HOME / SECRET
     current = file.read_text().split() if file.exists() else []
     if missing := [secret for secret in old.read_text().split() if secret not in current]:

@@ -24,7 +24,7 @@ INVITATION_LIFE = timedelta(days=7)
 
 @dataclass(frozen=True)
 class Issued:
-    """A credential with its secret, which exists only here."""
+    """A credential with its secret. Only a hash is stored, so the secret cannot be read again."""
 
     credential: Credential
     secret: str = field(repr=False)
@@ -89,9 +89,9 @@ def issue_desktop_token(actor: Actor, agent: Agent, *, name: str) -> Issued:
     )
 
 
-def issue_link(actor: Actor, person: Person, *, life: timedelta = LINK_LIFE) -> Issued:
+def issue_link(actor: Actor, person: Person) -> Issued:
     _require_vouching(actor)
-    return _issue(actor, CredentialKind.LINK, life, person=person, issuer=actor.credential)
+    return _issue(actor, CredentialKind.LINK, LINK_LIFE, person=person, issuer=actor.credential)
 
 
 def use_link(secret: str) -> Credential:

@@ -13,9 +13,9 @@ MAX_LENGTH = 500
 _EMAIL_ADDRESS = re.compile(r"\w@[\w-]+\.\w")
 
 
-def annotate(actor: Actor, event: Event, text: str, *, field: str = "reason") -> None:
+def annotate(actor: Actor, event: Event, text: str) -> None:
     """Keep a typed reason beside its event. It is erased with the event's subject or target."""
-    if text := checked(text, field):
+    if text := checked(text, "reason"):
         actor.tenant.notes.create(event=event, text=text)
 
 

@@ -25,7 +25,7 @@ KEY_REVOKED = "operator_key.revoked"  # A kind of journal entry.
 
 @contextmanager
 def writing(operator: Operator) -> Iterator[None]:
-    """Hold the operators' chain. Take it before any tenant's, so that no two writers deadlock."""
+    """Lock the operators' chain. Take it before any tenant's, so that no two writers deadlock."""
     Chain.objects.get_or_create(pk=OPERATORS_CHAIN)
     with chain.writing(operator):
         if operator.key and not OperatorKey.objects.filter(pk=operator.key, revoked_at=None):
@@ -74,7 +74,7 @@ def create_tenant(operator: Operator, slug: str, name: str, *, attempt: str = ""
 
 
 def create_tenant_for_its_admin(operator: Operator, slug: str, name: str) -> NewTenant:
-    """With no working key, so that all the operator ever holds is an invitation that works once."""
+    """With no working key, so that all that the operator sees is an invitation that works once."""
     with writing(operator):
         new = create_tenant(operator, slug, name)
         key = new.tenant.credentials.get(kind=CredentialKind.APP)

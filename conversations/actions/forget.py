@@ -1,4 +1,4 @@
-"""This store's part in an erasure. The caller holds the chain and records the event."""
+"""Erasing from conversations and traces. The caller is inside `chain.writing`, and records it."""
 
 from collections.abc import Callable
 from functools import partial

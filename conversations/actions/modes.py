@@ -27,7 +27,7 @@ def make_private(actor: Actor, conversation_id: UUID) -> Conversation:
 
 
 def change(actor: Actor, conversation: Conversation, mode: Mode) -> None:
-    """An agent's choice. The caller holds the chain."""
+    """Set the mode that an agent asks for. Call it inside `chain.writing`."""
     if mode == conversation.mode:
         return
     if conversation.mode_is_persons:

@@ -1,4 +1,4 @@
-"""Keeping a conversation or a run that took place elsewhere. The caller holds the chain."""
+"""Saving an imported conversation or run. Call these inside `chain.writing`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -120,7 +120,7 @@ def put_conversation(
 def put_summary(
     actor: Actor, name: str, summary: Redacted, through_turn: int, *, revision: int | None = None
 ) -> Session:
-    """Only an erasure outdates its revision: `through_turn` keeps summaries in order."""
+    """Replace the summary. Raises Stale if something was erased after `revision` was read."""
     with chain.writing(actor):
         actor = identity.current(actor)
         row = _row(actor, name)
@@ -132,7 +132,7 @@ def put_summary(
 
 
 def summarise(actor: Actor, row: Conversation, summary: Redacted, through_turn: int) -> None:
-    """The caller holds the chain, and has checked that no erasure followed the writer's reading."""
+    """Call it inside `chain.writing`, after checking that nothing was erased since it was read."""
     if through_turn > row.turn_count:
         raise Invalid("through_turn", _("The last turn is %(last)d.") % {"last": row.turn_count})
     if through_turn < row.summary_through:
@@ -189,7 +189,7 @@ def _learning(actor: Actor, message: Message, *, learn: bool) -> str:
 
 
 def _note_confidence(row: Conversation, confides: Confides) -> None:
-    """A confidence covers its reply. One that comes alone covers the exchange before it too."""
+    """Note a request not to remember. Said by itself, it covers the exchange before it too."""
     row.is_confiding = bool(confides)
     if confides == Confides.THE_TURN_BEFORE:
         last_said = row.turns.filter(role=TurnRole.USER).order_by("-number").values("number")[:1]
@@ -241,7 +241,7 @@ def _shown(actor: Actor, name: str, row: Conversation) -> Session:
 
 
 def _schedule_work(actor: Actor, row: Conversation, turn: Turn) -> None:
-    """Leave work for later. It never goes back to turns from before it was asked."""
+    """Mark a summary or an extraction as due. Turns from before `extracts` was on are skipped."""
     now = timezone.now()
     if settings.LANGUAGE_MODEL and row.summary_is_due(actor.tenant.policy):
         row.summary_due_at = row.summary_due_at or now

@@ -22,7 +22,7 @@ _COLUMNS = ("created_at", "number", "is_persons", "digest", "withheld")
 def journal(
     actor: Actor, turns: Iterable[tuple[UUID, int]], why: Withheld = Withheld.REMOVED
 ) -> None:
-    """Each turn is a conversation's key and a number. The caller holds the chain."""
+    """Each turn is a conversation's key and a number. Call it inside `chain.writing`."""
     numbers: dict[UUID, set[int]] = defaultdict(set)
     for key, number in turns:
         numbers[key].add(number)

@@ -10,23 +10,26 @@ from django.utils.translation import gettext_lazy as _
 from accounts.access import scopes
 from accounts.access.members import one
 from accounts.actor import Actor
+from accounts.errors import Forbidden
 from accounts.models import Role, Scope
 from audit.vocabulary import Action
 from facts.access import facts, own, proposals
 from facts.models import Erasure, Fact, FactType, Retirement
 
 
-class Shelf(TextChoices):
+class Tab(TextChoices):
+    """The three lists on a scope's page."""
+
     FACTS = "facts", _("Facts")
     PROCEDURES = "procedures", _("Procedures")
     RETIRED = "retired", _("Retired")
 
     @property
-    def holds(self) -> Q:
+    def condition(self) -> Q:
         is_procedure = Q(type=FactType.PROCEDURE)
-        if self == Shelf.RETIRED:
+        if self == Tab.RETIRED:
             return ~Fact.live()
-        return Fact.live() & (is_procedure if self == Shelf.PROCEDURES else ~is_procedure)
+        return Fact.live() & (is_procedure if self == Tab.PROCEDURES else ~is_procedure)
 
 
 def reviewed_scopes(actor: Actor) -> QuerySet[Scope]:
@@ -35,8 +38,8 @@ def reviewed_scopes(actor: Actor) -> QuerySet[Scope]:
     found = scopes.shared(actor, Role.REVIEWER).annotate(
         is_managed=Exists(managed),
         waiting_count=_per_scope(proposals.decidable(actor)),
-        fact_count=_per_scope(actor.tenant.facts.filter(Shelf.FACTS.holds)),
-        procedure_count=_per_scope(actor.tenant.facts.filter(Shelf.PROCEDURES.holds)),
+        fact_count=_per_scope(actor.tenant.facts.filter(Tab.FACTS.condition)),
+        procedure_count=_per_scope(actor.tenant.facts.filter(Tab.PROCEDURES.condition)),
     )
     return found.order_by("name")
 
@@ -45,13 +48,20 @@ def reviewed_scope(actor: Actor, scope_id: UUID) -> Scope:
     return one(reviewed_scopes(actor), pk=scope_id)
 
 
-def shelved(actor: Actor, scope: Scope, shelf: Shelf, search: str = "") -> QuerySet[Fact]:
-    found = own.containing(_reviewed_facts(actor).filter(shelf.holds, scope=scope), search)
-    return found.order_by("-retired_at" if shelf == Shelf.RETIRED else "-confirmed_at", "pk")
+def managed_scope(actor: Actor, scope_id: UUID) -> Scope:
+    scope = reviewed_scope(actor, scope_id)
+    if not scope.is_managed:  # type: ignore[attr-defined]
+        raise Forbidden(_("Only those who manage this memory can change it."))
+    return scope
+
+
+def facts_in(actor: Actor, scope: Scope, tab: Tab, search: str = "") -> QuerySet[Fact]:
+    found = own.containing(_reviewed_facts(actor).filter(tab.condition, scope=scope), search)
+    return found.order_by("-retired_at" if tab == Tab.RETIRED else "-confirmed_at", "pk")
 
 
 def fact(actor: Actor, fact_id: UUID) -> Fact:
-    """A shared fact. The person's own memory is the portal's."""
+    """A shared fact. For the person's own, see `own.kept_fact`."""
     return one(_reviewed_facts(actor), pk=fact_id)
 
 

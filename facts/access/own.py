@@ -27,7 +27,7 @@ class Change:
 
     @property
     def is_rewording(self) -> bool:
-        return self.before is None or _words(self.before) != _words(self.version)
+        return self.before is None or Fact.words_of(self.before) != Fact.words_of(self.version)
 
 
 def kept(actor: Actor) -> QuerySet[Fact]:
@@ -99,7 +99,10 @@ def changes(actor: Actor, fact: Fact) -> list[Change]:
     names = {member.pk: str(member) for member in members}
     return [
         Change(
-            version, before, names.get(version.history_user_id, ""), _words(version) == fact.words
+            version,
+            before,
+            names.get(version.history_user_id, ""),
+            Fact.words_of(version) == fact.words,
         )
         for version, before in zip(versions, [*versions[1:], None], strict=True)
     ]
@@ -129,7 +132,3 @@ def _from_staff(actor: Actor) -> Exists:
     return Exists(
         Fact.history.filter(Exists(corrections), id=OuterRef("id"), text=OuterRef("text"))
     )
-
-
-def _words(version: Any) -> list[object]:
-    return [getattr(version, name) for name in Fact.WORDS]

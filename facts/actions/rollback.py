@@ -202,11 +202,10 @@ def _is_incidental(event: Event, agent: Agent) -> bool:
 
 
 def _going_back(actor: Actor, fact: Fact, past: Fact, before: Event, read: Read) -> _Step:
-    is_instruction = past.is_procedure or past.standing_order
     weighed = safety.weigh(
         read(rescan.as_stored(past)),
         actor.tenant.policy,
-        is_instruction=is_instruction,
+        is_instruction=past.is_instruction,
         is_personal=fact.scope.is_personal,
     )
     if weighed.refusals or weighed.lacking_consent(fact):

@@ -83,7 +83,12 @@ class Content(TenantOwned):
 
     @property
     def words(self) -> list[object]:
-        return [getattr(self, name) for name in self.WORDS]
+        return self.words_of(self)
+
+    @classmethod
+    def words_of(cls, version: object) -> list[object]:
+        """`words`, for a row of `Fact.history`, which has a fact's columns but no methods."""
+        return [getattr(version, name) for name in cls.WORDS]
 
     def require_version(self, seen: int | None) -> None:
         """Raise `Stale`, saying what changed, unless this is the version that the caller saw."""
@@ -92,10 +97,11 @@ class Content(TenantOwned):
             raise Stale(f"{refusal} {self.change_since(seen)}")
 
     def change_since(self, seen: int) -> str:
-        """A sentence that holds none of its words."""
+        """A sentence that says what has changed since that version, without quoting the text."""
         raise NotImplementedError
 
     def take(self, other: "Content", names: Iterable[str]) -> None:
+        """Copy these fields from the other."""
         for name in names:
             setattr(self, name, getattr(other, name))
 

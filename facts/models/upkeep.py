@@ -2,7 +2,7 @@ from django.db import models
 
 
 class SteadyClock(models.Model):
-    """One row, holding a time that the server's clock has shown and then stood by."""
+    """One row, for `retention.steady_now`: the time that upkeep goes by, and the next one."""
 
     steady = models.DateTimeField()
     on_trial = models.DateTimeField()

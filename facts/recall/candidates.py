@@ -39,7 +39,7 @@ class Candidates:
     def sentences(self) -> list[Sentence]:
         return reader().reopen([(row[_TEXT], row[_MODEL], row[_SENTENCE]) for row in self._rows])
 
-    def riders(self) -> list[int]:
+    def always_given(self) -> list[int]:
         """The positions of the standing orders and `always` facts."""
         return [at for at, row in enumerate(self._rows) if row[_ALWAYS] or row[_ORDER]]
 

@@ -192,19 +192,19 @@ def _everything(actor: Actor, found: Candidates, question: Question, budget: int
 
 
 def _fitting(actor: Actor, found: Candidates, question: Question) -> Iterator[Choice]:
-    special = [found.item(at) for at in found.riders()]
+    special = [found.item(at) for at in found.always_given()]
     # In an order that does not change between turns, for the sake of prompt caches.
     orders = sorted((item for item in special if item.standing_order), key=lambda item: item.id)
     always = _newest_first(item for item in special if not item.standing_order)[:ALWAYS_LIMIT]
     yield from (Choice(item, Why.STANDING_ORDER) for item in orders)
     yield from (Choice(item, Why.ALWAYS) for item in always)
-    riding = {item.id for item in (*orders, *always)}
-    ranked = [c for c in _ranked(actor, found, question) if c.item.id not in riding]
+    given = {item.id for item in (*orders, *always)}
+    ranked = [c for c in _ranked(actor, found, question) if c.item.id not in given]
     facts = [c for c in ranked if c.item.type != FactType.PROCEDURE]
     if question.subject:
         facts = [c for c in facts if c.item.subject == question.subject]
-        riding |= {c.item.id for c in facts}
-        others = (item for item in found.items(question.subject) if item.id not in riding)
+        given |= {c.item.id for c in facts}
+        others = (item for item in found.items(question.subject) if item.id not in given)
         facts += [Choice(item, Why.SUBJECT) for item in others if item.type != FactType.PROCEDURE]
     yield from facts[: question.limit or (SUBJECT_LIMIT if question.subject else DEFAULT_LIMIT)]
     yield from [c for c in ranked if c.item.type == FactType.PROCEDURE][:PROCEDURE_LIMIT]

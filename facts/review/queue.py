@@ -41,7 +41,7 @@ class Kind(TextChoices):
 
 
 @dataclass(frozen=True)
-class Narrowing:
+class Filters:
     scope: Scope | None = None
     agent: Agent | None = None
     author: Person | None = None
@@ -49,10 +49,10 @@ class Narrowing:
     status: str = ""
 
 
-def waiting(actor: Actor, only: Narrowing | None = None) -> QuerySet[Proposal]:
+def waiting(actor: Actor, only: Filters | None = None) -> QuerySet[Proposal]:
     """What the person can decide now, oldest first, each with its `kind`."""
     found = _described(proposals.decidable(actor)).order_by("created_at", "pk")
-    return _narrowed(found, only or Narrowing())
+    return _filtered(found, only or Filters())
 
 
 def proposal(actor: Actor, proposal_id: UUID) -> Proposal:
@@ -67,7 +67,7 @@ def awaiting_others(actor: Actor) -> QuerySet[Proposal]:
     return found.exclude(pk__in=proposals.decidable(actor).values("pk")).order_by("created_at")
 
 
-def decided(actor: Actor, only: Narrowing) -> QuerySet[Proposal]:
+def decided(actor: Actor, only: Filters) -> QuerySet[Proposal]:
     """Settled proposals, newest first, each with its `note` and the fact's `wording` then."""
     notes = actor.tenant.notes.filter(
         event__target=OuterRef("pk"), event__action=Action.PROPOSAL_REJECTED
@@ -85,7 +85,7 @@ def decided(actor: Actor, only: Narrowing) -> QuerySet[Proposal]:
             wording=Coalesce(Subquery(made.order_by("version").values("text")[:1]), "fact__text"),
         )
     )
-    return _narrowed(found, only).order_by("-settled_at", "pk")
+    return _filtered(found, only).order_by("-settled_at", "pk")
 
 
 def authors(actor: Actor) -> QuerySet[Person]:
@@ -123,5 +123,5 @@ def _described(found: QuerySet[Proposal]) -> QuerySet[Proposal]:
     )
 
 
-def _narrowed(found: QuerySet[Proposal], only: Narrowing) -> QuerySet[Proposal]:
+def _filtered(found: QuerySet[Proposal], only: Filters) -> QuerySet[Proposal]:
     return found.filter(**{name: value for name, value in vars(only).items() if value})

@@ -1,4 +1,4 @@
-"""Holding stored facts to a policy that has tightened.
+"""Checking stored facts against a policy that has tightened.
 
 A rescan is planned as chunks of facts, so that several workers can share it. Blocked terms, tools
 and lifetimes need no model. The model reads the facts again only if a category is at stake.
@@ -138,9 +138,8 @@ def breaks_rules(fact: Fact, policy: Policy) -> bool:
 def offends(fact: Fact, reading: Reading, policy: Policy) -> bool:
     if breaks_rules(fact, policy):
         return True
-    is_instruction = fact.is_procedure or fact.standing_order
     weighed = safety.weigh(
-        reading, policy, is_instruction=is_instruction, is_personal=fact.scope.is_personal
+        reading, policy, is_instruction=fact.is_instruction, is_personal=fact.scope.is_personal
     )
     if weighed.lacking_consent(fact):
         return True

@@ -1,6 +1,6 @@
 """Work that falls due with time. Each step is safe to repeat, and returns how much it did.
 
-Reads apply expiry by themselves, so these steps can afford to run on a cautious clock.
+Reads leave out expired rows by themselves, so these steps can run hours behind the clock.
 """
 
 from collections.abc import Callable, Iterator
@@ -36,13 +36,13 @@ from jobs.running import for_each, job, renew_lease
 CLOCK_TRIAL = timedelta(hours=6)
 ATTEMPT_LIFE = timedelta(days=7)
 RESTRICTED_REPRIEVE = timedelta(days=3)
-BATCH = 250  # Rows deleted in one hold of the lock.
+BATCH = 250  # Rows deleted in one transaction.
 
 
 def steady_now() -> datetime:
-    """A time that the clock showed hours ago and has not gone back on.
+    """The time that upkeep goes by: one that the clock showed at least six hours ago.
 
-    A clock that jumps a year ahead and is put right must not have erased anything meanwhile.
+    So a clock that jumps a year ahead, and is put right within hours, erases nothing.
     """
     now = timezone.now()
     clock, _ = SteadyClock.objects.get_or_create(pk=1, defaults={"steady": now, "on_trial": now})
@@ -105,7 +105,7 @@ def drop_spent_rows(now: datetime) -> int:
 
 
 def apply_retention(tenant: Tenant, now: datetime) -> int:
-    """Remove old turns, conversations, traces and recalls, except of people held or restricted."""
+    """Remove old turns, conversations, traces and recalls, except of those in `preserved`."""
     policy = tenant.policy
     talk, trace, recall = (
         now - timedelta(days=days)
@@ -122,7 +122,7 @@ def apply_retention(tenant: Tenant, now: datetime) -> int:
     }
     actor, removed = Actor.system(tenant), 0
     while any((batch := _next_batch(stores)).values()):
-        with chain.writing(actor):  # Each filter applies again: a hold may have been placed.
+        with chain.writing(actor):  # Each filter applies again: a legal hold may be new.
             counts = {n: rows.filter(pk__in=batch[n]).delete()[0] for n, rows in stores.items()}
             receipt = Erasure(tenant=tenant, action=Action.RETENTION_APPLIED, target=tenant.pk)
             receipt.counts = counts

@@ -24,7 +24,7 @@ from audit import chain
 from memoryadmin.api.parsing import Query, Strict
 
 Result = TypeVar("Result")
-Shape = type[serializers.Serializer[Any]]
+SerializerClass = type[serializers.Serializer[Any]]
 
 MAX_PATH_NAME = 200
 
@@ -35,10 +35,10 @@ class PageQuery(Query):
 
 
 @cache
-def page_of(shape: Shape) -> Any:
+def page_of(serializer: SerializerClass) -> Any:
     """The schema of a list of these."""
-    fields = {"results": shape(many=True), "next": serializers.URLField(allow_null=True)}
-    page = inline_serializer(f"{shape.__name__.removesuffix('Serializer')}Page", fields)
+    fields = {"results": serializer(many=True), "next": serializers.URLField(allow_null=True)}
+    page = inline_serializer(f"{serializer.__name__.removesuffix('Serializer')}Page", fields)
     return extend_schema_serializer(many=False)(type(page))
 
 
@@ -70,16 +70,16 @@ class ApiView(APIView):
         response["Cache-Control"] = "no-store"
         return super().finalize_response(request, response, *args, **kwargs)
 
-    def body(self, shape: type[Strict]) -> dict[str, Any]:
-        return _validated(shape, self.request.data)
+    def body(self, serializer: type[Strict]) -> dict[str, Any]:
+        return _validated(serializer, self.request.data)
 
-    def show(self, shape: Shape, value: Any, *, many: bool = False) -> Any:
-        show = shape(context={"actor": self.actor, "request": self.request}).to_representation
+    def show(self, serializer: SerializerClass, value: Any, *, many: bool = False) -> Any:
+        show = serializer(context={"actor": self.actor, "request": self.request}).to_representation
         return [show(item) for item in value] if many else show(value)
 
     def page(
         self,
-        shape: Shape,
+        serializer: SerializerClass,
         rows: QuerySet[Any],
         ordering: str = "created_at",
         describe: Callable[[Actor, Any], Any] = lambda actor, rows: rows,
@@ -91,7 +91,7 @@ class ApiView(APIView):
             found = pages.paginate_queryset(rows, self.request)
         except (exceptions.NotFound, DataError, OverflowError, ValidationError, ValueError):
             raise Invalid("cursor", "Follow the `next` link as it was given.") from None
-        results = self.show(shape, describe(self.actor, found), many=True)
+        results = self.show(serializer, describe(self.actor, found), many=True)
         return Response({"results": results, "next": pages.get_next_link()})
 
     def once(
@@ -177,8 +177,8 @@ class SettingsView(AppView):
             return ""
 
 
-def _validated(shape: type[Strict], data: Any) -> dict[str, Any]:
-    return shape().run_validation(data)
+def _validated(serializer: type[Strict], data: Any) -> dict[str, Any]:
+    return serializer().run_validation(data)
 
 
 def _digest(data: Mapping[str, Any]) -> str:

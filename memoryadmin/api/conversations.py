@@ -120,7 +120,7 @@ class Conversations(AgentView):
 
 class SessionView(AgentView):
     def shown(
-        self, session: Session, shape: type[Any] = ConversationSerializer, **more: Any
+        self, session: Session, serializer: type[Any] = ConversationSerializer, **more: Any
     ) -> Response:
         row = session.conversation
         summary = {"text": row.summary, "through_turn": row.summary_through}
@@ -133,7 +133,7 @@ class SessionView(AgentView):
             "summary_due": session.summary_due,
             "revision": row.revision,
         }
-        return Response(self.show(shape, fields | more), headers={"ETag": f'"{row.revision}"'})
+        return Response(self.show(serializer, fields | more), headers={"ETag": f'"{row.revision}"'})
 
     def written(self, name: str, write: Callable[[], Session]) -> Response:
         return self.shown(self.once(write, again=lambda ids: sessions.read(self.actor, name)))

@@ -18,7 +18,7 @@ from facts.actions import lifetime, remember
 from facts.drafts import Draft, Result
 from facts.models import Fact, FactType
 from facts.recall import feedback
-from memoryadmin.api.base import AgentView, PageQuery, Shape, page_of
+from memoryadmin.api.base import AgentView, PageQuery, SerializerClass, page_of
 from memoryadmin.api.outcomes import OUTCOMES, outcome_once, reply
 from memoryadmin.api.parsing import Strict, name_field
 from memoryadmin.api.serializers import drafts
@@ -47,8 +47,8 @@ class ReportSerializer(Strict):
     success = serializers.BooleanField()
 
 
-class OfFacts(AgentView):
-    shape: Shape = FactSerializer
+class FactView(AgentView):
+    serializer: SerializerClass = FactSerializer
     new: type[Strict] = drafts.NewFactSerializer
     change: type[Strict] = drafts.FactChangeSerializer
     fixed: dict[str, Any] = {}
@@ -61,8 +61,8 @@ class OfFacts(AgentView):
         return reply(self, outcome_once(self, lambda: remember.remember_read(self.actor, reading)))
 
 
-class OfProcedures(OfFacts):
-    shape = ProcedureSerializer
+class ProcedureView(FactView):
+    serializer = ProcedureSerializer
     new = drafts.NewProcedureSerializer
     change = drafts.ProcedureChangeSerializer
     fixed = {"type": FactType.PROCEDURE}
@@ -71,7 +71,7 @@ class OfProcedures(OfFacts):
         return facts.facts(self.actor).filter(type=FactType.PROCEDURE).select_related("index")
 
 
-class Listing(OfFacts):
+class Listing(FactView):
     def get(self, request: Request) -> Response:
         columns = {
             "scope": "scope__name",
@@ -80,17 +80,17 @@ class Listing(OfFacts):
             "subject": "index__subject",
         }
         wanted = {columns[name]: self.filters[name] for name in columns.keys() & self.filters}
-        return self.page(self.shape, self.visible().filter(**wanted))
+        return self.page(self.serializer, self.visible().filter(**wanted))
 
     def post(self, request: Request) -> Response:
         fields = self.body(self.new) | self.fixed | {"version": self.expected_version}
         return self.write(drafts.draft_of(fields))
 
 
-class Entry(OfFacts):
+class Entry(FactView):
     def get(self, request: Request, id: UUID) -> Response:
         fact = one(self.visible(), pk=id)
-        return Response(self.show(self.shape, fact), headers={"ETag": f'"{fact.version}"'})
+        return Response(self.show(self.serializer, fact), headers={"ETag": f'"{fact.version}"'})
 
     def patch(self, request: Request, id: UUID) -> Response:
         changes = self.body(self.change)
@@ -112,7 +112,7 @@ class Entry(OfFacts):
 @extend_schema_view(
     get=extend_schema(summary="List versions, newest first", responses=page_of(VersionSerializer))
 )
-class FactHistory(OfFacts):
+class FactHistory(FactView):
     query = PageQuery
 
     def get(self, request: Request, id: UUID) -> Response:
@@ -121,7 +121,7 @@ class FactHistory(OfFacts):
 
 @extend_schema_view(
     get=extend_schema(summary="List facts", responses=page_of(FactSerializer)),
-    post=extend_schema(summary="Propose a fact", request=OfFacts.new, responses=OUTCOMES),
+    post=extend_schema(summary="Propose a fact", request=FactView.new, responses=OUTCOMES),
 )
 class Facts(Listing):
     query = FactQuery
@@ -129,7 +129,7 @@ class Facts(Listing):
 
 @extend_schema_view(
     get=extend_schema(summary="Read a fact", responses=FactSerializer),
-    patch=extend_schema(summary="Change a fact", request=OfFacts.change, responses=OUTCOMES),
+    patch=extend_schema(summary="Change a fact", request=FactView.change, responses=OUTCOMES),
     delete=extend_schema(summary="Retire a fact", responses=FORGOTTEN),
 )
 class FactEntry(Entry):
@@ -138,22 +138,24 @@ class FactEntry(Entry):
 
 @extend_schema_view(
     get=extend_schema(summary="List procedures", responses=page_of(ProcedureSerializer)),
-    post=extend_schema(summary="Propose a procedure", request=OfProcedures.new, responses=OUTCOMES),
+    post=extend_schema(
+        summary="Propose a procedure", request=ProcedureView.new, responses=OUTCOMES
+    ),
 )
-class Procedures(OfProcedures, Listing):
+class Procedures(ProcedureView, Listing):
     query = ProcedureQuery
 
 
 @extend_schema_view(
     get=extend_schema(summary="Read a procedure", responses=ProcedureSerializer),
-    patch=extend_schema(summary="Change one", request=OfProcedures.change, responses=OUTCOMES),
+    patch=extend_schema(summary="Change one", request=ProcedureView.change, responses=OUTCOMES),
     delete=extend_schema(summary="Retire a procedure", responses=FORGOTTEN),
 )
-class ProcedureEntry(OfProcedures, Entry):
+class ProcedureEntry(ProcedureView, Entry):
     pass
 
 
-class ProcedureHistory(OfProcedures, FactHistory):
+class ProcedureHistory(ProcedureView, FactHistory):
     pass
 
 
@@ -166,10 +168,10 @@ class ProcedureOutcomes(AgentView):
 
 class DryRun(AgentView):
     @extend_schema(
-        summary="Ask what the gate would do", request=OfFacts.new, responses=OutcomeSerializer
+        summary="Ask what the gate would do", request=FactView.new, responses=OutcomeSerializer
     )
     def post(self, request: Request) -> Response:
-        outcome = remember.dry_run(self.actor, drafts.draft_of(self.body(OfFacts.new)))
+        outcome = remember.dry_run(self.actor, drafts.draft_of(self.body(FactView.new)))
         return Response(self.show(OutcomeSerializer, outcome))
 
 

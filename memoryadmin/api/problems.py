@@ -17,7 +17,6 @@ _STATUSES = {
     errors.Forbidden: 403,
     errors.NotFound: 404,
     errors.Conflict: 409,
-    errors.Stale: 409,
 }
 
 
@@ -49,7 +48,8 @@ def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
         case errors.Unavailable():
             return come_back(problem(503, str(error)), RETRY_SECONDS)
         case errors.Problem():
-            return problem(_STATUSES[type(error)], str(error))
+            [status] = [code for kind, code in _STATUSES.items() if isinstance(error, kind)]
+            return problem(status, str(error))
         case exceptions.APIException():
             response = problem(error.status_code, str(error.detail))
             wait = getattr(error, "wait", None)

@@ -34,7 +34,7 @@ def listing(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 @door(Via.COMPLIANCE, "GET", "POST")
 def new(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    search, form = forms.Search(actor, request.GET), forms.NewExport(posted(request))
+    search, form = forms.SearchForm(actor, request.GET), forms.NewExportForm(posted(request))
     if not search.is_valid():
         return show(request, actor, "history", **search_context(actor, search))
     if form.is_valid():
@@ -89,5 +89,5 @@ def _summarise(actor: Actor, listed: list[Export]) -> None:
             "since": search.start and date_format(timezone.localdate(search.start), "j M Y"),
             "until": last and date_format(timezone.localdate(last), "j M Y"),
         }
-        fields = forms.Search.base_fields
+        fields = forms.SearchForm.base_fields
         export.summary = [(fields[name].label, value) for name, value in values.items() if value]  # type: ignore[attr-defined]

@@ -14,7 +14,7 @@ from accounts.models import Agent, Scope
 from audit.vocabulary import Action
 from memoryadmin.pages.doors import SHOWN_TO
 from memoryadmin.pages.forms import DayInput, offer
-from memoryadmin.pages.shown import Versioned
+from memoryadmin.pages.shown import VersionedForm
 from oversight.access import subjects
 from oversight.access.history import Filters
 from oversight.models import ExportFormat, RequestKind, RequestOutcome
@@ -69,7 +69,7 @@ class ActorForm(forms.Form):
             raise ValidationError(str(error)) from None
 
 
-class Reason(forms.Form):
+class ReasonForm(forms.Form):
     reason = reason_field()
 
     @property
@@ -77,7 +77,7 @@ class Reason(forms.Form):
         return self.is_bound and not self.errors
 
 
-class Search(ActorForm):
+class SearchForm(ActorForm):
     """Posted with the tenant's id for a person, and then kept in a URL with ours."""
 
     user = person_id_field(required=False)
@@ -126,16 +126,16 @@ class Search(ActorForm):
         return [(self[name].label, labels.get(value, value)) for name, value in values.items()]
 
 
-class Erasures(forms.Form):
+class ErasureFilterForm(forms.Form):
     person = forms.UUIDField(required=False)
     held = forms.BooleanField(required=False)
 
 
-class FindPerson(ActorForm):
+class FindPersonForm(ActorForm):
     user = person_id_field()
 
 
-class Knowledge(ActorForm):
+class KnowledgeForm(ActorForm):
     agent = forms.ModelChoiceField[Agent](None, label=_("Agent"), empty_label=None)
     day = forms.DateField(label=_("Day"), widget=DayInput, initial=timezone.localdate)
 
@@ -153,7 +153,7 @@ class Knowledge(ActorForm):
             raise ValidationError(str(error)) from None
 
 
-class NewExport(forms.Form):
+class NewExportForm(forms.Form):
     format = forms.ChoiceField(
         label=_("Format"),
         choices=[
@@ -173,7 +173,7 @@ class NewExport(forms.Form):
     )
 
 
-class NewRequest(ActorForm):
+class NewRequestForm(ActorForm):
     user = person_id_field(help_text=_("Exactly as your app knows them. Check who they are first."))
     kind = forms.ChoiceField(
         label=_("What did they ask for?"),
@@ -204,7 +204,7 @@ class NewRequest(ActorForm):
         return self.cleaned_data["user"]
 
 
-class CloseRequest(forms.Form):
+class CloseRequestForm(forms.Form):
     outcome = forms.ChoiceField(
         label=_("Outcome"),
         choices=RequestOutcome.choices,
@@ -217,26 +217,26 @@ class CloseRequest(forms.Form):
     )
 
 
-class NewKey(forms.Form):
+class NewKeyForm(forms.Form):
     name = forms.CharField(
         label=_("Name"), max_length=100, help_text=_("What it is for, such as “Nightly export”.")
     )
 
 
-class Bundle(forms.Form):
+class BundleForm(forms.Form):
     shared = forms.Field(required=False, widget=forms.MultipleHiddenInput)
 
     def clean_shared(self) -> set[UUID | None]:
         return {forms.UUIDField().clean(value) for value in self.cleaned_data["shared"] or ()}
 
 
-class Correction(Versioned):
+class CorrectionForm(VersionedForm):
     text = forms.CharField(
         label=_("What it should say"), widget=forms.Textarea({"rows": 3, "dir": "auto"})
     )
 
 
-class NewHold(ActorForm):
+class NewHoldForm(ActorForm):
     user = person_id_field(required=False, help_text=_("Give a person, or choose a scope below."))
     scope = forms.ModelChoiceField[Scope](
         None, label=_("Scope"), required=False, empty_label=_("None")

@@ -21,7 +21,7 @@ from oversight.actions import exports
 
 @door(Via.COMPLIANCE, "GET", "POST")
 def events(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    search = forms.Search(actor, request.GET)
+    search = forms.SearchForm(actor, request.GET)
     if not search.is_valid():
         return show(request, actor, "history", **search_context(actor, search))
     found = history.events(actor, search.filters).order_by("-sequence")
@@ -29,7 +29,7 @@ def events(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         found = found.filter(sequence__lt=before)
     batch = list(found[: PAGE_SIZE + 1])
     entries = history.describe(actor, batch[:PAGE_SIZE])
-    whose = {person for entry in entries for person in entry.whose_text}
+    whose = history.whose_text(entries)
     older = batch[PAGE_SIZE:] and search.query | {"before": str(entries[-1].event.sequence)}
     return show(
         request,
@@ -46,7 +46,7 @@ def events(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 @door(Via.COMPLIANCE, "POST")
 def search(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    form = forms.Search(actor, request.POST)
+    form = forms.SearchForm(actor, request.POST)
     if form.is_valid():
         return redirect(reverse("compliance:home", query=form.query))
     return show(request, actor, "history", **search_context(actor, form))
@@ -62,7 +62,7 @@ def event(request: HttpRequest, actor: Actor, sequence: int) -> HttpResponseBase
 
 @door(Via.COMPLIANCE, "GET", "POST")
 def download(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    search = forms.Search(actor, request.GET)
+    search = forms.SearchForm(actor, request.GET)
     if not search.is_valid():
         return show(request, actor, "history", **search_context(actor, search))
     try:
@@ -73,7 +73,7 @@ def download(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return attachment(table, name, "text/csv; charset=utf-8")
 
 
-def search_context(actor: Actor, search: forms.Search) -> dict[str, object]:
+def search_context(actor: Actor, search: forms.SearchForm) -> dict[str, object]:
     person_id = search.cleaned_data.get("person")
     person = subjects.people_by_id(actor, [person_id]).get(person_id)
     without_person = {name: value for name, value in search.query.items() if name != "person"}

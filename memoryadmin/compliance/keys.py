@@ -21,7 +21,7 @@ from memoryadmin.pages.paging import paged
 
 @door(Via.COMPLIANCE, "GET", "POST")
 def listing(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    form = forms.NewKey(posted(request))
+    form = forms.NewKeyForm(posted(request))
     if form.is_valid():
         issued = credentials.issue_compliance_key(actor, **form.cleaned_data)
         return final(show(request, actor, "key_made", issued=issued))

@@ -26,7 +26,9 @@ def listing(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 @door(Via.COMPLIANCE, "GET", "POST")
 def new(request: HttpRequest, actor: Actor, person_id: UUID | None = None) -> HttpResponseBase:
     person = person_id and members.one(members.people(actor), pk=person_id)
-    form = forms.NewHold(actor, posted(request), initial={"user": person and person.external_id})
+    form = forms.NewHoldForm(
+        actor, posted(request), initial={"user": person and person.external_id}
+    )
     if form.is_valid():
         given = form.cleaned_data
         with errors_on(form):
@@ -41,7 +43,7 @@ def new(request: HttpRequest, actor: Actor, person_id: UUID | None = None) -> Ht
 def new_on_copy(request: HttpRequest, actor: Actor, erasure_id: UUID) -> HttpResponseBase:
     """An erased scope has no name left to choose, so its hold starts from its receipt."""
     kept = subjects.erasures(actor).filter(action=Action.SCOPE_ERASED, held_copy__isnull=False)
-    erasure, form = members.one(kept, pk=erasure_id), forms.Reason(posted(request))
+    erasure, form = members.one(kept, pk=erasure_id), forms.ReasonForm(posted(request))
     if form.is_valid():
         with errors_on(form):
             place_hold(actor, erasure, reason=form.cleaned_data["reason"])
@@ -56,7 +58,7 @@ def release(request: HttpRequest, actor: Actor, hold_id: UUID) -> HttpResponseBa
     if hold.released_at:
         messages.info(request, _("That hold has already been released."))
         return redirect("compliance:holds")
-    form = forms.Reason(posted(request))
+    form = forms.ReasonForm(posted(request))
     if form.is_valid():
         with errors_on(form):
             release_hold(actor, hold.pk, reason=form.cleaned_data["reason"])

@@ -31,7 +31,7 @@ LIMITS = {
 
 @door(Via.COMPLIANCE, "GET", "POST")
 def people(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    form = forms.FindPerson(actor, posted(request))
+    form = forms.FindPersonForm(actor, posted(request))
     if form.is_valid():
         return redirect("compliance:person", form.cleaned_data["user"].id)
     page = paged(request, members.people(actor).order_by("external_id"))
@@ -56,7 +56,7 @@ def person(request: HttpRequest, actor: Actor, person_id: UUID) -> HttpResponseB
         has_more_receipts=receipts[RECENT:].exists(),
         is_held=members.holds_on(actor.tenant, [subject.key], []).exists(),
         pauses=members.pauses(actor).filter(person_key=subject.key).order_by("created_at"),
-        question=forms.Knowledge(actor),
+        question=forms.KnowledgeForm(actor),
     )
 
 
@@ -76,7 +76,7 @@ def whose_facts(person: Person, shown: list[Fact]) -> set[UUID | None]:
 @door(Via.COMPLIANCE, "GET", "POST")
 def could_know(request: HttpRequest, actor: Actor, person_id: UUID) -> HttpResponseBase:
     found = members.one(members.people(actor), pk=person_id)
-    question = forms.Knowledge(actor, request.GET or None)
+    question = forms.KnowledgeForm(actor, request.GET or None)
     if not question.is_valid():
         return show(request, actor, "knowledge", person=found, question=question)
     agent, dates = question.cleaned_data["agent"], question.cleaned_data["day"]

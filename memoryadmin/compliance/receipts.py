@@ -69,7 +69,7 @@ class Receipt:
 
 @door(Via.COMPLIANCE)
 def receipts(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    search = forms.Erasures(request.GET)
+    search = forms.ErasureFilterForm(request.GET)
     if not search.is_valid():
         raise Http404
     found = subjects.erasures(actor)
@@ -96,7 +96,7 @@ def receipt(request: HttpRequest, actor: Actor, erasure_id: UUID) -> HttpRespons
 @door(Via.COMPLIANCE, "GET", "POST")
 def held_copy(request: HttpRequest, actor: Actor, erasure_id: UUID) -> HttpResponseBase:
     erasure = one(subjects.erasures(actor).filter(held_copy__isnull=False), pk=erasure_id)
-    form, copy = forms.Reason(posted(request)), {}
+    form, copy = forms.ReasonForm(posted(request)), {}
     if form.is_valid():
         with errors_on(form):
             copy = reading.read_held_copy(actor, erasure, form.cleaned_data["reason"])

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from accounts.actor import Actor
-from memoryadmin.compliance.forms import Reason
+from memoryadmin.compliance.forms import ReasonForm
 from memoryadmin.pages.doors import errors_on
 from memoryadmin.pages.forms import posted
 from oversight.access import requests
@@ -21,12 +21,12 @@ def show(request: HttpRequest, actor: Actor, template: str, **context: object) -
 
 def ask_reason(
     request: HttpRequest, actor: Actor, whose: Iterable[UUID | None], *, of: str
-) -> Reason:
+) -> ReasonForm:
     """The form that opens a page's text. Once it `is_accepted`, the reading is on the record.
 
     The reason is posted with each page, so that no session or URL has to hold it.
     """
-    form = Reason(posted(request))
+    form = ReasonForm(posted(request))
     if form.is_valid():
         with errors_on(form):
             reading.record_reading(actor, whose, form.cleaned_data["reason"], of=of)

@@ -52,7 +52,9 @@ def listing(request: HttpRequest, actor: Actor, closed: bool = False) -> HttpRes
 @door(Via.COMPLIANCE, "GET", "POST")
 def new(request: HttpRequest, actor: Actor, person_id: UUID | None = None) -> HttpResponseBase:
     person = person_id and members.one(members.people(actor), pk=person_id)
-    form = forms.NewRequest(actor, posted(request), initial={"user": person and person.external_id})
+    form = forms.NewRequestForm(
+        actor, posted(request), initial={"user": person and person.external_id}
+    )
     if form.is_valid():
         given = form.cleaned_data
         with errors_on(form):
@@ -114,7 +116,7 @@ def erase_proposal(
 
 @door(Via.COMPLIANCE, "POST")
 def bundle(request: HttpRequest, actor: Actor, request_id: UUID) -> HttpResponseBase:
-    form = forms.Bundle(request.POST)
+    form = forms.BundleForm(request.POST)
     if not form.is_valid():
         raise Invalid("shared", _("Choose among the facts that are listed."))
     made = handling.make_bundle(actor, request_id, form.cleaned_data["shared"])
@@ -129,7 +131,7 @@ def correct(
     asked = requests.request(actor, request_id)
     person = members.one(members.people(actor), pk=asked.subject)
     fact = members.one(subjects.own_facts(actor, person), pk=fact_id)
-    form = forms.Correction(
+    form = forms.CorrectionForm(
         request.POST if "text" in request.POST else None,
         initial={"text": fact.text, "version": fact.version},
     )
@@ -192,7 +194,7 @@ def restrict(request: HttpRequest, actor: Actor, request_id: UUID) -> HttpRespon
 
 @door(Via.COMPLIANCE, "GET", "POST")
 def extend(request: HttpRequest, actor: Actor, request_id: UUID) -> HttpResponseBase:
-    asked, form = requests.request(actor, request_id), forms.Reason(posted(request))
+    asked, form = requests.request(actor, request_id), forms.ReasonForm(posted(request))
     if form.is_valid():
         with errors_on(form):
             handling.extend(actor, request_id, form.cleaned_data["reason"])
@@ -204,7 +206,7 @@ def extend(request: HttpRequest, actor: Actor, request_id: UUID) -> HttpResponse
 
 @door(Via.COMPLIANCE, "GET", "POST")
 def close(request: HttpRequest, actor: Actor, request_id: UUID) -> HttpResponseBase:
-    asked, form = requests.request(actor, request_id), forms.CloseRequest(posted(request))
+    asked, form = requests.request(actor, request_id), forms.CloseRequestForm(posted(request))
     if form.is_valid():
         with errors_on(form):
             handling.close(actor, request_id, **form.cleaned_data)

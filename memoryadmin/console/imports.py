@@ -4,12 +4,12 @@ from uuid import UUID
 from django import forms
 from django.contrib import messages
 from django.core.files.uploadhandler import MemoryFileUploadHandler
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
-from django.utils.http import content_disposition_header
 from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
+from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.access import members, scopes
 from accounts.actor import Actor
@@ -20,7 +20,8 @@ from imports.records import MAX_BYTES, MAX_MEGABYTES
 from memoryadmin.console.fields import AgentForm, agent_field
 from memoryadmin.console.rendering import show
 from memoryadmin.pages.doors import door, errors_on
-from memoryadmin.pages.forms import posted
+from memoryadmin.pages.downloads import attachment
+from memoryadmin.pages.forms import offer, posted
 from memoryadmin.pages.once import is_large
 from memoryadmin.pages.paging import paged
 from oversight.models.imports import Import, RowResult
@@ -74,7 +75,7 @@ class UploadForm(AgentForm):
 
     def __init__(self, actor: Actor, *args: Any) -> None:
         super().__init__(actor, *args)
-        self.fields["scope"].queryset = scopes.administered(actor)  # type: ignore[attr-defined]
+        offer(self.fields["scope"], scopes.administered(actor))
 
 
 @door(Via.CONSOLE)
@@ -138,18 +139,16 @@ def detail(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponseB
 def progress(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponseBase:
     batch = _import(actor, import_id)
     if not batch.is_busy:
-        return HttpResponse(headers={"HX-Refresh": "true"})
+        return HttpResponseClientRefresh()
     return show(request, "parts/progress", batch=batch, summary=access.summary(actor, batch))
 
 
 @door(Via.CONSOLE)
 def report(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponseBase:
     batch = _import(actor, import_id)
-    attached = content_disposition_header(True, f"import-{batch.created_at:%Y-%m-%d-%H%M}.csv")
-    return HttpResponse(
-        access.as_csv(access.report(access.rows(actor, batch).iterator())).encode("utf-8-sig"),
-        headers={"Content-Type": "text/csv; charset=utf-8", "Content-Disposition": attached},
-    )
+    table = access.as_csv(access.report(access.rows(actor, batch).iterator()))
+    name = f"import-{batch.created_at:%Y-%m-%d-%H%M}.csv"
+    return attachment(table.encode("utf-8-sig"), name, "text/csv; charset=utf-8")
 
 
 @door(Via.CONSOLE, "POST")

@@ -25,24 +25,24 @@ from facts.review import review
 from memoryadmin.pages import shown
 from memoryadmin.pages.doors import errors_on
 from memoryadmin.pages.fact_forms import (
-    Confirmation,
-    Keeping,
-    ProposalRewording,
-    Rewording,
-    Selection,
-    Wording,
+    ExpiryForm,
+    ProposalRewordingForm,
+    RewordingForm,
+    SelectionForm,
+    StillTrueForm,
+    WordingForm,
 )
 
 
 def selection(request: HttpRequest) -> shown.Seen:
     """The facts that were ticked in a form, or else named by an Undo button's address."""
-    form = Selection(request.POST if "fact" in request.POST else request.GET)
+    form = SelectionForm(request.POST if "fact" in request.POST else request.GET)
     if not form.is_valid():
         raise Invalid("fact", str(form.errors["fact"][0]))
     return form.cleaned_data["fact"]
 
 
-def add(request: HttpRequest, actor: Actor, form: Wording, draft: Draft) -> Outcome | None:
+def add(request: HttpRequest, actor: Actor, form: WordingForm, draft: Draft) -> Outcome | None:
     with errors_on(form):
         if form.accepts(outcome := remember(actor, draft)):
             report(request, actor, outcome, _("Added."))
@@ -50,7 +50,7 @@ def add(request: HttpRequest, actor: Actor, form: Wording, draft: Draft) -> Outc
     return None
 
 
-def correct(request: HttpRequest, actor: Actor, form: Rewording, fact: Fact) -> Outcome | None:
+def correct(request: HttpRequest, actor: Actor, form: RewordingForm, fact: Fact) -> Outcome | None:
     if not form.is_valid():
         return None
     draft = replace(Draft.changing(fact), version=form.cleaned_data["version"], **form.words)
@@ -63,7 +63,7 @@ def correct(request: HttpRequest, actor: Actor, form: Rewording, fact: Fact) -> 
 
 
 def approve_reworded(
-    request: HttpRequest, actor: Actor, form: ProposalRewording, proposal: Proposal
+    request: HttpRequest, actor: Actor, form: ProposalRewordingForm, proposal: Proposal
 ) -> tuple[Outcome | None, Sequence[Fact]]:
     """Also returns the facts to show, if the new wording contradicts any."""
     if not form.is_valid():
@@ -84,7 +84,7 @@ def approve_reworded(
     return None, contradicted
 
 
-def keep(request: HttpRequest, actor: Actor, form: Keeping, fact: Fact) -> Fact | None:
+def keep(request: HttpRequest, actor: Actor, form: ExpiryForm, fact: Fact) -> Fact | None:
     if not form.is_valid():
         return None
     with errors_on(form):
@@ -97,7 +97,7 @@ def keep(request: HttpRequest, actor: Actor, form: Keeping, fact: Fact) -> Fact 
 
 
 def confirm(request: HttpRequest, actor: Actor, fact: Fact) -> None:
-    if not (form := Confirmation(request.POST)).is_valid():
+    if not (form := StillTrueForm(request.POST)).is_valid():
         raise Invalid("rivals", str(form.errors["rivals"][0]))
     stopped = bulk.confirm_fact(actor, fact.pk, version=shown.version(request), **form.cleaned_data)
     messages.success(request, _("Confirmed as still true."))

@@ -12,7 +12,7 @@ from facts.gate.reading import MAX_TEXT
 from facts.models import Content, Fact, Proposal
 from memoryadmin.pages.forms import DayField
 from memoryadmin.pages.paging import PAGE_SIZE
-from memoryadmin.pages.shown import TicketsField, Versioned
+from memoryadmin.pages.shown import TicketsField, VersionedForm
 
 MOST_STEPS = 20
 
@@ -33,7 +33,7 @@ class StepsField(forms.CharField):
         return lines
 
 
-class Wording(forms.Form):
+class WordingForm(forms.Form):
     """A fact's sentence, or a procedure's occasion, steps and pitfalls."""
 
     text = forms.CharField(
@@ -70,7 +70,7 @@ class Wording(forms.Form):
         return False
 
 
-class NewFact(Wording):
+class NewFactForm(WordingForm):
     standing_order = forms.BooleanField(
         label=_("Make it a standing order"),
         help_text=_("An instruction to follow in every conversation, such as “Answer briefly.”"),
@@ -78,31 +78,31 @@ class NewFact(Wording):
     )
 
 
-class Rewording(Versioned, Wording):
+class RewordingForm(VersionedForm, WordingForm):
     def __init__(self, data: Any, content: Fact | Proposal) -> None:
         initial = {name: getattr(content, name) for name in (*Content.WORDS, "version")}
         super().__init__(data, initial=initial, is_procedure=content.is_procedure)
         self.fields["text"].widget.attrs["autofocus"] = not self.is_bound
 
 
-class ProposalRewording(Rewording):
+class ProposalRewordingForm(RewordingForm):
     """`contradicted` holds the facts that the page has shown the new wording to contradict."""
 
     contradicted = TicketsField(most=PAGE_SIZE, required=False)
 
 
-class Selection(forms.Form):
+class SelectionForm(forms.Form):
     fact = TicketsField(
         most=PAGE_SIZE, error_messages={"required": _("Select at least one fact first.")}
     )
 
 
-class Confirmation(forms.Form):
+class StillTrueForm(forms.Form):
     rivals = TicketsField(most=PAGE_SIZE, required=False)
     keep_both = forms.BooleanField(required=False)
 
 
-class Keeping(forms.Form):
+class ExpiryForm(forms.Form):
     """How long a fact is used, and whether it is pinned."""
 
     expires_at = DayField(

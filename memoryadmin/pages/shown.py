@@ -51,7 +51,7 @@ class TicketsField(forms.Field):
         return {UUID(match[1]): int(match[2]) if match[2] else None for match in found}
 
 
-class Versioned(forms.Form):
+class VersionedForm(forms.Form):
     """An answer to the version of a fact or proposal that its page showed."""
 
     version = forms.IntegerField(
@@ -68,7 +68,7 @@ def version(request: HttpRequest) -> int | None:
     data = request.POST if "version" in request.POST else request.GET
     if "version" not in data:
         return None
-    if not (form := Versioned(data)).is_valid():
+    if not (form := VersionedForm(data)).is_valid():
         raise Invalid("version", _damaged())
     return form.cleaned_data["version"]
 

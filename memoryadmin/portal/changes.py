@@ -33,7 +33,7 @@ ADJUSTMENTS: dict[str, tuple[dict[str, Any], Any]] = {
 
 @door(Via.PORTAL, "GET", "POST")
 def add(request: HttpRequest, actor: Actor, is_procedure: bool = False) -> HttpResponseBase:
-    form = forms.Addition(actor, posted(request), is_procedure=is_procedure)
+    form = forms.AddFactForm(actor, posted(request), is_procedure=is_procedure)
     if form.is_valid() and editing.add(request, actor, form, form.draft()):
         return redirect("portal:home")
     return show(request, actor, "add", form=form)
@@ -42,7 +42,7 @@ def add(request: HttpRequest, actor: Actor, is_procedure: bool = False) -> HttpR
 @door(Via.PORTAL, "GET", "POST")
 def correct(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBase:
     fact = own.kept_fact(actor, fact_id)
-    form = fact_forms.Rewording(posted(request), fact)
+    form = fact_forms.RewordingForm(posted(request), fact)
     if editing.correct(request, actor, form, fact):
         return redirect("portal:home")
     return show(request, actor, "correct", form=form, fact=fact)
@@ -68,7 +68,7 @@ def adjust(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBas
 @door(Via.PORTAL, "GET", "POST")
 def expiry(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBase:
     fact = own.kept_fact(actor, fact_id)
-    form = fact_forms.Keeping(posted(request), fact, actor.tenant.policy)
+    form = fact_forms.ExpiryForm(posted(request), fact, actor.tenant.policy)
     del form.fields["pinned"]  # The fact's menu has it.
     if editing.keep(request, actor, form, fact):
         return redirect("portal:fact", fact.pk)

@@ -25,7 +25,7 @@ from memoryadmin.portal.rendering import show
 
 @door(Via.PORTAL, "GET", "POST")
 def connect(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    form = forms.Connecting(actor, posted(request))
+    form = forms.ConnectionForm(actor, posted(request))
     shared = scopes.shared(actor).filter(kind=ScopeKind.PROJECT)
     projects = list(shared.order_by("name").values_list("name", flat=True))
     project = request.GET["project"] if request.GET.get("project") in projects else ""

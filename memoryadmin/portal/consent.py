@@ -20,10 +20,10 @@ from memoryadmin.pages.doors import door
 from memoryadmin.pages.forms import offer, posted
 from memoryadmin.pages.once import final
 from memoryadmin.pages.tenant_prefix import address_in
-from memoryadmin.portal.forms import AssistantField, WithAssistant
+from memoryadmin.portal.forms import AssistantField, AssistantForm
 
 
-class Agreeing(WithAssistant):
+class Agreeing(AssistantForm):
     needs_memory = True
 
     agent: forms.Field = AssistantField(label=_("Whose memory should it use?"), empty_label=None)

@@ -92,7 +92,7 @@ def conversation(
 
 @door(Via.PORTAL, "GET", "POST")
 def everything(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    form = forms.WhoseMemory(actor, request.GET)
+    form = forms.WhoseMemoryForm(actor, request.GET)
     if not form.is_valid():
         raise Invalid("agent", _("Choose one of your assistants."))
     person, agent = actor.require_person(), form.cleaned_data["agent"]

@@ -13,7 +13,7 @@ from accounts.modes import Mode
 from facts.access import own
 from facts.drafts import Draft
 from facts.models import Fact, FactType
-from memoryadmin.pages.fact_forms import NewFact
+from memoryadmin.pages.fact_forms import NewFactForm
 from memoryadmin.pages.forms import DayField, offer
 from sentences.subjects import Subject
 
@@ -26,7 +26,7 @@ class AssistantField(forms.ModelChoiceField):
         super().__init__(Agent.across_tenants.none(), to_field_name="name", **options)
 
 
-class WithAssistant(forms.Form):
+class AssistantForm(forms.Form):
     """A form whose `agent` field offers the actor's assistants."""
 
     needs_memory = False
@@ -40,7 +40,7 @@ class WithAssistant(forms.Form):
         offer(self.fields["agent"], agents)
 
 
-class Search(forms.Form):
+class SearchForm(forms.Form):
     q = forms.CharField(label=_("Search"), required=False, max_length=200, widget=forms.SearchInput)
 
     def narrow(self, found: QuerySet[Fact]) -> QuerySet[Fact]:
@@ -53,7 +53,7 @@ class Search(forms.Form):
         raise NotImplementedError
 
 
-class MemoryFilters(WithAssistant, Search):
+class MemoryFilterForm(AssistantForm, SearchForm):
     KINDS = {
         "profile": Q(type=FactType.PROFILE, standing_order=False),
         "project": Q(type=FactType.PROJECT),
@@ -106,7 +106,7 @@ class MemoryFilters(WithAssistant, Search):
         return kind & (Q(scope__agent=agent) | Q(all_agents=True)) if agent else kind
 
 
-class SharedFilters(Search):
+class SharedFilterForm(SearchForm):
     by = forms.ChoiceField(
         label=_("Came from"), required=False, choices={"": _("Anyone"), "me": _("You")}
     )
@@ -119,7 +119,7 @@ class SharedFilters(Search):
         return Q(author=self.person) if self.cleaned_data["by"] else Q()
 
 
-class Addition(WithAssistant, NewFact):
+class AddFactForm(AssistantForm, NewFactForm):
     needs_memory = True
     field_order = [*Fact.WORDS, "agent"]
 
@@ -132,7 +132,7 @@ class Addition(WithAssistant, NewFact):
         return replace(draft, standing_order=self.cleaned_data["standing_order"] or None)
 
 
-class Pausing(WithAssistant):
+class PauseForm(AssistantForm):
     mode = forms.ChoiceField(
         label=_("What do you want to pause?"),
         widget=forms.RadioSelect,
@@ -155,11 +155,11 @@ class Pausing(WithAssistant):
         cast(DayField, self.fields["until"]).allow(LONGEST_PAUSE_DAYS)
 
 
-class WhoseMemory(WithAssistant):
+class WhoseMemoryForm(AssistantForm):
     agent = AssistantField(label=_("Kept by"), required=False, empty_label=_("All assistants"))
 
 
-class Connecting(WithAssistant):
+class ConnectionForm(AssistantForm):
     needs_memory = True
 
     name = forms.CharField(

@@ -12,11 +12,11 @@ from memoryadmin.pages import importing
 from memoryadmin.pages.doors import door
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.once import final
-from memoryadmin.portal.forms import AssistantField, WithAssistant
+from memoryadmin.portal.forms import AssistantField, AssistantForm
 from memoryadmin.portal.rendering import show
 
 
-class MemoryForm(WithAssistant, importing.SourceForm):
+class MemoryForm(AssistantForm, importing.SourceForm):
     needs_memory = True
 
     agent = AssistantField(label=_("Which assistant is it for?"), empty_label=None)

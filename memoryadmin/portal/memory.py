@@ -39,7 +39,7 @@ def stopped(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @door(Via.PORTAL)
 def shared(request: HttpRequest, actor: Actor) -> HttpResponse:
-    filters = forms.SharedFilters(actor, request.GET)
+    filters = forms.SharedFilterForm(actor, request.GET)
     page = paged(request, filters.narrow(own.shared(actor)))
     return show(request, actor, "shared", filters=filters, page=page)
 
@@ -79,7 +79,7 @@ def _source(actor: Actor, fact: Fact) -> dict[str, object]:
 def _listing(
     request: HttpRequest, actor: Actor, template: str, found: QuerySet[Fact], **context: object
 ) -> HttpResponse:
-    filters = forms.MemoryFilters(actor, request.GET)
+    filters = forms.MemoryFilterForm(actor, request.GET)
     return show(
         request,
         actor,

@@ -28,7 +28,7 @@ from oversight.actions.downloads import download_own_memory
 
 @door(Via.PORTAL, "GET", "POST")
 def pause(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    form = forms.Pausing(actor, posted(request))
+    form = forms.PauseForm(actor, posted(request))
     if form.is_valid():
         with errors_on(form):
             chosen = form.cleaned_data
@@ -54,7 +54,7 @@ def data(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         actor,
         "data",
         consents=consents.by_category(actor),
-        whose=forms.WhoseMemory(actor),
+        whose=forms.WhoseMemoryForm(actor),
         page=paged(request, receipts, size=10),
         lifetimes=[
             (_("Messages"), policy.conversation_days),

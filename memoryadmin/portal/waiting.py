@@ -16,7 +16,7 @@ from memoryadmin.pages import editing, fact_forms
 from memoryadmin.pages.doors import back, door
 from memoryadmin.pages.forms import posted
 from memoryadmin.pages.paging import PAGE_SIZE
-from memoryadmin.pages.shown import Versioned
+from memoryadmin.pages.shown import VersionedForm
 from memoryadmin.portal.rendering import show
 
 
@@ -35,7 +35,7 @@ def waiting(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 @door(Via.PORTAL, "POST")
 def decide(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpResponseBase:
-    proposal, form = own.own_proposal(actor, proposal_id), Versioned(request.POST)
+    proposal, form = own.own_proposal(actor, proposal_id), VersionedForm(request.POST)
     decision = request.POST.get("decision")
     if not form.is_valid() or decision not in ("approve", "keep_both", "reject"):
         raise Invalid("decision", _("Choose one of the answers."))
@@ -67,7 +67,7 @@ def reword(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpRespons
     # The first has no words of its own to edit, and consent is to the words that were shown.
     if proposal.retires or proposal.consent_categories:
         return redirect("portal:waiting")
-    form = fact_forms.ProposalRewording(posted(request), proposal)
+    form = fact_forms.ProposalRewordingForm(posted(request), proposal)
     outcome, contradicted = editing.approve_reworded(request, actor, form, proposal)
     if outcome:
         return redirect("portal:waiting")

@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 
@@ -40,10 +39,8 @@ def detail(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBas
 def add(
     request: HttpRequest, actor: Actor, scope_id: UUID, steps: bool = False
 ) -> HttpResponseBase:
-    scope = curation.reviewed_scope(actor, scope_id)
-    if not scope.is_managed:  # type: ignore[attr-defined]
-        raise PermissionDenied
-    form = forms.NewForm(actor, posted(request), is_procedure=steps)
+    scope = curation.managed_scope(actor, scope_id)
+    form = forms.AddFactForm(actor, posted(request), is_procedure=steps)
     if form.is_valid():
         plain = FactType.PROJECT if scope.kind == ScopeKind.PROJECT else FactType.PROFILE
         kind = FactType.PROCEDURE if steps else plain
@@ -58,7 +55,7 @@ def add(
 @door(Via.REVIEW, "GET", "POST")
 def correct(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBase:
     fact = curation.managed_fact(actor, fact_id)
-    form = fact_forms.Rewording(posted(request), fact)
+    form = fact_forms.RewordingForm(posted(request), fact)
     if editing.correct(request, actor, form, fact):
         return redirect("review:fact", fact.pk)
     return show(request, actor, "correct", form=form, fact=fact)
@@ -67,7 +64,7 @@ def correct(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBa
 @door(Via.REVIEW, "GET", "POST")
 def keep(request: HttpRequest, actor: Actor, fact_id: UUID) -> HttpResponseBase:
     fact, policy = curation.managed_fact(actor, fact_id), actor.tenant.policy
-    form = fact_forms.Keeping(posted(request), fact, policy)
+    form = fact_forms.ExpiryForm(posted(request), fact, policy)
     if editing.keep(request, actor, form, fact):
         return redirect("review:fact", fact.pk)
     return show(request, actor, "keep", form=form, fact=fact, most=policy.max_days)

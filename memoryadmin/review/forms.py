@@ -11,7 +11,7 @@ from accounts.models import Role
 from facts.gate.reading import MAX_TEXT
 from facts.models import ProposalStatus
 from facts.review import queue
-from memoryadmin.pages.fact_forms import NewFact
+from memoryadmin.pages.fact_forms import NewFactForm
 from memoryadmin.pages.forms import DayField, offer
 from memoryadmin.pages.shown import TicketsField
 
@@ -22,7 +22,7 @@ def _choice(label: StrOrPromise, unfiltered: StrOrPromise) -> forms.Field:
     return forms.ModelChoiceField(None, required=False, label=label, empty_label=unfiltered)
 
 
-class Filters(forms.Form):
+class FilterForm(forms.Form):
     scope = _choice(_("Scope"), _("All"))
     agent = _choice(_("Agent"), _("Any"))
 
@@ -31,12 +31,12 @@ class Filters(forms.Form):
         offer(self.fields["scope"], scopes.shared(actor, Role.REVIEWER).order_by("name"))
         offer(self.fields["agent"], queue.proposing_agents(actor))
 
-    def narrowing(self) -> queue.Narrowing | None:
+    def chosen(self) -> queue.Filters | None:
         """None if a filter is not understood, which must not be taken to mean everything."""
-        return queue.Narrowing(**self.cleaned_data) if self.is_valid() else None
+        return queue.Filters(**self.cleaned_data) if self.is_valid() else None
 
 
-class QueueFilters(Filters):
+class QueueFilterForm(FilterForm):
     author = _choice(_("From"), _("Anyone"))
     kind = forms.ChoiceField(
         choices=[("", _("All")), *queue.Kind.choices], required=False, label=_("Kind")
@@ -47,7 +47,7 @@ class QueueFilters(Filters):
         offer(self.fields["author"], queue.authors(actor))
 
 
-class DecidedFilters(Filters):
+class DecidedFilterForm(FilterForm):
     status = forms.ChoiceField(
         choices=[("", _("All")), *ProposalStatus.choices[1:]], required=False, label=_("Outcome")
     )
@@ -59,7 +59,7 @@ class SearchForm(forms.Form):
     )
 
 
-class Selection(forms.Form):
+class SelectionForm(forms.Form):
     proposals = TicketsField(
         label=_("Proposals"),
         most=MOST_AT_ONCE,
@@ -67,11 +67,11 @@ class Selection(forms.Form):
     )
 
 
-class ApprovalForm(Selection):
+class ApprovalForm(SelectionForm):
     keep_both = forms.NullBooleanField(required=False)
 
 
-class RejectionForm(Selection):
+class RejectionForm(SelectionForm):
     reason = forms.CharField(
         required=False,
         max_length=notes.MAX_LENGTH,
@@ -81,7 +81,7 @@ class RejectionForm(Selection):
     )
 
 
-class NewForm(NewFact):
+class AddFactForm(NewFactForm):
     expires_at = DayField(
         label=_("Use it until"),
         help_text=_("Leave it empty for the usual time."),

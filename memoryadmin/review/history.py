@@ -1,4 +1,4 @@
-"""A fact's versions, as a story."""
+"""A fact's versions, each with a label that says what changed."""
 
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -7,7 +7,7 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from audit.vocabulary import Action
-from facts.models import Content, Fact, Retirement
+from facts.models import Fact, Retirement
 
 _CHANGES: dict[str, Any] = {
     Action.FACT_STORED: _("Added"),
@@ -37,12 +37,8 @@ def entries(fact: Fact, versions: list[Any]) -> list[Entry]:
             version,
             before,
             what=_CHANGES.get(version.history_change_reason, _CHANGES[Action.FACT_UPDATED]),
-            has_new_words=before is None or _words(version) != _words(before),
-            differs_from_today=_words(version) != fact.words,
+            has_new_words=before is None or Fact.words_of(version) != Fact.words_of(before),
+            differs_from_today=Fact.words_of(version) != fact.words,
         )
         for version, before in zip_longest(versions, versions[1:])
     ]
-
-
-def _words(version: Any) -> list[object]:
-    return [getattr(version, name) for name in Content.WORDS]

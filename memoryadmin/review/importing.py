@@ -2,16 +2,14 @@
 
 from uuid import UUID
 
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.text import slugify
 
 from accounts.actor import Actor
-from accounts.models import Scope
 from audit.vocabulary import Via
 from facts.access import curation
-from facts.access.curation import Shelf
+from facts.access.curation import Tab
 from imports import markdown
 from imports.choosing import Destination
 from memoryadmin.pages import importing
@@ -24,7 +22,7 @@ from memoryadmin.review.rendering import show
 
 @door(Via.REVIEW, "GET", "POST")
 def check(request: HttpRequest, actor: Actor, scope_id: UUID) -> HttpResponseBase:
-    scope = _managed_scope(actor, scope_id)
+    scope = curation.managed_scope(actor, scope_id)
     form = importing.SourceForm(posted(request), request.FILES or None)
     if form.is_valid() and (preview := importing.preview(actor, form, Destination(scope))):
         return show(request, actor, "import_preview", form=form, scope=scope, **preview)
@@ -33,7 +31,7 @@ def check(request: HttpRequest, actor: Actor, scope_id: UUID) -> HttpResponseBas
 
 @door(Via.REVIEW, "POST")
 def keep(request: HttpRequest, actor: Actor, scope_id: UUID) -> HttpResponseBase:
-    scope = _managed_scope(actor, scope_id)
+    scope = curation.managed_scope(actor, scope_id)
     if left_out := importing.keep(request, actor, Destination(scope)):
         return final(show(request, actor, "import_left_out", scope=scope, left_out=left_out))
     return redirect("review:scope", scope.pk)
@@ -42,16 +40,9 @@ def keep(request: HttpRequest, actor: Actor, scope_id: UUID) -> HttpResponseBase
 @door(Via.REVIEW)
 def export(request: HttpRequest, actor: Actor, scope_id: UUID) -> HttpResponseBase:
     scope = curation.reviewed_scope(actor, scope_id)
-    shelves = (curation.shelved(actor, scope, shelf) for shelf in (Shelf.FACTS, Shelf.PROCEDURES))
-    facts = [fact for shelf in shelves for fact in shelf.order_by("created_at", "pk")]
+    tabs = (curation.facts_in(actor, scope, tab) for tab in (Tab.FACTS, Tab.PROCEDURES))
+    facts = [fact for tab in tabs for fact in tab.order_by("created_at", "pk")]
     name = slugify(scope.name.replace(":", "-").replace("/", "-"))
     return attachment(
         markdown.write(scope.name, facts), f"{name}.md", "text/markdown; charset=utf-8"
     )
-
-
-def _managed_scope(actor: Actor, scope_id: UUID) -> Scope:
-    scope = curation.reviewed_scope(actor, scope_id)
-    if not scope.is_managed:  # type: ignore[attr-defined]
-        raise PermissionDenied
-    return scope

@@ -49,7 +49,7 @@ class Card:
 
 @door(Via.REVIEW)
 def waiting(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    filters = forms.QueueFilters(actor, request.GET)
+    filters = forms.QueueFilterForm(actor, request.GET)
     page = paged(request, _matching(actor, filters))
     return show(
         request,
@@ -82,7 +82,7 @@ def reject(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     """Rejecting erases a proposal's words, so it is confirmed first."""
     if not (request.POST or request.GET):  # By Back, which forgets what was selected.
         return _to_queue(request)
-    chosen = forms.Selection(request.POST or request.GET)
+    chosen = forms.SelectionForm(request.POST or request.GET)
     if not chosen.is_valid():
         return _nothing_chosen(request, chosen)
     seen = chosen.cleaned_data["proposals"]
@@ -103,7 +103,7 @@ def reject(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 @door(Via.REVIEW)
 def clear(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     """Offer to reject all that match the filters now. What arrives later is left waiting."""
-    matching = _matching(actor, forms.QueueFilters(actor, request.GET))
+    matching = _matching(actor, forms.QueueFilterForm(actor, request.GET))
     proposals = list(matching[: forms.MOST_AT_ONCE])
     form = forms.RejectionForm(initial={"proposals": [shown.tickets(proposals)]})
     return _confirm_rejection(request, actor, form, proposals)
@@ -112,7 +112,7 @@ def clear(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 @door(Via.REVIEW, "GET", "POST")
 def edit(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpResponseBase:
     proposal = queue.proposal(actor, proposal_id)
-    form = fact_forms.ProposalRewording(posted(request), proposal)
+    form = fact_forms.ProposalRewordingForm(posted(request), proposal)
     outcome, contradicted = editing.approve_reworded(request, actor, form, proposal)
     if outcome:
         return _onwards(request, is_settled=True)
@@ -131,9 +131,9 @@ def edit(request: HttpRequest, actor: Actor, proposal_id: UUID) -> HttpResponseB
 
 @door(Via.REVIEW)
 def decided(request: HttpRequest, actor: Actor) -> HttpResponseBase:
-    filters = forms.DecidedFilters(actor, request.GET)
-    only = filters.narrowing()
-    found = queue.decided(actor, only or queue.Narrowing())
+    filters = forms.DecidedFilterForm(actor, request.GET)
+    only = filters.chosen()
+    found = queue.decided(actor, only or queue.Filters())
     page = paged(request, found if only else found.none())
     return show(request, actor, "decided", filters=filters, page=page)
 
@@ -147,8 +147,8 @@ def digest(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     return back(request, "review:home")
 
 
-def _matching(actor: Actor, filters: forms.QueueFilters) -> Any:
-    only = filters.narrowing()
+def _matching(actor: Actor, filters: forms.QueueFilterForm) -> Any:
+    only = filters.chosen()
     return queue.waiting(actor, only) if only else queue.waiting(actor).none()
 
 
@@ -170,7 +170,7 @@ def _confirm_rejection(
     return show(request, actor, "reject", form=form, listed=listed, **counts, **_way_back(request))
 
 
-def _nothing_chosen(request: HttpRequest, form: forms.Selection) -> HttpResponseBase:
+def _nothing_chosen(request: HttpRequest, form: forms.SelectionForm) -> HttpResponseBase:
     messages.error(request, str(form.errors["proposals"][0]))
     return _to_queue(request)
 

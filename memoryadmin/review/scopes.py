@@ -8,7 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from accounts.actor import Actor
 from audit.vocabulary import Via
 from facts.access import curation
-from facts.access.curation import Shelf
+from facts.access.curation import Tab
 from facts.models import Fact
 from facts.review import queue, reviewers
 from memoryadmin.pages.doors import door
@@ -25,20 +25,20 @@ def index(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 @door(Via.REVIEW)
 def browse(request: HttpRequest, actor: Actor, scope_id: UUID) -> HttpResponseBase:
     scope = curation.reviewed_scope(actor, scope_id)
-    if (shelf := request.GET.get("show", Shelf.FACTS)) not in Shelf.values:
+    if (tab := request.GET.get("show", Tab.FACTS)) not in Tab.values:
         raise Http404
     search = SearchForm(request.GET)
     found: Iterable[Fact] = []
     if search.is_valid():
-        found = curation.shelved(actor, scope, Shelf(shelf), search.cleaned_data["q"])
+        found = curation.facts_in(actor, scope, Tab(tab), search.cleaned_data["q"])
     return show(
         request,
         actor,
         "scope",
         scope=scope,
         audience=reviewers.audiences(actor, [scope.pk])[scope.pk],
-        shelves=list(Shelf),
-        shelf=shelf,
+        tabs=list(Tab),
+        tab=tab,
         search=search,
         page=paged(request, found),
         awaiting_others=queue.awaiting_others(actor).filter(scope=scope),

@@ -90,7 +90,7 @@ def _disagreement(fact: Fact, event: Event | None) -> str:
 
 
 def _check_versions(tenant_id: UUID, events: QuerySet[Event], report: Report) -> None:
-    """History shows old wordings from these rows, so they are held to the chain as well."""
+    """History shows old wordings from these rows, so they too are checked against the chain."""
     made = events.filter(target=OuterRef("id"), version=OuterRef("version")).exclude(commitment="")
     key = Fact.across_tenants.filter(pk=OuterRef("id")).values("commitment_key")
     versions = Fact.history.filter(tenant=tenant_id).annotate(
@@ -98,8 +98,7 @@ def _check_versions(tenant_id: UUID, events: QuerySet[Event], report: Report) ->
     )
     for batch in _by_key(versions):
         for past in batch:
-            words = [getattr(past, name) for name in Fact.WORDS]
-            if not past.key or commitment(past.key, words) != past.committed:
+            if not past.key or commitment(past.key, Fact.words_of(past)) != past.committed:
                 report.fail(f"Version {past.version} of fact {past.id} is not what was recorded.")
 
 

@@ -59,7 +59,7 @@ def read_held_copy(actor: Actor, erasure: Erasure, reason: str) -> dict[str, Any
 
 
 def explain(actor: Actor, event: Event, reason: str) -> None:
-    """Keep a reason that may outlast the person whom it is about."""
+    """Keep a typed reason, refusing email addresses: it may outlast the person's erasure."""
     refuse_addresses(reason)
     annotate(actor, event, reason)
 

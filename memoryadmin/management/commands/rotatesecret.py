@@ -12,7 +12,7 @@ from memoryadmin.operations import rotation
 
 
 class Command(BaseCommand):
-    help = "Make a new server secret, and seal every stored value under it. Servers keep running."
+    help = "Make a new server secret, and encrypt stored values under it. Servers keep running."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
