@@ -30,12 +30,13 @@ def reason(
     # Over MCP a whole day's calls share one source, so the same source proves no replay.
     if cited.turn is None and actor.via != Via.MCP and tombstones.marks(candidate):
         return Reason("erased")
-    erased = removals.resembling(actor, candidate, since=cited.turn and cited.turn.created_at)
+    cited_at = cited.turn.created_at if cited.turn else None
+    erased = removals.resembling(actor, candidate, since=cited_at)
     found = [
         *((removal.created_at, like) for removal, like in erased),
         *_like_stopped(candidate, reading, stopped),
     ]
-    said_at = cited.turn.created_at if cited.turn else reading.draft.said_at
+    said_at = cited_at or reading.draft.said_at
     since = [like for removed_at, like in found if said_at and said_at <= removed_at]
     if Likeness.SAME in since:
         return Reason("erased")

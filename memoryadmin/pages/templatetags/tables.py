@@ -12,6 +12,8 @@
 A cell's label becomes its column's heading, and is shown beside the value on a phone.
 """
 
+from typing import Any
+
 from django import template
 from django.forms.utils import flatatt
 from django.template.loader import render_to_string
@@ -34,7 +36,7 @@ def table(context: template.Context, content: SafeString, caption: str) -> SafeS
 @register.simple_block_tag(takes_context=True)
 def cell(context: template.Context, content: SafeString, label: str, css: str = "") -> SafeString:
     """The first cell is its row's heading. An empty one, or one of `actions`, shows no label."""
-    columns = context.render_context.setdefault(_COLUMNS, {})
+    columns: Any = context.render_context.setdefault(_COLUMNS, {})
     columns.setdefault(str(label), css)
     attributes = {"class": css or None}
     if str(label) == next(iter(columns)):
