@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx2
 import pytest
 from cryptography import x509
+from django.db import connection
 from django.utils import timezone
 from mcp import Client
 from mcp.client.auth import OAuthClientProvider
@@ -80,6 +81,7 @@ def test_an_app_connects_with_only_an_address(acme, live_server, publisher, mode
         page = ana.get(url.removeprefix(live_server.url))
         assert ("name comes from 127.0.0.1" in words(page)) == has_document
         answers.append(answer_in(button(page, "Connect").press(ana)))
+        connection.close()  # Each event loop gets one of its own.
 
     async def come_back():
         return AuthorizationCodeResult(**answers[-1])
