@@ -93,7 +93,7 @@ def redeem(provider: Provider, challenge: Challenge, code: str) -> Claims:
         "redirect_uri": challenge.redirect_uri,
         "code_verifier": challenge.verifier,
     }
-    secret = encryption.decrypt(provider.sealed_secret) if provider.sealed_secret else ""
+    secret = encryption.decrypt(provider.encrypted_secret) if provider.encrypted_secret else ""
     methods = published.get("token_endpoint_auth_methods_supported") or "client_secret_basic"
     if secret and "client_secret_basic" in str(methods):
         pair = f"{quote_plus(provider.client_id)}:{quote_plus(secret)}"

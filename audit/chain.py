@@ -42,7 +42,8 @@ class Author(Protocol):
 def writing(author: Author) -> Iterator[None]:
     """Open a transaction and lock the tenant's chain, so that its other writers wait.
 
-    Inside another `writing` for the same tenant, it is a savepoint.
+    Inside another `writing` for the same tenant, it is a savepoint. A block should take under
+    50 ms: cut a longer write into batches, and have each check again what it relies on.
     """
     tenant_id = author.author_ids.tenant
     if outer := lock.held(tenant_id):

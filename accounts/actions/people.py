@@ -13,8 +13,8 @@ from accounts.actor import Actor
 from accounts.errors import Conflict
 from accounts.models import CredentialKind, Person, Scope, User
 from audit import chain
-from audit.batches import batched
 from audit.vocabulary import Action
+from jobs.running import in_chunks
 
 DEPARTURES_AT_ONCE = 4  # From a scope. Each searches the recalls of whoever leaves.
 
@@ -92,7 +92,7 @@ def deactivate(actor: Actor, person: Person) -> None:
 
 def _leave_scopes(actor: Actor, person: Person) -> None:
     theirs = actor.tenant.scopes.filter(grants__user=person.pk).distinct()
-    for batch in batched(theirs.values_list("pk", flat=True), DEPARTURES_AT_ONCE):
+    for batch in in_chunks(theirs.values_list("pk", flat=True), DEPARTURES_AT_ONCE):
         with chain.writing(actor):
             for scope in theirs.filter(pk__in=batch):
                 signals.access_withdrawn.send(Scope, scope=scope, holder=person)

@@ -15,9 +15,9 @@ from accounts.actor import Actor
 from accounts.errors import Conflict, Invalid
 from accounts.models import PERSONAL, Agent, Grant, Person, Role, Scope, ScopeKind
 from audit import chain
-from audit.batches import batched
 from audit.models import Event
 from audit.vocabulary import Action
+from jobs.running import in_chunks
 
 NAME = re.compile(r"\w[\w.:@/-]{0,99}")
 ROLES_AT_ONCE = 16
@@ -141,7 +141,9 @@ def _batches(roles: Roles) -> list[Roles]:
     weight = ROLES_AT_ONCE // people.DEPARTURES_AT_ONCE
     leaving = [who for who, role in roles.items() if role is None]
     places = [who for who in leaving for _ in range(weight)] + [w for w in roles if roles[w]]
-    return [{who: roles[who] for who in batch} for batch in batched(places, ROLES_AT_ONCE)] or [{}]
+    return [{who: roles[who] for who in batch} for batch in in_chunks(places, ROLES_AT_ONCE)] or [
+        {}
+    ]
 
 
 def _holders(actor: Actor, roles: Roles) -> dict[Person | Agent, Role | None]:

@@ -43,14 +43,14 @@ def set_provider(
     """True if there was none before. A secret left out is kept, but never for another issuer."""
     with chain.writing(actor):
         old = provider = sign_on.configured(actor)
-        secret = old.sealed_secret if old and old.issuer == issuer else ""
+        secret = old.encrypted_secret if old and old.issuer == issuer else ""
         if old and old.issuer != issuer:
             _unbind_staff(actor)
         if old and (old.issuer, old.user_claim) != (issuer, user_claim):
             _remove(actor, old)
             provider = None
         provider = provider or Provider(tenant=actor.tenant, issuer=issuer, user_claim=user_claim)
-        provider.sealed_secret = encryption.encrypt(client_secret) if client_secret else secret
+        provider.encrypted_secret = encryption.encrypt(client_secret) if client_secret else secret
         for name, value in settings.items():
             setattr(provider, name, value)
         provider.save()

@@ -9,7 +9,7 @@ class Provider(TenantOwned):
 
     issuer = models.CharField(max_length=500)
     client_id = models.CharField(max_length=255)
-    sealed_secret = models.TextField(blank=True)
+    encrypted_secret = models.TextField(blank=True)
     user_claim = models.CharField(max_length=100, default="sub")
     audience = models.CharField(max_length=255, blank=True, help_text="Blank: no token exchange.")
     admits_new_people = models.BooleanField(default=False)

@@ -20,7 +20,7 @@ from facts.models import Erasure, Fact
 
 
 def give(actor: Actor, fact: Fact, categories: Collection[str]) -> None:
-    """The caller holds the chain, and has shown the person the fact and named each category."""
+    """Call it inside `chain.writing`, once the person has seen the fact and each category."""
     person = actor.require_person()
     for category in categories:
         given = {"tenant": actor.tenant, "person": person, "via": actor.via}

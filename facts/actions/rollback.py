@@ -22,7 +22,6 @@ from accounts.actions.tenants import request_rescan
 from accounts.actor import Actor
 from accounts.models import Agent
 from audit import chain
-from audit.batches import batched
 from audit.models import Event
 from audit.vocabulary import Action, Via
 from facts import gate, unlocked
@@ -40,6 +39,7 @@ from facts.models import (
     Retirement,
 )
 from facts.upkeep import rescan
+from jobs.running import in_chunks
 
 _CHANGES = (
     Action.FACT_STORED,
@@ -138,7 +138,7 @@ def _proposals(agent: Agent, since: datetime) -> QuerySet[Proposal]:
 def _plans(actor: Actor, agent: Agent, since: datetime, read: Read) -> Iterator[list[_Step]]:
     """For a few scopes at a time, and with no lock held, so that the model's work is done first."""
     own = actor.tenant.chain.events.filter(action__in=_CHANGES, agent=agent.pk, at__gte=since)
-    for scopes in batched(own.values_list("scope", flat=True).distinct(), SCOPES_AT_ONCE):
+    for scopes in in_chunks(own.values_list("scope", flat=True).distinct(), SCOPES_AT_ONCE):
         yield _plan(actor, agent, since, read, actor.tenant.facts.filter(scope__in=scopes))
 
 

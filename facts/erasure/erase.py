@@ -1,6 +1,7 @@
-"""What can be erased, and by whom.
+"""Erasing a fact, a conversation, a person's memory, a person, a scope or a tenant.
 
-With `preview`, each function returns the receipt that it would give, and changes nothing.
+Each `erase_` function returns the receipt. With `preview`, it counts what would go and changes
+nothing. What a legal hold or a restriction covers is copied to the receipt for compliance staff.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -49,6 +50,10 @@ class Preview:
 
 
 def erase_fact(actor: Actor, fact_id: UUID, *, preview: bool = False) -> Erasure:
+    """Delete a fact with its versions, proposals and cited turns, then search for other copies.
+
+    It is for the fact's person, a manager of its scope, or compliance staff.
+    """
     return (
         preview_facts(actor, [fact_id]).erasure if preview else erase_facts(actor, {fact_id: None})
     )
@@ -92,6 +97,8 @@ def preview_facts(actor: Actor, fact_ids: Collection[UUID]) -> Preview:
 
 
 def erase_conversation(actor: Actor, conversation_id: UUID, *, preview: bool = False) -> Erasure:
+    """Delete a conversation's turns, summary and task state. The facts learned from it stay."""
+
     def find() -> Sweep:
         conversation = members.one(actor.tenant.conversations.all(), pk=conversation_id)
         if not actor.speaks_for(conversation.person):
@@ -107,7 +114,7 @@ def erase_conversation(actor: Actor, conversation_id: UUID, *, preview: bool = F
 def erase_memory(
     actor: Actor, person: Person, agent: Agent | None = None, *, preview: bool = False
 ) -> Erasure:
-    """What one agent, or every agent, keeps about a person. Their account and roles stay."""
+    """Delete what one agent, or every agent, keeps of a person. Their account and roles stay."""
     _require_speaks_for(actor, person)
     if preview:
         return _previewed(sweeps.of_memory(person, agent))
@@ -116,6 +123,7 @@ def erase_memory(
 
 
 def erase_person(actor: Actor, person: Person, *, preview: bool = False) -> Erasure:
+    """Delete a person with their memory, roles and credentials. Facts that they shared stay."""
     _require_speaks_for(actor, person)
     require_not_self(actor, person)
     if preview:
@@ -126,6 +134,7 @@ def erase_person(actor: Actor, person: Person, *, preview: bool = False) -> Eras
 
 
 def erase_scope(actor: Actor, scope: Scope, *, preview: bool = False) -> Erasure:
+    """Delete a shared scope with its facts, proposals and grants."""
     if preview:
         return _previewed(sweeps.of_scope(members.one(scopes.administered(actor), pk=scope.pk)))
     with chain.writing(actor):
@@ -134,7 +143,7 @@ def erase_scope(actor: Actor, scope: Scope, *, preview: bool = False) -> Erasure
 
 
 def erase_tenant(actor: Actor, *, preview: bool = False) -> Erasure:
-    """Everything of the tenant's but its chain, which holds ids alone and proves the erasure."""
+    """Delete a tenant. Only its chain and receipts stay. Raises Conflict under a legal hold."""
     if actor.credential:
         raise Forbidden(_("Only an admin or the operator can erase a tenant."))
     actor.require_admin()
@@ -155,7 +164,7 @@ def erase_tenant(actor: Actor, *, preview: bool = False) -> Erasure:
 
 
 def erase_proposal(actor: Actor, proposal: Proposal) -> Erasure:
-    """For compliance staff, who hold the chain. Nobody has decided it, so it counts as lapsed."""
+    """Erase a waiting proposal's text, and close it as lapsed. Call it inside `chain.writing`."""
     proposal.disputes.all().delete()
     return _discard(actor, proposal, ProposalStatus.LAPSED)[0]
 
@@ -189,7 +198,7 @@ def _discard(actor: Actor, proposal: Proposal, status: ProposalStatus) -> tuple[
 
 
 def carry_out(actor: Actor, sweep: Sweep, **journalled: Any) -> Erasure:
-    """Delete what the sweep lists. The search starts when the caller lets go of the chain."""
+    """Delete what the sweep lists. The search for copies starts when `chain.writing` ends."""
     erasure = deleting.carry_out(actor, sweep, **journalled)
     search.begin(actor, erasure, sweep, journalled.get("spared", ()))
     return erasure

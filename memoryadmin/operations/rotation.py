@@ -13,10 +13,10 @@ from accounts.models import Provider, Tenant
 from facts.models import Search
 from oversight.models import ImportRow, Webhook
 
-SEALED_COLUMNS: dict[type[Model], str] = {
+ENCRYPTED_COLUMNS: dict[type[Model], str] = {
     Tenant: "pepper",
-    Provider: "sealed_secret",
-    Webhook: "sealed_secret",
+    Provider: "encrypted_secret",
+    Webhook: "encrypted_secret",
     ImportRow: "sealed",
     Search: "sealed_wordings",
     Authenticator: "data",
@@ -26,10 +26,10 @@ _ENCRYPTED_BY_ALLAUTH = ("secret", "seed")
 
 def reencrypt_everything() -> int:
     """Row by row, so that it can run beside a server, and be stopped and run again."""
-    return sum(_reseal_column(model, column) for model, column in SEALED_COLUMNS.items())
+    return sum(_reencrypt_column(model, column) for model, column in ENCRYPTED_COLUMNS.items())
 
 
-def _reseal_column(model: type[Model], column: str) -> int:
+def _reencrypt_column(model: type[Model], column: str) -> int:
     rows = model._base_manager.exclude(**{column: ""})
     count = 0
     for pk in list(rows.values_list("pk", flat=True)):

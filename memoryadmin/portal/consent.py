@@ -23,7 +23,7 @@ from memoryadmin.pages.tenant_prefix import address_in
 from memoryadmin.portal.forms import AssistantField, AssistantForm
 
 
-class Agreeing(AssistantForm):
+class AgreementForm(AssistantForm):
     needs_memory = True
 
     agent: forms.Field = AssistantField(label=_("Whose memory should it use?"), empty_label=None)
@@ -52,7 +52,7 @@ def authorize(request: HttpRequest, actor: Actor) -> HttpResponseBase:
         return render(request, "portal/consent_answered.html", {"asked": asked})
     if "decline" in request.POST:
         return _to_app(request, asked.reply(error="access_denied"), asked=asked)
-    form = Agreeing(actor, asked.project, posted(request))
+    form = AgreementForm(actor, asked.project, posted(request))
     if not form.is_valid():
         page = {"asked": asked, "form": form, "elsewhere": _other_organisations(request, actor)}
         return render(request, "portal/consent.html", page)

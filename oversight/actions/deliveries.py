@@ -66,7 +66,7 @@ def _send(webhook: Webhook, event: Event) -> str:
     body = json.dumps({"type": event.action, "timestamp": message["at"], "data": message})
     # The hash, because a restore from backup gives old sequence numbers to new events.
     message_id, now = f"evt_{event.hash[:32]}", timezone.now()
-    signer = Signer(encryption.decrypt(webhook.sealed_secret))
+    signer = Signer(encryption.decrypt(webhook.encrypted_secret))
     headers = {
         "Content-Type": "application/json",
         "webhook-id": message_id,

@@ -41,7 +41,7 @@ class Added:
 
     @classmethod
     def of(cls, webhook: Webhook) -> "Added":
-        return cls(webhook, encryption.decrypt(webhook.sealed_secret))
+        return cls(webhook, encryption.decrypt(webhook.encrypted_secret))
 
 
 def add(actor: Actor, url: str, actions: Collection[str] = DEFAULT_ACTIONS) -> Added:
@@ -54,7 +54,7 @@ def add(actor: Actor, url: str, actions: Collection[str] = DEFAULT_ACTIONS) -> A
         webhook = Webhook(
             tenant=actor.tenant,
             url=url,
-            sealed_secret=encryption.encrypt(secret),
+            encrypted_secret=encryption.encrypt(secret),
             actions=sorted(set(actions)),
         )
         webhook.position = _record(actor, webhook, "added")

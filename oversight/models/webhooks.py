@@ -10,7 +10,7 @@ class Webhook(TenantOwned):
     """An endpoint that follows the tenant's chain. The chain is its queue, so nothing is lost."""
 
     url = models.CharField(max_length=MAX_URL)
-    sealed_secret = models.TextField()
+    encrypted_secret = models.TextField()
     actions = models.JSONField()
     position = models.PositiveBigIntegerField(help_text="The last event that it is done with.")
     due_at = models.DateTimeField(default=timezone.now, db_index=True)

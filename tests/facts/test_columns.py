@@ -65,7 +65,7 @@ FREE_OF_TEXT = {
     "accounts.Attempt": "key request result",
     "accounts.Pause": "person_key",
     "accounts.Hold": "person_key",
-    "accounts.Provider": "sealed_secret",
+    "accounts.Provider": "encrypted_secret",
     "accounts.ProviderLogin": "subject_key",
     "audit.Chain": "head",
     "audit.Event": "action via reason details commitment previous hash",
@@ -73,7 +73,7 @@ FREE_OF_TEXT = {
     "oversight.Export": "via filters chain_head",
     "oversight.Import": "columns ignored_columns possible_owners",
     "oversight.ImportRow": "person_key reasons",
-    "oversight.Webhook": "sealed_secret actions failure",
+    "oversight.Webhook": "encrypted_secret actions failure",
     "pages.Submission": "key reply",  # Encrypted with a key that only the browser can supply.
     "auth.Permission": "name codename",
     "contenttypes.ContentType": "app_label model",

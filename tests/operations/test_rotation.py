@@ -12,11 +12,11 @@ from accounts.actions import sign_on
 from accounts.models import Tenant
 from imports import actions as imports
 from memoryadmin import home
-from memoryadmin.operations.rotation import SEALED_COLUMNS
+from memoryadmin.operations.rotation import ENCRYPTED_COLUMNS
 from oversight.actions import webhooks
 from tests.world import ok
 
-SEALED = re.compile(r"gAAAAA[\w=-]+")
+ENCRYPTED = re.compile(r"gAAAAA[\w=-]+")
 
 
 @pytest.fixture(autouse=True)
@@ -26,19 +26,19 @@ def _same_secret_afterwards():
     home.replace_secrets(before)
 
 
-def sealed_values():
-    """Whatever looks sealed, in any table, whether or not the rotation knows of it."""
+def encrypted_values():
+    """Whatever looks encrypted, in any table, whether or not the rotation knows of it."""
     with connection.cursor() as cursor:
         for table in connection.introspection.table_names():
             cursor.execute(f"SELECT * FROM {connection.ops.quote_name(table)}")
-            yield from ((table, value) for value in SEALED.findall(str(cursor.fetchall())))
+            yield from ((table, value) for value in ENCRYPTED.findall(str(cursor.fetchall())))
 
 
 def opened():
-    return sorted((table, encryption.decrypt(value)) for table, value in sealed_values())
+    return sorted((table, encryption.decrypt(value)) for table, value in encrypted_values())
 
 
-def test_every_sealed_value_opens_once_the_old_secret_is_gone(acme, settings, tmp_path):
+def test_every_encrypted_value_opens_once_the_old_secret_is_gone(acme, settings, tmp_path):
     settings.ALLOW_PRIVATE_ADDRESSES = True
     acme.staff("ada", admin=True)
     RecoveryCodes.activate(Authenticator.objects.get().user)
@@ -53,7 +53,7 @@ def test_every_sealed_value_opens_once_the_old_secret_is_gone(acme, settings, tm
     ok(acme.app.post("/erasures", {"user": "ana", "fact": fact}))
     settings.MODEL_FOLDER = ""
     before, old = opened(), home.secret_keys()
-    assert {table for table, _ in before} == {model._meta.db_table for model in SEALED_COLUMNS}
+    assert {table for table, _ in before} == {model._meta.db_table for model in ENCRYPTED_COLUMNS}
 
     call_command("rotatesecret")
     assert home.secret_keys()[1:] == old
@@ -63,13 +63,14 @@ def test_every_sealed_value_opens_once_the_old_secret_is_gone(acme, settings, tm
     assert opened() == before
 
 
-def test_every_column_named_as_sealed_is_rotated():
+def test_every_column_named_as_encrypted_is_rotated():
     for model in apps.get_models():
         for field in model._meta.fields:
-            assert "sealed" not in field.name or SEALED_COLUMNS[model] == field.name
+            if re.match("encrypted|sealed", field.name):
+                assert ENCRYPTED_COLUMNS[model] == field.name
 
 
-def test_a_request_under_way_can_open_what_was_sealed_meanwhile(acme, settings):
+def test_a_request_under_way_can_open_what_was_encrypted_meanwhile(acme, settings):
     old, key = settings.SECRET_KEY, acme.tenant.person_key("ana")
     call_command("rotatesecret")
     settings.SECRET_KEY = old

@@ -22,21 +22,20 @@ from django.utils.safestring import SafeString
 
 register = template.Library()
 
-_COLUMNS = "table_columns"  # In the render context: each label so far, with its cell's CSS class.
+_COLUMNS = "table_columns"
 
 
 @register.simple_block_tag(takes_context=True)
 def table(context: template.Context, content: SafeString, caption: str) -> SafeString:
-    columns = context.render_context.get(_COLUMNS, {})
-    context.render_context[_COLUMNS] = {}
-    values = {"caption": caption, "columns": columns.items(), "rows": content}
+    values = {"caption": caption, "columns": _columns(context).items(), "rows": content}
+    del context.render_context[_COLUMNS]
     return render_to_string("components/table.html", values)
 
 
 @register.simple_block_tag(takes_context=True)
 def cell(context: template.Context, content: SafeString, label: str, css: str = "") -> SafeString:
     """The first cell is its row's heading. An empty one, or one of `actions`, shows no label."""
-    columns: Any = context.render_context.setdefault(_COLUMNS, {})
+    columns = _columns(context)
     columns.setdefault(str(label), css)
     attributes = {"class": css or None}
     if str(label) == next(iter(columns)):
@@ -44,3 +43,8 @@ def cell(context: template.Context, content: SafeString, label: str, css: str = 
     if content and css != "actions":
         attributes["data-label"] = label
     return format_html("<td{}>{}</td>", flatatt(attributes), content)
+
+
+def _columns(context: Any) -> dict[str, str]:
+    """The label and CSS class of each column that this table's cells have named so far."""
+    return context.render_context.setdefault(_COLUMNS, {})
