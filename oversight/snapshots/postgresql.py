@@ -75,6 +75,7 @@ def put_back(file: Path) -> None:
                 if present:  # No CASCADE: that would take another application's views with it.
                     cursor.execute(f"DROP TABLE {_listed(present)}")
                 _migrate(wanted)
+            cursor.execute("SET CONSTRAINTS ALL DEFERRED")  # Migrations make some immediate.
             triggers.lift()
             cursor.execute(f"TRUNCATE {_listed(tables)}")
             for table in tables:

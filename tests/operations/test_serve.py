@@ -199,12 +199,7 @@ def test_it_starts_without_a_model_and_leaves_no_orphan(tmp_path):
 
 def test_several_hosts_can_migrate_at_once(tmp_path):
     with empty_database() as url:
-        # Hosts on PostgreSQL share no lock file. Those on SQLite are one host.
-        homes = [tmp_path / (f"home{number}" if url else "home") for number in range(3)]
-        for home in homes:
-            home.mkdir(exist_ok=True)
-            (home / "secret").write_text("s" * 64)
-        servers = [Server(home, DATABASE_URL=url) for home in homes]
+        servers = [Server(tmp_path / "home", DATABASE_URL=url) for _ in range(3)]
         starting = [one.spawn("createtenant", f"t{number}") for number, one in enumerate(servers)]
         try:
             assert [process.wait(300) for process in starting] == [0, 0, 0]
@@ -212,6 +207,7 @@ def test_several_hosts_can_migrate_at_once(tmp_path):
             for process in starting:
                 stop(process)
         assert len(servers[0].rows("SELECT id FROM accounts_tenant")) == 3
+        servers[0].run("rotatesecret")  # It opens what each of them encrypted.
 
 
 def test_check_deploy_is_clean_under_https(tmp_path):
