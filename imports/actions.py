@@ -237,9 +237,11 @@ def _check_slice(actor: Actor, batch: Import, strand: int | None) -> bool:
             for pk, outcome in some:
                 content = found.get(pk, ImportRow.EMPTIED) | {"is_checked": True}
                 unchecked.filter(pk=pk).update(**content, **outcome.columns)
+    if ours.exists():
+        return True
     if not unchecked.exists():
         _move_on(batch, ImportStatus.READY, timezone.now() + Import.PREVIEW_LIFE)
-    return ours.exists()
+    return False
 
 
 def _write_slice(actor: Actor, batch: Import, strand: int | None) -> bool:
@@ -251,9 +253,11 @@ def _write_slice(actor: Actor, batch: Import, strand: int | None) -> bool:
         if not stopped:
             entry.ask_ahead(actor)
         unlocked.retrying(partial(_write_row, actor, importer, row, entry, stopped))
+    if ours.exists():
+        return True
     if not waiting.exists():
         _move_on(batch, ImportStatus.DONE, None)
-    return ours.exists()
+    return False
 
 
 def _independent(waiting: QuerySet[ImportRow], strand: int) -> QuerySet[ImportRow]:

@@ -67,7 +67,9 @@ class TaskThreads:
             thread.join(deadline - time.monotonic())
 
     def _serve(self, line: _Line) -> None:
-        while (work := line.get()) and not self._is_stopping:
+        for work in iter(line.get, None):
+            if self._is_stopping:
+                return
             try:
                 try:
                     work()

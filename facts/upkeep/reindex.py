@@ -25,7 +25,7 @@ def reread(tenant_id: UUID, *fact_ids: str) -> None:
     """Give these facts today's vector and subject."""
     if (read := reader()).models is None:
         return  # They stay stale, and are found again.
-    indexes = FactIndex.objects.filter(pk__in=fact_ids).exclude(model=read.model)
+    indexes = FactIndex.objects.filter(pk__in=[*map(UUID, fact_ids)]).exclude(model=read.model)
     fresh = [
         (fact, text, read.read(text).to_bytes(), read.judge(text).subject)
         for fact, text in indexes.values_list("fact", "fact__text")

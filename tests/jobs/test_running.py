@@ -119,6 +119,16 @@ def test_a_failure_is_retried_ever_later_and_stops_no_other_job(
     assert caplog.text.count("ZeroDivisionError") == 7
 
 
+def test_waiting_and_failing_jobs_show_in_the_metrics(declare, sent, client, settings):
+    settings.METRICS_TOKEN = "token"
+    kind = declare(lambda *ids: 1 / 0)
+    kind.start([(ACME, 1), (ACME, 2)])
+    deliver(sent.pop())
+    page = client.get("/metrics", headers={"Authorization": "Bearer token"}).text
+    assert f'memoryadmin_jobs{{task="{kind.name}"}} 2.0' in page
+    assert f'memoryadmin_jobs_failing{{task="{kind.name}"}} 1.0' in page
+
+
 def test_a_silent_job_is_taken_over_and_its_first_run_cannot_finish_it(declare, sent, time_machine):
     kind = declare(lambda *ids: None)
     first = kind.reserve(ACME, 1)
