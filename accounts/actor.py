@@ -91,9 +91,9 @@ class Actor:
         return self.agent
 
     def private_id(self, name: str) -> UUID:
-        """The id behind a conversation's or run's name, which is the caller's own.
+        """The id of a conversation or run: a hash of its name, keyed to this person and agent.
 
-        It can be worked out without a query, and says nothing once the person is erased.
+        So two people can use the same name. The key is erased with the person.
         """
         agent = self.require_agent()
         salt = (self.person or agent).salt

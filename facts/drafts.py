@@ -1,4 +1,4 @@
-"""What every door hands to the gate, and what it gets back."""
+"""A `Draft` is what a caller asks to have remembered. An `Outcome` is what became of it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,9 +26,9 @@ class Source:
 
 @dataclass(frozen=True)
 class Past:
-    """What an imported fact brings besides its words. If it is held, this waits with it."""
+    """What an imported fact brings besides its words. A proposal stores it as JSON."""
 
-    keeping: Columns
+    keeping: Columns  # Its dates and flags, such as `expires_at` and `pinned`.
     versions: Sequence[Columns] = ()  # Each also has `change`, `changed_at` and `changed_by`.
     was_approved: bool = False  # A seal proves that its person wrote or approved it.
 

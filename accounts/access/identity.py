@@ -60,7 +60,7 @@ def acting_as(tenant: Tenant, via: Via, person: Person | None, agent: Agent | No
 
 
 def on_word_of(actor: Actor, person: Person) -> Actor:
-    """The tenant's app, passing on what a person told it."""
+    """An actor for the tenant's app when it passes on a person's decision."""
     actor.require_admin()
     if not person.is_active:
         raise Forbidden(_("This person has been deactivated."))
@@ -68,7 +68,10 @@ def on_word_of(actor: Actor, person: Person) -> Actor:
 
 
 def current(actor: Actor) -> Actor:
-    """The actor as of now. Under the chain's lock, no pause or revocation can slip past it."""
+    """Load the actor again, with today's pauses. Raises Unauthenticated if it has lost access.
+
+    Call it first inside `chain.writing`, so that no pause or revocation is missed.
+    """
     if actor.credential and actor.agent:
         fresh = _actor(_load(actor.credential.pk, *BEARER_KINDS), actor.via)
         return replace(fresh, projects=actor.projects)

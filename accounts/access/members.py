@@ -15,7 +15,7 @@ Row = TypeVar("Row", bound=Model)
 
 
 def one(rows: QuerySet[Row], **lookup: object) -> Row:
-    """The matching row among those that the actor may see."""
+    """As `get_object_or_404`, but it raises NotFound. Pass rows that the actor may see."""
     for row in rows.filter(**lookup)[:1]:
         return row
     raise NotFound(_("No such %(thing)s.") % {"thing": rows.model._meta.verbose_name})
@@ -63,7 +63,7 @@ def holds_on(
 
 
 def restricted_keys() -> QuerySet[Pause, str]:
-    """The people whose memory must stay as it is, so that upkeep passes them over."""
+    """The keys of the people under a restriction, whose facts upkeep must leave alone."""
     restrictions = Pause.across_tenants.filter(Pause.standing(), is_restriction=True)
     return restrictions.values_list("person_key", flat=True)
 

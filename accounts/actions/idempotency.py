@@ -25,7 +25,7 @@ def once(
     again: Callable[[Any], Result],
     in_batches: bool = False,
 ) -> Result:
-    """Perform a write, or rebuild its result from the ids that it left under this key.
+    """Call `perform` and save `ids(result)` under the key. A retry gets `again(those ids)`.
 
     The key belongs to the person and agent, not the token, which may be renewed between tries.
 

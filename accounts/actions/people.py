@@ -20,7 +20,7 @@ DEPARTURES_AT_ONCE = 4  # From a scope. Each searches the recalls of whoever lea
 
 
 def mention(actor: Actor, external_id: str) -> Person:
-    """The person with this id, who is created on first mention."""
+    """Get or create the person with the tenant's own id for them."""
     return mention_all(actor, [external_id])[external_id]
 
 
@@ -46,7 +46,7 @@ def mention_all(actor: Actor, external_ids: Collection[str]) -> dict[str, Person
 
 
 def new_admin(actor: Actor) -> Person:
-    """Under an id of the server's making, so that an invitation to them opens nobody's memory."""
+    """Create an admin with a random id, so that their invitation opens nobody's memory."""
     with chain.writing(actor):
         admin = mention(actor, f"admin-{secrets.token_hex(4)}")
         set_staff_roles(actor, admin, admin=True, compliance=False)

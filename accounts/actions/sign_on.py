@@ -74,7 +74,7 @@ def remove_provider(actor: Actor) -> None:
 
 def staff_login(provider: Provider, claims: Claims) -> User | None:
     """The login that an invitation bound to this subject."""
-    with _trusting(provider):
+    with _writing_for(provider):
         login = _bound_login(provider, claims)
         if login and not (login.is_active and login.people.filter(is_active=True).exists()):
             raise Forbidden(_("This person has been deactivated."))
@@ -85,7 +85,7 @@ def staff_login(provider: Provider, claims: Claims) -> User | None:
 
 def accept_invitation(provider: Provider, claims: Claims, invitation: str) -> User:
     tenant = provider.tenant
-    with _trusting(provider):
+    with _writing_for(provider):
         if identity.live_credential(invitation, CredentialKind.INVITATION).tenant != tenant:
             raise Forbidden(_("This invitation is from another organisation."))
         login = _bound_login(provider, claims)
@@ -99,7 +99,7 @@ def accept_invitation(provider: Provider, claims: Claims, invitation: str) -> Us
 
 def open_session(provider: Provider, claims: Claims) -> Credential:
     may_vary = _id_may_vary(provider, claims)
-    with _trusting(provider):
+    with _writing_for(provider):
         person = _person(Actor.system(provider.tenant), provider, claims, may_vary)
         _keep_address(provider.tenant.people.filter(pk=person.pk), claims)
         return credentials.open_session(Actor(provider.tenant, Via.PORTAL, person))
@@ -123,7 +123,7 @@ def exchange(actor: Actor, token: str, **options: Any) -> Issued:
         if left <= 0:
             raise BadToken(_("The token has expired."))
         may_vary = _id_may_vary(provider, claims)
-        with _trusting(provider):
+        with _writing_for(provider):
             person = _person(voucher, provider, claims, may_vary)
             life = timedelta(seconds=left)
             return credentials.issue_token(voucher, person, agent, life=life, **options)
@@ -132,7 +132,8 @@ def exchange(actor: Actor, token: str, **options: Any) -> Issued:
 
 
 @contextmanager
-def _trusting(provider: Provider) -> Iterator[None]:
+def _writing_for(provider: Provider) -> Iterator[None]:
+    """`chain.writing`, which raises Conflict if the provider has just been replaced."""
     with chain.writing(Actor.system(provider.tenant)):
         if not provider.tenant.providers.filter(pk=provider.pk).exists():
             raise Conflict(_("Single sign-on was changed a moment ago. Try again."))
@@ -185,7 +186,7 @@ def _subject_key(provider: Provider, claims: Claims) -> str:
 
 
 def _unbind_staff(actor: Actor) -> None:
-    """Their logins go, and their sessions with them. Their roles await a new invitation."""
+    """Delete the staff logins that use the provider. Their people keep their roles."""
     bound = User.objects.filter(provider_login__tenant=actor.tenant)
     if actor.person and bound.filter(people=actor.person).exists():
         raise Conflict(_("You sign in through this provider. Ask an admin who has a password."))
@@ -193,7 +194,7 @@ def _unbind_staff(actor: Actor) -> None:
 
 
 def _remove(actor: Actor, provider: Provider) -> None:
-    """With the provider go the sessions and tokens that rested on its word."""
+    """Delete the provider, and revoke the sessions and tokens that came from signing in with it."""
     tenant = actor.tenant
     on_its_word = Q(kind=CredentialKind.SESSION, issuer=None) | Q(issuer__kind=CredentialKind.AGENT)
     tenant.credentials.filter(on_its_word, revoked_at=None).update(revoked_at=timezone.now())

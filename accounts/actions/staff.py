@@ -20,11 +20,11 @@ from audit import chain
 def invite_new(actor: Actor, name: str, *, admin: bool, compliance: bool) -> Issued:
     with chain.writing(actor):
         person = people.mention(actor, f"staff-{secrets.token_hex(4)}")
-        describe(actor, person, name, admin=admin, compliance=compliance)
+        update(actor, person, name, admin=admin, compliance=compliance)
         return invite_again(actor, person)
 
 
-def describe(actor: Actor, person: Person, name: str, *, admin: bool, compliance: bool) -> None:
+def update(actor: Actor, person: Person, name: str, *, admin: bool, compliance: bool) -> None:
     actor.require_admin()
     with chain.writing(actor):
         if (admin, compliance) != (person.is_admin, person.is_compliance):

@@ -71,7 +71,7 @@ class Credential(TenantOwned):
 
 
 class Attempt(TenantOwned):
-    """A write that came with an idempotency key: keyed hashes and ids, never a body."""
+    """An Idempotency-Key that has been used: keyed hashes and the result's ids, never a body."""
 
     key = models.CharField(max_length=64, unique=True)
     request = models.CharField(max_length=64)

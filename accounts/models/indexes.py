@@ -1,7 +1,7 @@
 """An index on a tenant's rows by age, which a query uses only when it asks to.
 
-SQLite takes any tenant to have a handful of rows, so a plain index that began with the tenant
-would draw every query away from the selective ones. This one begins with an expression.
+SQLite's planner assumes that a tenant has few rows, so it would prefer an index that starts with
+the tenant to more selective ones. This one starts with an expression that only `by_age` uses.
 """
 
 from typing import Any, TypeVar

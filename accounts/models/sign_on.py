@@ -20,7 +20,7 @@ class Provider(TenantOwned):
 
 
 class ProviderLogin(TenantOwned):
-    """What an invitation bound to a login that has no address, no password and one tenant."""
+    """Ties a provider's subject to a staff login, which has no password and serves one tenant."""
 
     login = models.OneToOneField(User, models.CASCADE, related_name="provider_login")
     subject_key = models.CharField(max_length=64, unique=True, help_text="A keyed hash.")

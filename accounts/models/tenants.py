@@ -39,7 +39,7 @@ class Tenant(models.Model):
         return Policy(**self.policy_settings)
 
     def keyed_hash(self, *parts: object) -> str:
-        """Recognises a value later without keeping it. The database alone cannot test a guess."""
+        """An HMAC under the tenant's encrypted key, to recognise a value without keeping it."""
         message = json.dumps([str(part) for part in parts]).encode()
         return hmac.digest(encryption.decrypt(self.pepper).encode(), message, "sha256").hex()
 

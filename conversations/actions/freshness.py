@@ -1,6 +1,6 @@
-"""Refusing what an agent was still writing when something that it had read was erased.
+"""Keeping an agent from writing back what it read just before an erasure.
 
-A summary or state must then come with `If-Match`, and a reply in flight is not kept.
+After one, a summary or task state must come with `If-Match`, and a reply in flight is not kept.
 """
 
 from collections.abc import Mapping

@@ -77,8 +77,8 @@ def versions(actor: Actor, fact_id: UUID) -> QuerySet[Any]:
 
 def may_see_source(actor: Actor, content: Any) -> bool:
     """A conversation's name and words are for the person and agent who had it."""
-    signature = actor.author_ids
-    return content.author_id == signature.person and signature.agent in (None, content.agent_id)
+    ids = actor.author_ids
+    return content.author_id == ids.person and ids.agent in (None, content.agent_id)
 
 
 def to_recheck(actor: Actor) -> QuerySet[Fact]:

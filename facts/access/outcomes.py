@@ -1,4 +1,4 @@
-"""An outcome as ids, and back: what a retried write is answered with."""
+"""Saving an outcome as ids, and rebuilding it to answer a retry with the same Idempotency-Key."""
 
 from dataclasses import astuple
 from typing import Any

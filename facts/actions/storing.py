@@ -100,7 +100,7 @@ def _save(
 def _index(verdict: Verdict, fact: Fact, *, is_reworded: bool) -> None:
     index = verdict.reading.index_for(fact)
     if not is_reworded:  # Its counts stay, except the two that would retire it again at once.
-        index.save(update_fields=["model", "sentence", "unused", "failures_in_a_row"])
+        index.save(update_fields=["model", "sentence", "subject", "unused", "failures_in_a_row"])
     else:
         index.save(force_insert=not verdict.target)
 

@@ -89,7 +89,7 @@ def decided(actor: Actor, only: Filters) -> QuerySet[Proposal]:
 
 
 def authors(actor: Actor) -> QuerySet[Person]:
-    """The people that proposals came from, so that a filter outlasts their last one."""
+    """Whom proposals came from. Settled ones count, so that a filter in use stays valid."""
     behind = proposals.addressed_to(actor).filter(scope__person=None).values("author")
     return actor.tenant.people.filter(pk__in=behind).order_by("name", "external_id")
 

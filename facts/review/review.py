@@ -1,4 +1,4 @@
-"""Deciding proposals."""
+"""Approving and rejecting a proposal."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -116,7 +116,7 @@ def _approve(
         shown = list(_live_beside(actor, proposal).filter(pk__in=seen))
         unseen = _unseen(proposal, verdict, [f for f in shown if f.version == seen[f.pk]])
         if not unseen and all(fact.version == seen[fact.pk] for fact in shown):
-            return _settle(actor, author, proposal, verdict, shown)
+            return _store_approved(actor, author, proposal, verdict, shown)
         is_edited = reading.draft.credit is not None
         if is_edited and (verdict.target in shown or verdict.target not in unseen):
             # The proposal itself touches nothing new, so it stays as it is.
@@ -157,7 +157,7 @@ def _unseen(proposal: Proposal, verdict: Verdict, shown: list[Fact]) -> list[Fac
     return [fact for fact in touched if fact.pk not in seen]
 
 
-def _settle(
+def _store_approved(
     actor: Actor, author: Actor, proposal: Proposal, verdict: Verdict, shown: list[Fact]
 ) -> Outcome:
     draft = verdict.reading.draft
@@ -219,6 +219,7 @@ def _live_beside(actor: Actor, proposal: Proposal) -> QuerySet[Fact]:
 def _as_approved(
     actor: Actor, proposal: Proposal, draft: Draft, seen: Iterable[UUID], keep_both: bool
 ) -> Draft:
+    """The draft, set to replace the facts that it contradicts, or to coexist with them."""
     visible = facts.facts(actor).filter(Fact.live())
     # A rule from a file names the proposals that came before it, which may be facts by now.
     approved = actor.tenant.proposals.filter(

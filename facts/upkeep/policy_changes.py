@@ -15,7 +15,7 @@ from facts import gate
 from facts.actions import versions
 from facts.gate import Reading, capacity, returning
 from facts.gate.reading import read_concerns
-from facts.models import Fact, FactIndex, Retirement
+from facts.models import Fact, Retirement
 from facts.reader import reader
 from facts.upkeep import rescan
 
@@ -105,8 +105,7 @@ def _restore(actor: Actor, seen: Fact, reading: Reading) -> bool:
             or not returning.has_room(fact, fact.scope, others, policy)
         ):
             return False
-        index = FactIndex.objects.filter(fact=fact)
-        index.update(model=reader().model, sentence=reading.sentence.to_bytes())
+        reading.index_for(fact).save(update_fields=["model", "sentence", "subject"])
         fact.expires_at = capacity.expiry(fact, fact.expires_at)
         fact.retired_at, fact.retirement = None, ""
         versions.save_version(actor, fact, Action.FACT_RESTORED)

@@ -59,7 +59,7 @@ def detail(request: HttpRequest, actor: Actor, person_id: UUID) -> HttpResponseB
     form = StaffForm(posted(request), initial=initial) if is_staff else None
     if form and form.is_valid():
         with errors_on(form):
-            staff.describe(actor, person, **form.cleaned_data)
+            staff.update(actor, person, **form.cleaned_data)
             messages.success(request, _("Saved."))
             return redirect("console:person", person.pk)
     return show(

@@ -1,4 +1,7 @@
-"""Who is at a page, and whether its door is open to them."""
+"""Sign-in and permission checks for pages. Every page's view is decorated with `door`.
+
+A door is one audience's pages: the portal, review, the console or compliance.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress

@@ -1,4 +1,4 @@
-"""Ways in and out that belong to no one door."""
+"""The site's root, the page that a portal link opens, and signing out."""
 
 import re
 

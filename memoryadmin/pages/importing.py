@@ -1,4 +1,4 @@
-"""The pages of an import in one sitting, which the portal and review share."""
+"""Importing pasted text or a small file, in the portal and in review: preview, tick, keep."""
 
 from collections import Counter
 from collections.abc import Sequence

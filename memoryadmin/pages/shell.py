@@ -1,4 +1,4 @@
-"""The frame around every page: whose it is, and which doors are open to them."""
+"""The context processor for every page's header: who is signed in, and where they can go."""
 
 from dataclasses import dataclass
 

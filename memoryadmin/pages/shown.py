@@ -1,4 +1,4 @@
-"""How a form carries what its page showed, so that it acts on that and on nothing newer.
+"""Optimistic locking for forms: each carries what its page showed, and acts on nothing newer.
 
 - The fact or proposal in a form's address: `forms/version.html`, read by `version`.
 - Rows that a form names: the `ticket` filter, read by `TicketsField`.

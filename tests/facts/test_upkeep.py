@@ -5,13 +5,14 @@ from django.utils import timezone
 
 from accounts.actions import pauses
 from accounts.models import Tenant
+from audit import chain
 from facts import tasks
 from facts.access.facts import to_recheck
 from facts.actions import lifetime, versions
 from facts.erasure import legal_holds
-from facts.models import Fact, FactIndex
+from facts.models import Fact, FactIndex, Retirement
 from facts.reader import reader
-from facts.upkeep import rescan, retention
+from facts.upkeep import policy_changes, rescan, retention
 from sentences.models.network import Network
 from tests.world import ok
 
@@ -224,3 +225,18 @@ def test_facts_are_read_again_when_the_model_changes(acme):
     tasks.reread_facts()
     assert FactIndex.objects.values_list("model", "subject").get() == (reader().model, "food")
     assert ana.recall("Suggest a steak restaurant")
+
+
+@pytest.mark.parametrize("why", [Retirement.BY_PERSON, Retirement.POLICY])
+def test_a_fact_brought_back_before_it_is_reindexed_gets_its_subject(acme, why):
+    fact = acme.tenant.facts.get(pk=acme.token().store(SPANISH))
+    subject = fact.index.subject
+    with chain.writing(acme.operator):
+        versions.retire(acme.operator, fact, why)
+    FactIndex.objects.update(model="an earlier model", subject="")
+    if why == Retirement.POLICY:
+        policy_changes.bring_back(acme.operator)
+    else:
+        lifetime.bring_back(acme.actor(), fact.pk)
+    assert subject
+    assert FactIndex.objects.values_list("model", "subject").get() == (reader().model, subject)
