@@ -119,7 +119,8 @@ class _Request:
 
     def withheld_elsewhere(self, actor: Actor, row: Conversation) -> set[int]:
         """The person's messages that were said in a pause, or removed, under another id."""
-        known, found = actor.tenant.fingerprints, set()
+        known = actor.tenant.fingerprints
+        found: set[int] = set()
         theirs = known.filter(digest__in=[self.digests[at] for at in self.persons])
         for first in theirs.exclude(withheld="").exclude(conversation_key=row.pk):
             around = known.filter(

@@ -3,6 +3,7 @@
 It makes a store of its own, and uses PostgreSQL if DATABASE_URL names an empty database.
 """
 
+import gc
 import os
 import random
 import tempfile
@@ -121,6 +122,7 @@ def report(label: str, erasing: Callable[[], Erasure]) -> None:
 
 def main() -> None:
     actor, facts = fill()
+    gc.freeze()  # As the server does.
     print(f"{CONVERSATIONS * TURNS_EACH:,} turns")
     print(f"{'':24}{'CPU, s':>8}{'lock, ms':>10}{'of it CPU':>13}{'turns':>7}{'progress':>10}")
     for fact in facts[: len(facts) // 2]:

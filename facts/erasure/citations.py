@@ -43,7 +43,7 @@ def hand_over(proposal: Proposal, fact: Fact) -> None:
 def withhold(actor: Actor, content: Fact | Proposal) -> None:
     """It is being stopped or rejected. Its turns must not become new ones after a restore."""
     recorded = actor.tenant.turns.filter(pk__in=content.cited_turns.values("turn_id"))
-    cited = (*recorded, *_named_by(actor.tenant, [content]))
+    cited: list[Turn | Place] = [*recorded, *_named_by(actor.tenant, [content])]
     withheld.journal(actor, [(turn.conversation_id, turn.number) for turn in cited])
 
 

@@ -57,7 +57,11 @@ def erase(actor: Actor, sweep: Sweep, agent: Agent | None = None) -> Erasure:
     unfinished.before = max(timezone.now(), *filter(None, (s["latest"] for s in sizes.values())))
     unfinished.save()
     _hide(unfinished, sweep)
-    chain.after_unlocking(actor, lambda: _take_steps(actor, unfinished))
+
+    def take_steps() -> None:
+        _take_steps(actor, unfinished)
+
+    chain.after_unlocking(actor, take_steps)
     search.begin(actor, erasure, sweep, ())
     return erasure
 

@@ -76,4 +76,4 @@ class EnglishVocabulary(Vocabulary):
         return [piece for piece in ids if piece not in (self.start, self.end)]
 
     def spelling(self, piece: int) -> str:
-        return self._tokenizer.id_to_token(piece)
+        return self._tokenizer.id_to_token(piece) or ""

@@ -74,7 +74,6 @@ def test_most_rewordings_have_the_telling_word_and_few_other_facts_do(models):
             words = gist(pair.text) | telling.near_words(models, pair.text)
             is_told = words & set(telling.telling_words(models, pair.fact)[:1])
             told[pair.mark].append(bool(is_told or likeness(gist(pair.fact), gist(pair.text))))
-    shares = {mark: (sum(found) / len(found), len(found)) for mark, found in told.items()}
-    print(shares)
-    assert shares["="][0] >= 0.6
-    assert shares["*"][0] <= 0.05
+    shares = {mark: sum(found) / len(found) for mark, found in told.items()}
+    assert shares["="] >= 0.6, shares
+    assert shares["*"] <= 0.05, shares
