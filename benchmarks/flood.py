@@ -13,12 +13,13 @@ from pathlib import Path
 
 import httpx
 
+from benchmarks.speed.sample import table
 from tests.servers import Server, empty_database
 from tests.tenants import Tenant, stated
 
 CONNECTIONS = (32, 300, 1000)
-SECONDS = 8
-RUN_UP = 2
+SECONDS = 4
+RUN_UP = 1.5
 QUERY = '{"query": "What do they enjoy?"}'
 
 
@@ -48,13 +49,15 @@ def flood(port: int, token: str, connections: int) -> Counter[int]:
         return sum(pool.map(ask, range(connections)), Counter[int]())
 
 
-def describe(times: list[float]) -> str:
-    return f"median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms"
-
-
 def peak_megabytes(server: Server) -> float:
     status = Path(f"/proc/{server.logged()[-1]['pid']}/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+
+def row(connections: int, times: list[float], server: Server, statuses: Counter[int]) -> list[str]:
+    figures = (connections, statistics.median(times), max(times), peak_megabytes(server))
+    replies = ", ".join(f"{count:,} of {status}" for status, count in sorted(statuses.items()))
+    return [*(f"{figure:,.0f}" for figure in figures), replies]
 
 
 def main() -> None:
@@ -68,13 +71,13 @@ def main() -> None:
             quiet = Tenant(server).agent_for("ana")
             for agent in (quiet, server.api(token)):
                 agent.post("/facts", json=stated("Enjoys chess.")).raise_for_status()
-            print(f"The quiet tenant's recall, alone: {describe(recall_times(quiet))}")
+            rows = [row(0, recall_times(quiet), server, Counter())]
             for connections in CONNECTIONS:
                 flooding = elsewhere.submit(flood, server.port, token, connections)
                 time.sleep(RUN_UP)
                 times, statuses = recall_times(quiet), flooding.result()
-                print(f"Beside {connections} connections: {describe(times)}; {dict(statuses)}")
-                print(f"  peak memory so far: {peak_megabytes(server):.0f} MB")
+                rows.append(row(connections, times, server, statuses))
+    table(("Flooding connections", "Median, ms", "Slowest, ms", "Peak, MB", "Its replies"), rows)
 
 
 if __name__ == "__main__":

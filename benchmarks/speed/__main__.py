@@ -6,7 +6,6 @@ It uses PostgreSQL when TEST_DATABASE_URL names a server on which it may make da
 import argparse
 import os
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -29,12 +28,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.people:
             over_http.report(Path(scratch), arguments.people, arguments.rounds)
-            subprocess.run(
-                [sys.executable, "-m", "benchmarks.speed.erasing"],
-                check=True,
-                cwd=ROOT,
-                env=os.environ | {"DATABASE_URL": ""},
-            )
         if arguments.peers:
             beside_peers(Path(scratch, "peers"), arguments.peers)
 
