@@ -23,8 +23,9 @@ def catch_up(chain: Chain) -> bool:
     """
     if not is_behind(chain) or lock.held(chain.pk):
         return False
-    with lock.acquire(chain.pk) as held:
-        replay_journal(held)
+    if is_behind(Chain.objects.get(pk=chain.pk)):  # Or it has committed, and no lock is needed.
+        with lock.acquire(chain.pk) as held:
+            replay_journal(held)
     return True
 
 

@@ -93,9 +93,9 @@ def _misses(name: str, cost: Cost, growth: float = 1) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="only features that match it")
-    parser.add_argument("--cpu", action="store_true", help="this process's time, on a busy machine")
+    parser.add_argument("--cpu", action="store_true", help="CPU time, for a busy machine")
     arguments = parser.parse_args()
-    clock = time.process_time if arguments.cpu else time.perf_counter
+    clock = time.thread_time if arguments.cpu else time.perf_counter
 
     store = Store("benchmark")
     for role in EVERYONE:

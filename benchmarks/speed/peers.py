@@ -1,6 +1,7 @@
 """Recall beside mem0 and LangGraph's SQLite store: in process, with one model and data set."""
 
 import logging
+import sys
 import tempfile
 from collections.abc import Callable
 from functools import cache
@@ -21,7 +22,7 @@ from facts.reader import reader
 from facts.recall.recall import Question, recall
 from sentences.sentence import vectors
 
-BLOCKS, ROUNDS = 5, 30
+BLOCKS, ROUNDS = 5, 20
 Search = Callable[[int], object]
 
 
@@ -45,7 +46,7 @@ def ours(people: int) -> tuple[Search, list[str]]:
     return search, texts
 
 
-def mem0(people: int, texts: list[str], folder: str) -> Search:
+def mem0(people: int, texts: list[str]) -> Search:
     class Embedder:
         read = staticmethod(remembered)
 
@@ -53,13 +54,14 @@ def mem0(people: int, texts: list[str], folder: str) -> Search:
             return self.read(text)
 
     unused = {"provider": "openai", "config": {"api_key": "unused"}}
-    local = {"path": f"{folder}/qdrant", "embedding_model_dims": len(encode("x")), "on_disk": True}
+    # Local Qdrant searches in memory either way, and is filled much sooner with no file.
+    local = {"path": ":memory:", "embedding_model_dims": len(encode("x"))}
     memory = Memory.from_config(
         {
             "llm": unused,
             "embedder": unused,
             "vector_store": {"provider": "qdrant", "config": local},
-            "history_db_path": f"{folder}/history.db",
+            "history_db_path": ":memory:",
         }
     )
     memory.embedding_model = embedder = Embedder()
@@ -81,6 +83,7 @@ def langgraph(people: int, texts: list[str], folder: str) -> Search:
         "fields": ["text"],
     }
     database = connect(f"{folder}/store.db", check_same_thread=False, isolation_level=None)
+    database.execute("PRAGMA synchronous=OFF")  # For filling. A search writes nothing.
     store = SqliteStore(database, index=index)
     store.setup()
     for person in range(people):
@@ -101,7 +104,7 @@ def main() -> None:
         search, texts = ours(people)
         with tempfile.TemporaryDirectory() as folder:
             peers = {
-                "mem0": mem0(people, texts, folder),
+                "mem0": mem0(people, texts),
                 "LangGraph": langgraph(people, texts, folder),
             }
             assert all(peer(0) for peer in (search, *peers.values())), "A store found nothing."
@@ -113,6 +116,7 @@ def main() -> None:
             ]
         medians = {name: np.median([block[name] for block in blocks]) for name in jobs}
         encoding, own = medians.pop("encode"), medians["memoryadmin"]
+        print(facts, medians, file=sys.stderr)
         columns.append(
             {"Encoding the query, ms": encoding}
             | {f"{name}, in encodings": median / encoding for name, median in medians.items()}

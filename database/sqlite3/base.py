@@ -1,6 +1,8 @@
 """SQLite for many threads: writers go in order of arrival, and idle connections are shared.
 
 Left to SQLite, a waiting writer sleeps and tries again, so a busy one can keep it out for good.
+Only one transaction is in line at a time. A lone statement, such as the record of a recall,
+therefore waits for one at most.
 """
 
 import fcntl
@@ -10,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from django.db.backends.sqlite3 import base
@@ -19,6 +22,7 @@ from database.fair_semaphore import FairSemaphore
 MOST_IDLE = 12
 _WRITES = ("INSERT", "UPDATE", "DELETE", "VACUUM", "PRAGMA wal_checkpoint")
 
+_transactions = FairSemaphore(1)
 _writers = FairSemaphore(1)
 _idle: defaultdict[str, list[sqlite3.Connection]] = defaultdict(list)
 
@@ -26,7 +30,7 @@ _idle: defaultdict[str, list[sqlite3.Connection]] = defaultdict(list)
 class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._is_writing = False
+        self._entered: list[FairSemaphore] = []
         self.execute_wrappers.append(self._queue_lone_write)
 
     def get_connection_params(self) -> dict[str, Any]:
@@ -52,7 +56,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
             idle.append(spare)
 
     def _start_transaction_under_autocommit(self) -> None:
-        self._start_writing()
+        self._start_writing(_transactions, _writers)
         try:
             with self._next_in_line():
                 super()._start_transaction_under_autocommit()  # type: ignore[misc]
@@ -77,9 +81,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self._stop_writing()
 
     def _queue_lone_write(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
-        if self._is_writing or not sql.startswith(_WRITES):
+        if self._entered or not sql.startswith(_WRITES):
             return execute(sql, *rest)
-        self._start_writing()
+        self._start_writing(_writers)
         try:
             with self._next_in_line():
                 return execute(sql, *rest)
@@ -96,15 +100,20 @@ class DatabaseWrapper(base.DatabaseWrapper):
         finally:
             os.close(line)
 
-    def _start_writing(self) -> None:
-        with self.wrap_database_errors:
-            if not _writers.enter(timeout=self.settings_dict["OPTIONS"]["timeout"]):
-                busy = sqlite3.OperationalError("database is locked")
-                busy.sqlite_errorname = "SQLITE_BUSY"
-                raise busy
-        self._is_writing = True
+    def _start_writing(self, *queues: FairSemaphore) -> None:
+        ends = monotonic() + self.settings_dict["OPTIONS"]["timeout"]
+        try:
+            with self.wrap_database_errors:
+                for queue in queues:
+                    if not queue.enter(timeout=max(ends - monotonic(), 0)):
+                        busy = sqlite3.OperationalError("database is locked")
+                        busy.sqlite_errorname = "SQLITE_BUSY"
+                        raise busy
+                    self._entered.append(queue)
+        except BaseException:
+            self._stop_writing()
+            raise
 
     def _stop_writing(self) -> None:
-        if self._is_writing:
-            self._is_writing = False
-            _writers.leave()
+        while self._entered:
+            self._entered.pop().leave()
