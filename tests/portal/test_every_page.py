@@ -24,7 +24,9 @@ def test_ten_times_the_rows_take_no_more_queries(acme, ana):
     few = query_counts(ana, tour)
     for _ in range(9):
         tour.grow()
-    # An erasure's preview takes fewer once it leaves its search to the background.
+    # An erasure's preview takes fewer once it leaves its search to the background, and three more
+    # if the search finds any proposal. A query for each row would add at least nine.
+    few["erase-facts"] += 3
     assert {name: n for name, n in query_counts(ana, tour).items() if n > few[name]} == {}
 
 
