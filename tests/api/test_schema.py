@@ -126,6 +126,8 @@ def test_schemathesis_finds_no_mismatch_and_no_server_error(transactional_db, do
             if isinstance(case.body, dict):
                 known = {"user": "rita", "agent": "helper"}
                 case.body |= {field: known[field] for field in known.keys() & case.body}
+            if case.operation.label == "POST /api/v1/holds":  # It takes one subject of three.
+                case.body = {"user": "rita", "reason": "Audit"}
         response = case.call(headers=headers)
         if response.status_code < 300:
             succeeded.add(case.operation.label)
