@@ -41,7 +41,8 @@ class Event(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["chain", "sequence"], name="event_order")]
         indexes = [
-            models.Index(fields=["target", "sequence"]),
+            # With the chain in it, or SQLite would as soon read all of a tenant's events by time.
+            models.Index(fields=["target", "chain", "sequence"], name="event_target"),
             models.Index(fields=["subject", "sequence"]),
             models.Index(fields=["chain", "at"]),
             models.Index(

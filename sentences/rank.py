@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sentences.models.loading import Models
 from sentences.models.weights import Floats
 from sentences.passages import sentences_of
-from sentences.sentence import REQUEST, TERM_HASH, Sentence, encode, hash_terms, vectors
+from sentences.sentence import REQUEST, TERM_HASH, Sentence, cosines, encode, hash_terms
 from sentences.words import is_unspaced, terms
 
 FLOOR = 0.14
@@ -53,15 +53,18 @@ def rank(
     if not candidates:
         return []
     read = [at for at, each in enumerate(candidates) if models and each.packed_vector]
-    known = vectors([candidates[at] for at in read]) if read else None
     before = " ".join(" ".join(_parts(text)) for text in reversed(earlier[-2:]))
+    parts = _parts(query)
+    meanings = np.zeros((len(candidates), len(parts)))
+    if models and read and parts:
+        requests = np.array([_request_vector(models, part, before) for part in parts])
+        meanings[read] = cosines([candidates[at] for at in read], requests)
     best: dict[int, Match] = {}
-    for part in _parts(query):
-        coverage, meaning = _coverage(part, candidates), np.zeros(len(candidates))
+    for part, meaning in zip(parts, meanings.T, strict=True):
+        coverage = _coverage(part, candidates)
         # Where the model has no opinion, a shared word is the only evidence, so it is enough.
         unaided = coverage > 0
-        if models and known is not None:
-            meaning[read], unaided[read] = known @ _request_vector(models, part, before), False
+        unaided[read] = False
         words = WORDS_WEIGHT * coverage**2 + FLOOR * unaided
         scores = meaning + words
         enough = unaided | (scores >= max(FLOOR, scores.max() - MARGIN))

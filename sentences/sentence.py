@@ -20,6 +20,7 @@ FORMAT = 2
 TERM_HASH = np.dtype("<u4")
 REQUEST = "Q: "  # The model reads a request after this, and a fact after nothing.
 
+_UNPACKED_AT_ONCE = 256  # Unpacked, a vector takes eight times the memory.
 _HEADER = struct.Struct("<H")
 
 
@@ -67,6 +68,14 @@ def vectors(sentences: Sequence[Sentence]) -> Floats:
     """A unit vector for each sentence. They must all have been read by the model."""
     packed = np.frombuffer(b"".join([each.packed_vector for each in sentences]), np.int8)
     return unit(packed.reshape(len(sentences), -1).astype(np.float32))
+
+
+def cosines(sentences: Sequence[Sentence], others: Floats) -> Floats:
+    """A row for each sentence, with its cosine to each of these unit vectors."""
+    starts = range(0, len(sentences), _UNPACKED_AT_ONCE)
+    return np.concatenate(
+        [vectors(sentences[at : at + _UNPACKED_AT_ONCE]) @ others.T for at in starts]
+    )
 
 
 def unit(rows: Floats) -> Floats:

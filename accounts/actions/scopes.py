@@ -127,10 +127,10 @@ def _differences(
 ) -> Roles:
     held: dict[str | Agent, Role] = {}
     if scope and members is not None:
-        found = scopes.with_role(actor.tenant.people.all(), scope)
+        found = scopes.with_role(Person.across_tenants.all(), scope)
         held.update(found.values_list("external_id", "role"))
     if scope and agents is not None:
-        found = scopes.with_role(actor.tenant.agents.all(), scope)
+        found = scopes.with_role(Agent.across_tenants.all(), scope)
         held.update((agent, agent.role) for agent in found)
     wanted: Roles = dict([*(members or {}).items(), *(agents or {}).items()])
     return {who: wanted.get(who) for who in {**held, **wanted} if held.get(who) != wanted.get(who)}

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
-from itertools import cycle, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +48,7 @@ Feature = Callable[[Store], Request | Callable[[], object]]
 
 ASKED = "What can I cook for dinner tonight?"
 CHINESE = "我住在北京，周末常去爬山，茶，书，猫，鱼，米，酒，花，雪，车，船，请推荐附近安静的餐厅"
+DAYS = count(400)
 HOBBIES = cycle(
     f"Collects {things}."
     for things in (
@@ -189,7 +190,7 @@ USES: dict[str, Feature] = {
     "REST run step": lambda s: agent("/runs/r/steps", {"kind": "tool_call", "tool": "search"}),
     "REST token": lambda s: app("/tokens", {"user": s.name(), "agent": "helper"}),
     "REST pause": lambda s: app("/pauses", {"user": "ben", "mode": "private"}),
-    "REST policy": lambda s: app("/policy", {"summary_every": 20 + s.scale}, "PUT"),
+    "REST policy": lambda s: app("/policy", {"recall_days": next(DAYS)}, "PUT"),
     "REST new scope": lambda s: new_scope(s, 20 * s.scale),
     "REST empty a scope": lambda s: emptied_scope(s, 20 * s.scale),
     "REST add a member": lambda s: app("/scopes/team/members", {"add": members(s, 1)}, "PATCH"),
@@ -225,8 +226,9 @@ USES: dict[str, Feature] = {
 
 # The most that each limit permits. A body is at most 1 MiB.
 LARGEST: dict[str, Feature] = {
-    "recall, longest Chinese query": lambda s: agent(
-        "/recall", {"query": long(MAX_QUERY, [CHINESE])}
+    "recall, longest Chinese query, 4,000 more facts": lambda s: agent(
+        "/recall",
+        {"query": long(MAX_QUERY, [CHINESE]), "scopes": [full_scope(s, 1000) for _ in range(4)]},
     ),
     "recall, longest history": lambda s: agent(
         "/recall", {"query": ASKED, "history": [{"role": "user", "content": long(MAX_TURN)}] * 10}

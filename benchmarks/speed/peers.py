@@ -1,7 +1,6 @@
 """Recall beside mem0 and LangGraph's SQLite store: in process, with one model and data set."""
 
 import logging
-import sys
 import tempfile
 from collections.abc import Callable
 from functools import cache
@@ -116,7 +115,6 @@ def main() -> None:
             ]
         medians = {name: np.median([block[name] for block in blocks]) for name in jobs}
         encoding, own = medians.pop("encode"), medians["memoryadmin"]
-        print(facts, medians, file=sys.stderr)
         columns.append(
             {"Encoding the query, ms": encoding}
             | {f"{name}, in encodings": median / encoding for name, median in medians.items()}

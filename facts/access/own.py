@@ -122,13 +122,12 @@ def recalls_by_agent(actor: Actor, fact: Fact) -> QuerySet[Recall, Any]:
 def _from_staff(actor: Actor) -> Exists:
     """Whether compliance staff typed these words at the person's request, as the chain tells."""
     corrections = Event.objects.filter(
+        chain=actor.tenant.pk,
         target=OuterRef("id"),
         version=OuterRef("version"),
         action=Action.FACT_UPDATED,
         via=Via.COMPLIANCE,
-    ).exclude(
-        ~Q(chain=actor.tenant.pk)
-    )  # In the negative, or SQLite reads the tenant's every event.
+    )
     return Exists(
         Fact.history.filter(Exists(corrections), id=OuterRef("id"), text=OuterRef("text"))
     )
