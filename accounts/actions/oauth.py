@@ -13,7 +13,7 @@ from oauth2_provider.models import Application
 from accounts.access import identity, oauth
 from accounts.actions import credentials
 from accounts.actor import Actor
-from accounts.errors import Conflict, Unauthenticated
+from accounts.errors import Conflict, Unauthenticated, Unavailable
 from accounts.models import Agent, Credential, OAuthToken
 from audit import chain
 from audit.vocabulary import Action, Via
@@ -25,6 +25,8 @@ TOKEN_USED = "oauth_token.used"  # In the journal.
 CODE_LIFE = timedelta(minutes=5)
 # Two windows of one app may refresh at once, and a reply may be lost.
 REFRESH_GRACE = timedelta(minutes=1)
+# Each refresh adds to the history and the journal, which an app in a loop must not fill.
+MOST_ACCESS_TOKENS = 120
 USED_TOKEN_LIFE = timedelta(days=30)  # For this long, a second use is recognised as one.
 UNUSED_REGISTRATION_LIFE = timedelta(days=30)
 MOST_UNUSED_REGISTRATIONS = 10_000  # Anyone may register.
@@ -96,6 +98,9 @@ def _is_reused(presented: OAuthToken) -> bool:
 
 def _rotate(actor: Actor, presented: OAuthToken) -> Tokens:
     now, credential, application = timezone.now(), presented.credential, presented.application
+    live = credential.oauth_tokens.filter(kind=Kind.ACCESS, expires_at__gt=now)
+    if live.count() >= MOST_ACCESS_TOKENS:
+        raise Unavailable("This app has refreshed too often. Use its access token for an hour.")
     unused = credential.oauth_tokens.filter(used_at=None).exclude(kind=Kind.ACCESS)
     # A repeat within the grace leaves two refresh tokens. Using either one uses up both.
     if unused.filter(pk=presented.pk).exists():

@@ -13,6 +13,7 @@ from oauthlib.oauth2.rfc6749.errors import (
     InvalidRedirectURIError,
     InvalidRequestError,
     InvalidRequestFatalError,
+    MissingRedirectURIError,
 )
 
 from memoryadmin.oauth import clients
@@ -57,13 +58,20 @@ def read(request: HttpRequest) -> AccessRequest:
     # From the address alone, so that a posted form cannot differ from the page that showed it.
     server = get_oauthlib_core().server
     _, asked = server.validate_authorization_request(f"/?{request.GET.urlencode()}")
+    application = asked["request"].client
+    # Its document may change between the page and the person's answer, and the default with it.
+    if (
+        redirect_uri is None
+        and application.registration_source == Application.RegistrationSource.CIMD
+    ):
+        raise MissingRedirectURIError
     challenge = asked["code_challenge"]
     if asked["code_challenge_method"] != "S256" or not _S256_CHALLENGE.fullmatch(challenge):
         raise InvalidRequestError("PKCE with code_challenge_method=S256 is required.")
     require_our_resource(request, request.GET.getlist("resource"))
     query = parse_qs(urlsplit(request.GET.get("resource", "")).query)
     return AccessRequest(
-        asked["request"].client,
+        application,
         asked["redirect_uri"],
         challenge,
         asked["state"],

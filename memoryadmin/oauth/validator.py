@@ -9,11 +9,11 @@ from oauth2_provider.models import Application
 from oauth2_provider.oauth2_validators import OAuth2Validator
 from oauth2_provider.settings import oauth2_settings
 from oauthlib.common import Request
-from oauthlib.oauth2 import InvalidGrantError
+from oauthlib.oauth2 import InvalidGrantError, TemporarilyUnavailableError
 
 from accounts.access.oauth import with_secret
 from accounts.actions import credentials, oauth
-from accounts.errors import Unauthenticated
+from accounts.errors import Unauthenticated, Unavailable
 from accounts.models import OAuthToken
 
 
@@ -57,6 +57,8 @@ class Validator(OAuth2Validator):
             issued = oauth.exchange(request.presented)
         except Unauthenticated as error:
             raise InvalidGrantError(str(error), request=request) from None
+        except Unavailable as error:
+            raise TemporarilyUnavailableError(str(error), status_code=429) from None
         token.update(
             access_token=issued.access,
             refresh_token=issued.refresh,

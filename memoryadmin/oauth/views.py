@@ -24,6 +24,8 @@ def _endpoint(view: View) -> View:
     @require_POST
     @wraps(view)
     def answer(request: HttpRequest) -> HttpResponse:
+        if request.META.get("QUERY_STRING"):  # oauthlib would fail on one that is badly encoded.
+            return _error("invalid_request", "Send every parameter in the body.", 400)
         try:
             return view(request)
         except OAuth2Error as error:

@@ -14,6 +14,7 @@ from mcp import Client
 from mcp.client.auth import OAuthClientProvider
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.auth import AuthorizationCodeResult, OAuthClientMetadata
+from oauth2_provider.models import Application
 
 from accounts.access.connections import connections
 from tests.browsing import adopt_session, assert_accessible
@@ -124,6 +125,16 @@ def test_a_document_that_is_anothers_or_unsafe_is_refused(acme, publisher, chang
     publisher.changes = changes
     assert acme.portal().get(App(publisher.client_id).address()).status_code == 400
     assert len(publisher.requests) == 1
+
+
+def test_a_changed_document_cannot_send_the_code_where_the_page_did_not_say(acme, publisher):
+    ana, app = acme.portal(), App(publisher.client_id)
+    assert "Missing redirect URI" in ana.get(app.address(redirect_uri=None)).text
+    connect = button(ana.get(app.address()), "Connect")
+    publisher.changes = {"redirect_uris": ["https://elsewhere.example/"]}
+    Application.objects.update(cimd_expires_at=timezone.now() - timedelta(1))
+    assert "Mismatching redirect" in connect.press(ana).text
+    assert not acme.tenant.oauth_tokens.exists()
 
 
 def test_a_document_is_fetched_only_through_the_guard_and_for_someone_signed_in(

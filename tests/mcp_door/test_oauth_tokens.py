@@ -166,6 +166,27 @@ def test_a_repeat_within_a_minute_is_answered_but_only_one_line_goes_on(app):
         assert error(app.refresh(other)) == "invalid_grant"
 
 
+def test_refreshing_in_a_loop_is_stopped_and_does_not_hide_a_theft(acme, app, monkeypatch):
+    monkeypatch.setattr(oauth, "MOST_ACCESS_TOKENS", 2)
+    ok(app.refresh())
+    events = acme.tenant.chain.events.count()
+    refused = app.refresh()
+    assert (refused.status_code, refused.json()["error"]) == (429, "temporarily_unavailable")
+    assert (app.is_let_in, acme.tenant.chain.events.count()) == (True, events)
+    with later(minutes=61):
+        stolen = app.refresh_token
+        ok(app.refresh())
+        ok(app.refresh())
+    with later(minutes=70):
+        assert (error(app.refresh(stolen)), app.is_let_in) == ("invalid_grant", False)
+
+
+@pytest.mark.parametrize("path", ["/oauth/token", "/oauth/revoke"])
+def test_a_badly_encoded_address_is_a_bad_request(app, client, path):
+    form = {"client_id": app.client_id, "grant_type": "refresh_token", "token": app.secret}
+    assert error(client.post(f"{path}?a=%zz", form)) == "invalid_request"
+
+
 def test_a_code_works_once_however_many_send_it_together(transactional_db, acme):
     app = App()
     code = app.code(acme.portal())
