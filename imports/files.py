@@ -17,6 +17,7 @@ from imports.dates import DateOrder
 from imports.readers import downloads, objects, prose, tables, workbooks
 from imports.records import MAX_BYTES, MAX_MEGABYTES, BadFile, Contents, Record, within_limit
 from oversight.models.imports import ImportFormat
+from sentences.normalise import without_terminal_codes
 
 MAX_UNPACKED = 5 * MAX_BYTES
 
@@ -77,6 +78,7 @@ def _decoded(data: bytes) -> str:
         text = data.decode(json.detect_encoding(data))  # By its byte order mark, if it has one.
     except UnicodeDecodeError:
         raise BadFile(message) from None
+    text = without_terminal_codes(text)  # They would hide a bullet, a heading or a header.
     if _NOT_TEXT.search(text[:1000]):
         raise BadFile(message)
     fenced = _FENCED.fullmatch(text)  # As it is copied from a chat. Its lines keep their numbers.

@@ -11,6 +11,8 @@ class UnreadableText(ValueError):
 
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# Colours and cursor moves, links and titles, and the change of character set in `tput sgr0`.
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([B0])")
 _JOINERS = "\u200c\u200d"
 _SELECTORS = "\ufe0e\ufe0f"
 # Unicode files these under letters, marks and symbols, but they draw nothing.
@@ -35,11 +37,17 @@ def clean(text: str, *, multiline: bool = False) -> str:
     if found := _UNSTORABLE.search(text):
         name = "a NUL character" if found[0] == "\x00" else "a lone surrogate"
         raise UnreadableText(f"The text contains {name} at position {found.start()}.")
+    text = without_terminal_codes(text)
     visible = _NOT_PLAIN.sub(lambda match: "" if _is_hidden(match) else match[0], text)
     visible = unicodedata.normalize("NFC", visible)
     if not multiline:
         return " ".join(visible.split())
     return "\n".join(" ".join(line.split()) for line in visible.splitlines()).strip()
+
+
+def without_terminal_codes(text: str) -> str:
+    """Each goes whole: removing only its invisible first character would leave `[31m`."""
+    return _TERMINAL_CODE.sub("", text)
 
 
 def fold(text: str) -> str:

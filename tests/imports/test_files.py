@@ -298,3 +298,11 @@ def test_a_column_has_one_order_of_day_and_month():
 )
 def test_a_value_that_is_unclear_names_its_field(fields):
     assert entry(**fields).faults == list(fields)
+
+
+@pytest.mark.parametrize(
+    "plain", ["## Backend\n- Icons are SVG.", "user,text\nana,Likes tea.", '[\n"Likes tea."\n]']
+)
+def test_a_file_saved_from_a_terminal_reads_as_it_looked(plain):
+    coloured = "\n".join(f"\x1b[1;32m{line}\x1b[0m" for line in plain.splitlines())
+    assert said(coloured, is_rules=True) == said(plain, is_rules=True)

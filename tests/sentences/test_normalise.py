@@ -24,6 +24,13 @@ def test_joiners_that_shape_the_text_are_kept(text):
     assert clean(text) == reveal(text) == text
 
 
+@pytest.mark.parametrize(
+    "code", ["\x1b[m", "\x1b[1;38;5;208m", "\x1b[K", "\x1b(B", "\x1b]8;;https://a.example\x1b\\"]
+)
+def test_a_terminal_code_is_removed_whole(code):
+    assert clean(f"{code}Likes [1m] t{code}ea") == "Likes [1m] tea"
+
+
 @pytest.mark.parametrize(("text", "cause"), [("a\x00b", "NUL"), ("a\ud800b", "lone surrogate")])
 def test_unstorable_text_is_an_error_that_names_the_cause(text, cause):
     with pytest.raises(UnreadableText, match=cause):
