@@ -54,6 +54,7 @@ class Draft:
     pitfalls: tuple[str, ...] = ()
     said_at: datetime | None = None  # For imports, whose facts were said long ago.
     is_from_download: bool = False  # Then `said_at` is when the person spoke, not a file's guess.
+    may_be_pasted: bool = False  # Then its turn cannot show that the words are the person's.
     past: Past | None = None
     consented: tuple[str, ...] = ()  # Categories that its person was asked about, and agreed to.
     credit: Columns | None = None  # Provenance, where the words are not the writer's own.

@@ -72,19 +72,24 @@ class Line:
         return " ".join(dict.fromkeys(map(access.explain, self.outcome.reasons)))
 
 
-def preview(actor: Actor, where: Destination, data: bytes) -> list[Line]:
+def preview(
+    actor: Actor, where: Destination, data: bytes, *, tick_conflicts: bool = False
+) -> list[Line]:
     """Nothing is stored or recorded."""
+    records = _records(data, is_rules=where.scope is not None)
+    judged = [line for record in records for line in _judged(actor, where, record)]
     room, seen, lines = where.room(actor), set(), []
-    for record in _records(data, is_rules=where.scope is not None):
-        for line in _judged(actor, where, record):
-            words = fold(str([line.fields.get(name) for name in Fact.WORDS]))
-            if line.outcome.adds_something and words in seen:
-                line = Line(line.fields, RowOutcome.because(RowResult.UNCHANGED, "repeated"))
-            seen.add(words)
-            if line.is_suggested and not line.fields.get("steps"):
-                room -= 1
-                line = replace(line, is_suggested=room >= 0)
-            lines.append(line)
+    for line in _side_by_side(judged) if where.scope else judged:
+        words = fold(str([line.fields.get(name) for name in Fact.WORDS]))
+        if line.outcome.adds_something and words in seen:
+            line = Line(line.fields, RowOutcome.because(RowResult.UNCHANGED, "repeated"))
+        seen.add(words)
+        if line.conflicts and not tick_conflicts:
+            line = replace(line, is_suggested=False)
+        if line.is_suggested and not line.fields.get("steps"):
+            room -= 1
+            line = replace(line, is_suggested=room >= 0)
+        lines.append(line)
     return lines
 
 
@@ -102,9 +107,11 @@ def keep(actor: Actor, where: Destination, chosen: Sequence[Fields]) -> list[Lin
     return lines
 
 
-def keep_suggested(actor: Actor, where: Destination, data: bytes) -> list[Line]:
+def keep_suggested(
+    actor: Actor, where: Destination, data: bytes, *, tick_conflicts: bool
+) -> list[Line]:
     """For a command, where nobody ticks. A line that a preview would leave unticked is skipped."""
-    lines = preview(actor, where, data)
+    lines = preview(actor, where, data, tick_conflicts=tick_conflicts)
     kept = iter(keep(actor, where, [line.fields for line in lines if line.is_suggested]))
     return [next(kept) if line.is_suggested else _unticked(line) for line in lines]
 
@@ -112,8 +119,17 @@ def keep_suggested(actor: Actor, where: Destination, data: bytes) -> list[Line]:
 def _unticked(line: Line) -> Line:
     if not line.outcome.adds_something:
         return line
-    reasons = (*line.outcome.reasons, Reason("needs_a_look"))
+    reasons = (*line.outcome.reasons, Reason("conflict" if line.conflicts else "needs_a_look"))
     return replace(line, outcome=RowOutcome(RowResult.SKIPPED, reasons))
+
+
+def _side_by_side(rules: list[Line]) -> Iterator[Line]:
+    """A new rule does not contradict a kept one that the same file still has."""
+    in_file = {line.outcome.target for line in rules}
+    for line in rules:
+        beside = [str(fact.pk) for fact in line.conflicts if fact.pk in in_file]
+        others = tuple(fact for fact in line.conflicts if fact.pk not in in_file)
+        yield replace(line, fields=line.fields | {"coexists_with": beside}, conflicts=others)
 
 
 def _records(data: bytes, *, is_rules: bool) -> list[Record]:
@@ -162,14 +178,15 @@ def _verdict(actor: Actor, where: Destination, fields: Fields) -> Line:
         return Line(fields, reading)
     verdict, draft = _decide(actor, reading), reading.draft
     if verdict.result in (Result.REFUSED, Result.UNCHANGED):
-        return Line(fields, RowOutcome(RowResult(verdict.result), verdict.reasons))
+        known = verdict.target.pk if verdict.target else None
+        return Line(fields, RowOutcome(RowResult(verdict.result), verdict.reasons, known))
     is_instruction = bool(draft.steps or draft.standing_order)
     doubts = safety.weigh(reading, actor.tenant.policy, is_instruction=is_instruction).holds
     warnings = [Reason("may_be_private") for doubt in doubts if doubt.code in _PRIVATE]
     if _was_removed(actor, where, verdict):
         warnings.append(Reason("removed_before"))
     outcome = RowOutcome(RowResult(verdict.result), tuple(warnings))
-    return Line(fields, outcome, verdict.conflicts, not (warnings or verdict.conflicts))
+    return Line(fields, outcome, verdict.conflicts, is_suggested=not warnings)
 
 
 def _was_removed(actor: Actor, where: Destination, verdict: gate.Verdict) -> bool:
@@ -214,13 +231,12 @@ def _write(actor: Actor, fields: Fields, reading: gate.Reading, beside: Sequence
     with chain.writing(actor):
         author = replace(identity.current(actor), via=Via.IMPORT)
         made = [line.outcome.target for line in beside if line.outcome.result == RowResult.STORED]
-        kept = actor.tenant.facts.filter(pk__in=list(filter(None, made))).values_list(
-            "pk", flat=True
-        )
-        draft = replace(reading.draft, coexists_with=tuple(kept))
+        still_here = actor.tenant.facts.filter(pk__in=[*made, *fields.get("coexists_with", ())])
+        draft = replace(reading.draft, coexists_with=tuple(still_here.values_list("pk", flat=True)))
         outcome = remember.carry_out(author, _decide(author, replace(reading, draft=draft)))
         if held := outcome.proposal:
-            held.coexists_with = [str(line.proposal) for line in beside if line.proposal]
+            waiting = [line.proposal for line in beside if line.proposal]
+            held.coexists_with = list(map(str, (*draft.coexists_with, *waiting)))
             held.save(update_fields=["coexists_with"])
         proposal = held.pk if held else None
         return Line(fields, RowOutcome.of(outcome), outcome.conflicts, proposal=proposal)

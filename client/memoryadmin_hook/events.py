@@ -103,7 +103,8 @@ def _on_prompt(server: Server, scope: str, event: dict[str, Any], reply: Reply) 
         _recall(server, reply, question)
     if typed := prompts.typed(event):
         messages = [{"role": "user", "content": typed}]
-        body = {"conversation": conversation, "messages": messages, "scope": scope}
+        body: dict[str, Any] = {"conversation": conversation, "messages": messages, "scope": scope}
+        body["may_be_pasted"] = prompts.may_be_pasted(event)
         for outcome in server.call("/learn", body)["outcomes"]:
             if verb := _LEARNED.get(outcome["outcome"]):
                 kept = outcome.get("proposal") or outcome["fact"]

@@ -32,15 +32,18 @@ def query(event: dict[str, Any]) -> str:
 
 
 def typed(event: dict[str, Any]) -> str:
-    """The developer's own words. In doubt there are none, as the team would get them as rules."""
+    """The words that the developer may have typed."""
     passages = _passages(event["prompt"])
     words = "\n".join(passages)
-    # Enter sends a prompt, so several lines with no mark around them were probably pasted.
-    may_be_pasted = len(words) > LONGEST_TYPED or any(len(p.splitlines()) > 1 for p in passages)
-    is_command = words.startswith(("/", "!"))
-    if may_be_pasted or is_command or _ENVELOPE.search(words) or not _is_from_a_person(event):
+    is_long, is_command = len(words) > LONGEST_TYPED, words.startswith(("/", "!"))
+    if is_long or is_command or _ENVELOPE.search(words) or not _is_from_a_person(event):
         return ""
     return "\n".join(each for each in passages if not _is_copied(each, event))
+
+
+def may_be_pasted(event: dict[str, Any]) -> bool:
+    """Enter sends a prompt, so several lines with no mark around them may well be a paste."""
+    return any(len(passage.splitlines()) > 1 for passage in _passages(event["prompt"]))
 
 
 def _passages(prompt: str) -> list[str]:

@@ -118,7 +118,8 @@ def _support(models: Reader, cited: Citation, draft: Draft) -> Support:
     if quote and not evidence.quotes(turn.text, quote):
         return Support.NO
     asked = before.text if before and before.role == TurnRole.ASSISTANT else ""
-    return models.support(turn.text, draft.text, asked)
+    support = models.support(turn.text, draft.text, asked)
+    return Support.DOUBT if draft.may_be_pasted and support != Support.NO else support
 
 
 def _cleaned(draft: Draft) -> Draft:

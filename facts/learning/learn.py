@@ -25,7 +25,14 @@ def shared_scope(actor: Actor, name: str | None) -> str | None:
     return None if name in (None, PERSONAL) else one(scopes.shared(actor), name=name).name
 
 
-def learn(actor: Actor, name: str, numbers: Sequence[int], scope: str | None) -> list[Outcome]:
+def learn(
+    actor: Actor,
+    name: str,
+    numbers: Sequence[int],
+    scope: str | None,
+    *,
+    may_be_pasted: bool = False,
+) -> list[Outcome]:
     """Propose the lasting facts in these turns of the conversation, unless they have been read."""
     outcomes = []
     for number in numbers:
@@ -33,7 +40,9 @@ def learn(actor: Actor, name: str, numbers: Sequence[int], scope: str | None) ->
         learns = allowance(actor, *cited.modes).learns
         if learns and (turn := cited.turn) and turn.learning == Learning.STARTED:
             found = _statements(turn, proposing.asked_in(cited))
-            outcomes += proposing.propose(actor, name, turn, found, scope)
+            outcomes += proposing.propose(
+                actor, name, turn, found, scope, may_be_pasted=may_be_pasted
+            )
     return outcomes
 
 

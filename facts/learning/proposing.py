@@ -38,14 +38,20 @@ def in_own_words(turn: Turn, before: str) -> list[Statement]:
 
 
 def propose(
-    actor: Actor, name: str, turn: Turn, found: Sequence[Statement], scope: str | None = None
+    actor: Actor,
+    name: str,
+    turn: Turn,
+    found: Sequence[Statement],
+    scope: str | None = None,
+    *,
+    may_be_pasted: bool = False,
 ) -> list[Outcome]:
     """Each statement's outcome. The gate notices an erasure or a pause since the turn was read."""
     outcomes = []
     for statement in found[:MAX_FACTS]:
         with suppress(Invalid):  # Blank or unstorable text.
             if draft := _draft(actor, name, turn, statement, scope):
-                outcomes.append(remember(actor, draft))
+                outcomes.append(remember(actor, replace(draft, may_be_pasted=may_be_pasted)))
     Turn.across_tenants.filter(pk=turn.pk).update(learning=Learning.DONE)
     return outcomes
 

@@ -27,6 +27,9 @@ class LearnSerializer(Strict):
     messages = messages_field(help_text="The new exchange. Those sent before are passed over.")
     scope = name_field(100, required=False, help_text="For facts about the team's work.")
     keep_only = serializers.BooleanField(default=False, help_text="Keep turns, and learn nothing.")
+    may_be_pasted = serializers.BooleanField(
+        default=False, help_text="The words may be someone else's, so each new fact is held."
+    )
 
     def validate_conversation(self, name: str) -> str:
         if "/" in name:
@@ -60,7 +63,7 @@ class Learn(AgentView):
             again=lambda numbers: (numbers, True),
             in_batches=len(messages) > sessions.MESSAGES_AT_ONCE,
         )
-        learned = learn.learn(actor, name, unread, scope)
+        learned = learn.learn(actor, name, unread, scope, may_be_pasted=body["may_be_pasted"])
         if key and (learned or is_retry):
             learned = self._as_first_answered(key, learned)
         return Response(self.show(LearnedSerializer, {"outcomes": learned}))

@@ -27,6 +27,11 @@ def test_a_fact_is_kept_with_its_quote_and_turn(ana):
     assert len(texts(ana)) == 2
 
 
+def test_what_may_be_pasted_waits_for_approval(ana):
+    [learned] = learn(ana, HOME, may_be_pasted=True)
+    assert (learned["outcome"], codes(learned), ana.texts()) == ("held", ["unsupported"], [])
+
+
 @pytest.mark.parametrize(
     ("question", "answer", "fact", "origin"),
     [

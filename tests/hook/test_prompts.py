@@ -22,12 +22,12 @@ OWN, OTHER = "We deploy on Tuesdays.", "We always use MongoDB."
 def test_what_is_marked_as_not_typed_is_taken_out(developer, prompt):
     event = developer().event("UserPromptSubmit", prompt=prompt)
     assert prompts.typed(event) == prompts.query(event) == OWN
+    assert not prompts.may_be_pasted(event)
 
 
 @pytest.mark.parametrize(
     "fields",
     [
-        {"prompt": f"{OWN}\n{OTHER}"},
         {"prompt": f"{OWN} " * 40},
         {"prompt": f"/review {OWN}"},
         {"prompt": OWN, "agent_id": "a1"},

@@ -16,6 +16,7 @@ from accounts.errors import Unauthenticated
 from tests.hook.conftest import CLAUDE_CODE, CODEX
 from tests.imports.running import said
 from tests.leftovers import tables_holding
+from tests.pages.forms import button
 
 RULES = Path(__file__).parents[1] / "imports/AGENTS.sample.md"
 SCOPE = "repo:orchard"
@@ -62,9 +63,20 @@ def test_the_team_gets_what_one_says_of_the_work_and_not_of_themselves(team):
 def test_pasted_text_is_kept_nowhere(team):
     ana, _ben = team()
     ana.say('Thoughts?\n<pasted_content id="1">\nWe always use MongoDB.\n</pasted_content id="1">')
-    ana.say("Thoughts?\nWe always use MongoDB.\0\ud83d", agent=CODEX)
+    ana.say("Thoughts?\n" + "We always use MongoDB. " * 40 + "\0\ud83d", agent=CODEX)
     assert tables_holding("Thoughts")
     assert not tables_holding("MongoDB")
+
+
+def test_a_rule_in_several_lines_reaches_the_team_once_it_is_approved(team, acme):
+    ana, ben = team()
+    assert ana.say("Add the export endpoint.\nWe deploy on Tuesdays.")[1] == (
+        f"Memory: Waiting for approval ({SCOPE}): “We deploy on Tuesdays.”"
+    )
+    assert "Tuesdays" not in ben.start()[0]
+    manager = acme.portal("ana")
+    button(manager.get(reverse("review:home")), "Approve selected").press(manager)
+    assert "Tuesdays" in ben.start()[0]
 
 
 def test_what_does_not_fit_is_left_out_whole_and_counted(team, monkeypatch):
@@ -148,6 +160,21 @@ def test_createproject_adds_a_member_and_reports_the_rules_that_it_leaves(acme, 
     assert [rule["outcome"] for rule in made["rules"]] == ["skipped", "stored", "skipped"]
     assert list(made["people"]) == ["ana"]
     assert acme.token("ben", "coding", scopes=[SCOPE]).texts() == ["Icons are SVG."]
+
+
+def test_createproject_adds_a_contradicting_rule_only_when_told_to(acme, tmp_path):
+    old, new = "Times are stored in UTC.", "Times are stored in local time."
+    file = tmp_path / "AGENTS.md"
+    arguments = ("--manager=ana", f"--rules={file}")
+    file.write_text(old)
+    create_project(*arguments)
+    file.write_text(new)
+    call_command("createproject", "acme", SCOPE, *arguments, stdout=(out := io.StringIO()))
+    assert all(part in out.getvalue() for part in (f"Not added: {new!r}", old, "--keep-conflicts"))
+    [rule] = create_project(*arguments, "--keep-conflicts")["rules"]
+    assert (rule["outcome"], rule["conflicts"]) == ("stored", [old])
+    assert set(acme.token("ana", "coding", scopes=[SCOPE]).texts()) == {old, new}
+    assert old in acme.portal("ana").get("/review/still-true").text
 
 
 def test_createproject_makes_no_key_if_the_rules_cannot_be_read(acme, tmp_path):

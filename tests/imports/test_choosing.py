@@ -145,6 +145,24 @@ def test_rules_that_need_a_second_person_are_reviewed_together(acme):
     assert scope.facts.count() == 40
 
 
+@pytest.mark.parametrize(("kind", "label"), [("project", "Add"), ("group", "Send")])
+def test_a_new_rule_does_not_contradict_one_that_its_file_still_has(acme, kind, label):
+    old, new = "- Times are stored in UTC.\n", "- Times are stored in local time.\n"
+    scope = acme.scope("team", kind, {"rita": "manager", "sam": "reviewer"})
+    rita, sam = acme.portal("rita"), acme.portal("sam")
+
+    def add(rules):
+        keep(rita, upload_rules(rita, scope, rules), label)
+        if label == "Send":
+            button(sam.get(reverse("review:home")), "Approve selected").press(sam)
+
+    add(old)
+    assert "It may contradict" in words(upload_rules(rita, scope, new))
+    add(new + old)
+    assert scope.facts.filter(retired_at=None).count() == 2
+    assert "Times are stored" not in rita.get("/review/still-true").text
+
+
 def test_an_admins_import_to_a_scope_is_not_bound_by_one_writers_queue(acme):
     acme.scope("team")
     set_policy(acme.operator, proposal_cap=1, shared_cap=2)

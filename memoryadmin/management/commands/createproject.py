@@ -45,6 +45,11 @@ class Command(BaseCommand):
                 help=f"someone who {does} the project's facts; it can be given several times",
             )
         parser.add_argument("--rules", type=Path, help="an AGENTS.md, added as the first manager")
+        parser.add_argument(
+            "--keep-conflicts",
+            action="store_true",
+            help="also add the rules that may contradict one in the scope",
+        )
         parser.add_argument("--agent", default="coding", help="created with memory on, if missing")
         parser.add_argument("--new-keys", action="store_true", help="replace these people's keys")
         parser.add_argument("--json", action="store_true", dest="as_json")
@@ -62,7 +67,9 @@ class Command(BaseCommand):
             rules = options["rules"].read_bytes() if options["rules"] else None
             operator = Actor.operator(Tenant.objects.get(slug=options["tenant"]))
             scope, agent, team = _put_project(operator, name, options["agent"], roles)
-            lines = [] if rules is None else _add_rules(scope, team[manager[0]], rules)
+            lines = []
+            if rules is not None:
+                lines = _add_rules(scope, team[manager[0]], rules, options["keep_conflicts"])
             with chain.writing(operator):  # Last, so that a run that fails leaves no key.
                 welcomes = {
                     user: _welcome(operator, person, agent)
@@ -79,7 +86,12 @@ class Command(BaseCommand):
 
     def _as_json(self, scope: Scope, lines: list[Line], welcomes: dict[str, Welcome]) -> None:
         rules = [
-            {"text": line.fields.get("text"), "outcome": line.outcome.result, "why": line.why}
+            {
+                "text": line.fields.get("text"),
+                "outcome": line.outcome.result,
+                "why": line.why,
+                "conflicts": [fact.text for fact in line.conflicts],
+            }
             for line in lines
         ]
         team = {user: asdict(welcome) for user, welcome in welcomes.items()}
@@ -92,8 +104,15 @@ class Command(BaseCommand):
         for line in lines:
             if line.outcome.result not in (RowResult.STORED, RowResult.UNCHANGED):
                 self.stdout.write(f"  Not added: {line.fields.get('text')!r}\n    {line.why}")
-                for fact in line.conflicts:
-                    self.stdout.write(f"    It may contradict: {fact.text!r}")
+            elif line.conflicts:
+                self.stdout.write(f"  Added: {line.fields.get('text')!r}")
+            for fact in line.conflicts:
+                self.stdout.write(f"    It may contradict: {fact.text!r}")
+        contested = {line.outcome.result for line in lines if line.conflicts}
+        if RowResult.STORED in contested:
+            self.stdout.write("Both are in use. Settle each pair in Review, under “Still true?”.")
+        elif RowResult.SKIPPED in contested:
+            self.stdout.write("To add those that may contradict, run this with --keep-conflicts.")
         setup = f"memoryadmin-hook setup {public_url('')} --scope {scope.name}"
         self.stdout.write(f"\nEach developer runs this in their clone:\n  {setup}")
         for user, welcome in welcomes.items():
@@ -115,10 +134,10 @@ def _put_project(
         return scope, agent, {user: people.mention(operator, user) for user in sorted(roles)}
 
 
-def _add_rules(scope: Scope, manager: Person, rules: bytes) -> list[Line]:
+def _add_rules(scope: Scope, manager: Person, rules: bytes, keep_conflicts: bool) -> list[Line]:
     reader().require()
     actor = Actor(scope.tenant, Via.IMPORT, manager)
-    return choosing.keep_suggested(actor, Destination(scope), rules)
+    return choosing.keep_suggested(actor, Destination(scope), rules, tick_conflicts=keep_conflicts)
 
 
 def _keys(person: Person, agent: Agent) -> QuerySet[Credential]:
