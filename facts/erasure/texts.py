@@ -9,6 +9,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from accounts.models import Scope, Tenant
+from audit.models import Event
 from conversations import passages as splitting
 from conversations.models import TurnRole
 from facts import signals
@@ -132,9 +133,11 @@ def _memory(
     quoting = Fact.history.filter(author=person, history_date__lte=before).exclude(quote="")
     for pk, quote in quoting.values_list("pk", "quote"):
         yield Text("quotes", pk, pairs.PERSON, sentences_of(quote))
-    notes = tenant.notes.filter(event__subject=person, created_at__lte=before)
-    for pk, text in notes.values_list("pk", "text"):
-        yield Text("notes", pk, pairs.ASSISTANT, sentences_of(text))
+    # An outer join, so that PostgreSQL starts from the person's events and not from every note.
+    events = Event.objects.filter(subject=person, at__lte=before)
+    for pk, text in events.values_list("note", "note__text"):
+        if pk:
+            yield Text("notes", pk, pairs.ASSISTANT, sentences_of(text))
 
 
 def other_facts(tenant: Tenant, sought: Sought, person: UUID) -> QuerySet[Fact]:

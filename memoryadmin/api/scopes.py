@@ -163,7 +163,8 @@ class ScopeMembers(AppView):
         body = self.body(MemberChangesSerializer)
         change = partial(change_members, self.actor, name, **body)
         is_long = len(body["add"]) + len(body["remove"]) > DEPARTURES_AT_ONCE
-        return Response(self.once(change, ids=dict, again=dict, in_batches=is_long))
+        counts = self.once(change, ids=lambda counts: counts, again=dict, in_batches=is_long)
+        return Response(counts)
 
 
 urlpatterns = [
