@@ -35,7 +35,8 @@ def cost_of(work: Callable[[], object], clock: Clock) -> Cost:
         began = clock()
         work()
         seconds = clock() - began
-    return Cost(seconds * 1000, max(held, default=0) * 1000, _peak_megabytes() - before, queries)
+    megabytes = max(_peak_megabytes() - before, 0)
+    return Cost(seconds * 1000, max(held, default=0) * 1000, megabytes, queries)
 
 
 @contextmanager
