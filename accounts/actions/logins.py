@@ -15,6 +15,7 @@ from accounts.errors import Conflict, Invalid
 from accounts.models import Person, User
 from audit import chain, journal
 from audit.vocabulary import Action, Via
+from database.batches import each_row
 
 
 class Change(StrEnum):
@@ -66,7 +67,7 @@ def remove_second_factor(operator: Operator, login: User) -> None:
 
 
 def end_sessions(login: User, *, but: str | None = None) -> None:
-    for session in Session.objects.exclude(pk=but).iterator():
+    for session in each_row(Session.objects.exclude(pk=but)):
         if session.get_decoded().get("_auth_user_id") == str(login.pk):
             session.delete()
 

@@ -12,6 +12,7 @@ from conversations.actions.jobs import Job
 from conversations.language_model import LanguageModel, Rejected
 from conversations.models import Turn
 from conversations.redaction import Redacted
+from database.batches import each_row
 from jobs import running
 from sentences.normalise import UnreadableText, clean
 from sentences.words import count_tokens
@@ -34,7 +35,8 @@ def write_summary(tenant_id: UUID, conversation_id: str) -> bool:
 def _summarise(job: Job) -> None:
     read = job.conversation
     later = access.turns(job.actor, read).filter(number__gt=read.summary_through)
-    part = dict(_part(later.iterator())) if read.summary_is_due(job.actor.tenant.policy) else {}
+    is_due = read.summary_is_due(job.actor.tenant.policy)
+    part = dict(_part(each_row(later, "number"))) if is_due else {}
     summary = _written(read.summary, part.values()) if part else None
     with job.finishing() as now:
         row = now.conversation

@@ -1,11 +1,13 @@
 from django.db import migrations
 from django.utils.crypto import salted_hmac
 
+from database.batches import each_row
+
 
 def add_fingerprints(apps, schema_editor):
     Conversation = apps.get_model("conversations", "Conversation")
     Fingerprint = apps.get_model("conversations", "Fingerprint")
-    for row in Conversation.across_tenants.select_related("person", "agent").iterator():
+    for row in each_row(Conversation.across_tenants.select_related("person", "agent")):
         Fingerprint.across_tenants.bulk_create(
             Fingerprint(
                 tenant_id=row.tenant_id,
@@ -16,7 +18,7 @@ def add_fingerprints(apps, schema_editor):
                 digest=digest(row, turn),
                 created_at=turn.created_at,
             )
-            for turn in row.turns.order_by("number")
+            for turn in each_row(row.turns.all(), "number")
         )
 
 

@@ -11,6 +11,7 @@ from accounts.actor import Actor
 from accounts.policy import Policy
 from audit import chain
 from audit.vocabulary import Action
+from database.batches import each_row
 from facts import gate
 from facts.actions import versions
 from facts.gate import Reading, capacity, returning
@@ -49,7 +50,7 @@ def preview(actor: Actor, new: Policy) -> Impact:
     may_read = MOST_READ if loses_subject and reader().models else 0
     latest = timezone.now() + timedelta(days=new.max_days)
     retired = shortened = unread = 0
-    for fact in in_use.iterator():
+    for fact in each_row(in_use):
         goes = rescan.breaks_rules(fact, new)
         if loses_subject and not goes:
             if may_read:

@@ -14,6 +14,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from accounts.access import members, scopes
 from accounts.actor import Actor
 from audit.vocabulary import Via
+from database.batches import each_row
 from imports import access, actions, columns, prerequisites
 from imports.dates import DateOrder
 from imports.records import MAX_BYTES, MAX_MEGABYTES
@@ -146,7 +147,7 @@ def progress(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpRespons
 @door(Via.CONSOLE)
 def report(request: HttpRequest, actor: Actor, import_id: UUID) -> HttpResponseBase:
     batch = _import(actor, import_id)
-    table = access.as_csv(access.report(access.rows(actor, batch).iterator()))
+    table = access.as_csv(access.report(each_row(access.rows(actor, batch), "number", "part")))
     name = f"import-{batch.created_at:%Y-%m-%d-%H%M}.csv"
     return attachment(table.encode("utf-8-sig"), name, "text/csv; charset=utf-8")
 

@@ -15,6 +15,7 @@ from accounts.errors import NotFound
 from accounts.models import Person
 from audit.models import as_json
 from audit.vocabulary import Action
+from database.batches import each_row
 from facts.models import Erasure, Fact, Proposal, ProposalStatus
 from oversight.access.bundle import bundle
 from oversight.access.history import wording
@@ -95,7 +96,7 @@ def shared_facts_naming(actor: Actor, person: Person) -> list[Fact]:
     actor.require_request_handler()
     shared = actor.tenant.facts.filter(scope__person=None)
     words, is_named_in = shared.values_list("id", *Fact.WORDS, named=True), names(person)
-    naming = [each.id for each in words.iterator() if is_named_in(wording(each))]
+    naming = [each.id for each in each_row(words) if is_named_in(wording(each))]
     return list(shared.filter(pk__in=naming).select_related("scope").order_by("created_at"))
 
 
@@ -103,8 +104,8 @@ def shared_facts_ever_naming(actor: Actor, person: Person) -> list[Fact]:
     """Also those that named them in an earlier wording, which is then their `earlier_wording`."""
     actor.require_request_handler()
     shared, is_named_in = actor.tenant.facts.filter(scope__person=None), names(person)
-    versions = Fact.history.filter(id__in=shared.values("pk")).order_by("version")
-    words = versions.values_list("id", *Fact.WORDS, named=True).iterator()
+    versions = Fact.history.filter(id__in=shared.values("pk"))
+    words = each_row(versions.values_list("id", *Fact.WORDS, named=True), "version")
     naming = {each.id: wording(each) for each in words if is_named_in(wording(each))}
     found = list(shared.filter(pk__in=naming).select_related("scope").order_by("created_at"))
     for fact in found:

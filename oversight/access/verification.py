@@ -4,8 +4,7 @@ It takes no lock. Events never change, and each fact is read in one statement wi
 a write made meanwhile cannot look like a fault.
 """
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 from uuid import UUID
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
@@ -18,8 +17,9 @@ from audit.models import Chain, Event
 from audit.proof import Report, check_events
 from audit.signing import Keyring, Statement
 from audit.vocabulary import Action
+from database.batches import batches, each_row
 from facts.models import Fact
-from oversight.access.history import BATCH, in_batches
+from oversight.access.history import in_batches
 
 _LABELS = {"commitment": "text", "expires_at": "expiry", "retired": "retirement"}
 
@@ -67,7 +67,7 @@ def _check_facts(tenant_id: UUID, events: QuerySet[Event], report: Report) -> No
     last = attesting.filter(target=OuterRef("pk")).order_by("-sequence").values("pk")[:1]
     facts = Fact.across_tenants.filter(tenant=tenant_id).annotate(last_event=Subquery(last))
     report.count("facts", 0)
-    for batch in _by_key(facts):
+    for batch in batches(facts):
         by_id = events.in_bulk([fact.last_event for fact in batch if fact.last_event])
         for fact in batch:
             if problem := _disagreement(fact, by_id.get(fact.last_event)):
@@ -96,22 +96,14 @@ def _check_versions(tenant_id: UUID, events: QuerySet[Event], report: Report) ->
     versions = Fact.history.filter(tenant=tenant_id).annotate(
         committed=Subquery(made.values("commitment")[:1]), key=Subquery(key)
     )
-    for batch in _by_key(versions):
-        for past in batch:
-            if not past.key or commitment(past.key, Fact.words_of(past)) != past.committed:
-                report.fail(f"Version {past.version} of fact {past.id} is not what was recorded.")
+    for past in each_row(versions):
+        if not past.key or commitment(past.key, Fact.words_of(past)) != past.committed:
+            report.fail(f"Version {past.version} of fact {past.id} is not what was recorded.")
 
 
 def _check_none_is_missing(tenant_id: UUID, events: QuerySet[Event], report: Report) -> None:
     kept = Fact.across_tenants.filter(pk=OuterRef("target"), tenant=tenant_id)
     erased = events.filter(target=OuterRef("target"), action=Action.FACT_ERASED)
     missing = events.filter(~Exists(kept), ~Exists(erased), action=Action.FACT_STORED)
-    for fact_id in missing.values_list("target", flat=True).iterator():
+    for fact_id in missing.values_list("target", flat=True):
         report.fail(f"Fact {fact_id} was removed with no event.")
-
-
-def _by_key(rows: QuerySet[Any]) -> Iterator[list[Any]]:
-    rest = rows = rows.order_by("pk")
-    while batch := list(rest[:BATCH]):
-        yield batch
-        rest = rows.filter(pk__gt=batch[-1].pk)

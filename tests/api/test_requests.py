@@ -5,6 +5,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from database import batches
 from facts.models import Recall
 from oversight import streaming
 from tests.costs import prefer_indexes, rows_read
@@ -145,7 +146,7 @@ def test_a_bundle_of_ten_times_the_rows_reads_about_ten_times_as_many(acme):
 
 
 def test_a_bundle_has_every_row_once_in_memory_that_does_not_grow(acme, monkeypatch):
-    monkeypatch.setattr(streaming, "WINDOW", 150)
+    monkeypatch.setattr(batches, "WINDOW", 150)
     monkeypatch.setattr(streaming, "CHUNK", 1024)
     ana = acme.token("ana")
     ana.store(SPANISH)

@@ -12,6 +12,7 @@ from accounts.actor import Actor
 from accounts.errors import Problem
 from accounts.models import Tenant
 from audit.signing import Unproven
+from database.batches import each_row
 from facts.reader import reader
 from imports import access, actions, columns, prerequisites
 from imports.dates import DateOrder
@@ -100,7 +101,7 @@ class Command(BaseCommand):
 
     def _report(self, actor: Actor, batch: Import, as_json: bool) -> dict[str, int]:
         counts = access.summary(actor, batch).counts
-        lines = access.report(access.rows(actor, batch).iterator())
+        lines = access.report(each_row(access.rows(actor, batch), "number", "part"))
         if as_json:
             about = {"format": batch.format, "ignored_columns": batch.ignored_columns}
             rows = [asdict(line) for line in lines]
