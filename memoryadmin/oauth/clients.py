@@ -8,7 +8,6 @@ import json
 from typing import Any
 from urllib.parse import urlsplit
 
-from django.core.cache import cache
 from django.core.exceptions import ValidationError
 from oauth2_provider.cimd import CIMDError
 from oauth2_provider.models import Application
@@ -17,15 +16,12 @@ from oauth2_provider.validators import AllowedURIValidator
 
 from accounts import outbound
 from accounts.errors import Invalid
-from accounts.outbound import Failure
 
 GRANT_TYPES = ["authorization_code", "refresh_token"]
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
 MAX_NAME = 60
 MAX_REDIRECTS = 20
 DOCUMENT_SECONDS = 60 * 60  # After that, it is fetched again when a person next connects the app.
-OFFLINE_SECONDS = 30 * 24 * 60 * 60
-_OFFLINE = "oauth.documents_unreachable"
 
 
 def register(body: bytes) -> dict[str, Any]:
@@ -52,18 +48,13 @@ class MetadataFetcher:
             segments = urlsplit(client_id).path.split("/")
             if not any(segments) or {".", ".."} & set(segments):
                 raise CIMDError("The address needs a path, with no . or .. in it.")
-            reply = _get(client_id)
+            reply = outbound.send("GET", client_id, {"Accept": "application/json"})
             if reply.status != 200:
                 raise CIMDError(f"The reply's status was {reply.status}.")
             document = _document(reply.body)
             return _usable(document) | {"client_id": document.get("client_id")}, DOCUMENT_SECONDS
         except (outbound.Unreachable, Invalid, ValueError) as error:
             raise CIMDError(str(error)) from None
-
-
-def can_fetch_documents() -> bool:
-    """False on a server that was found to have no way out. Apps then register instead."""
-    return not cache.get(_OFFLINE)
 
 
 def is_safe_redirect(uri: str) -> bool:
@@ -78,17 +69,6 @@ def is_safe_redirect(uri: str) -> bool:
     except (ValidationError, ValueError):
         return False
     return is_plain and (parts.scheme != "http" or parts.hostname in LOOPBACK)
-
-
-def _get(url: str) -> outbound.Reply:
-    try:
-        reply = outbound.send("GET", url, {"Accept": "application/json"})
-    except outbound.Unreachable as error:
-        if error.failure in (Failure.UNKNOWN_HOST, Failure.NO_CONNECTION, Failure.TIMEOUT):
-            cache.set(_OFFLINE, True, OFFLINE_SECONDS)
-        raise
-    cache.delete(_OFFLINE)
-    return reply
 
 
 def _document(body: bytes) -> dict[str, Any]:

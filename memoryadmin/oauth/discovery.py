@@ -9,7 +9,7 @@ from oauth2_provider.views.metadata import OAuthProtectedResourceMetadataView
 from oauth2_provider.www_authenticate import build_bearer_challenge
 
 from memoryadmin.addresses import public_url
-from memoryadmin.oauth.clients import GRANT_TYPES, can_fetch_documents
+from memoryadmin.oauth.clients import GRANT_TYPES
 from memoryadmin.pages.tenant_prefix import without_prefix
 
 
@@ -58,7 +58,7 @@ def server(request: HttpRequest) -> JsonResponse:
             "code_challenge_methods_supported": ["S256"],
             "token_endpoint_auth_methods_supported": ["none"],
             "revocation_endpoint_auth_methods_supported": ["none"],
-            "client_id_metadata_document_supported": can_fetch_documents(),
+            "client_id_metadata_document_supported": oauth2_settings.CIMD_ENABLED,
             "authorization_response_iss_parameter_supported": True,
         }
     )

@@ -1,6 +1,6 @@
 """MCP authorization, by django-oauth-toolkit. See memoryadmin/oauth."""
 
-from memoryadmin.settings.core import INSTALLED_APPS
+from memoryadmin.settings.core import INSTALLED_APPS, env
 
 INSTALLED_APPS += ["oauth2_provider"]
 
@@ -9,7 +9,8 @@ OAUTH2_PROVIDER = {
     "OAUTH2_SERVER_CLASS": "oauthlib.oauth2.WebApplicationServer",  # Codes and refresh tokens only.
     "OAUTH2_VALIDATOR_CLASS": "memoryadmin.oauth.validator.Validator",
     "SCOPES": {"memory": "Recall, remember and forget"},
-    "CIMD_ENABLED": True,
+    # An app chooses the address that is fetched, so the operator must allow it.
+    "CIMD_ENABLED": env.bool("MEMORYADMIN_FETCH_APP_DOCUMENTS", False),
     "CIMD_METADATA_FETCHER": "memoryadmin.oauth.clients.MetadataFetcher",
     # Plain HTTP is for loopback addresses only: see `clients.is_safe_redirect`.
     "ALLOWED_REDIRECT_URI_SCHEMES": ["https", "http", "cursor"],

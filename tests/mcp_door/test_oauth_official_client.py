@@ -17,6 +17,7 @@ from mcp.shared.auth import AuthorizationCodeResult, OAuthClientMetadata
 from oauth2_provider.models import Application
 
 from accounts.access.connections import connections
+from memoryadmin.settings import oauth as defaults
 from tests.browsing import adopt_session, assert_accessible
 from tests.mcp_door.apps import CALLBACK, App, answer_in
 from tests.mcp_door.test_endpoint import MARKDOWN
@@ -65,6 +66,7 @@ class Publisher(Peer):
 @pytest.fixture
 def publisher(settings, tmp_path, monkeypatch):
     settings.ALLOW_PRIVATE_ADDRESSES = True
+    settings.OAUTH2_PROVIDER = settings.OAUTH2_PROVIDER | {"CIMD_ENABLED": True}
     peer = Publisher()
     trust(serve_over_tls(peer, tmp_path, x509.IPAddress(ip_address("127.0.0.1"))), monkeypatch)
     with peer:
@@ -148,19 +150,12 @@ def test_a_document_is_fetched_only_through_the_guard_and_for_someone_signed_in(
     assert publisher.requests == []
 
 
-def test_a_server_that_cannot_reach_documents_asks_apps_to_register(acme, client, publisher):
-    def offers_documents():
-        metadata = ok(client.get("/.well-known/oauth-authorization-server"))
-        return metadata["client_id_metadata_document_supported"]
-
-    ana = acme.portal()
-    assert offers_documents()
-    publisher.answer = lambda request: None  # It hangs up, as a firewall may.
-    assert "add it again" in ana.get(App(f"{publisher.client_id}?1").address()).text
-    assert not offers_documents()
-    del publisher.answer
-    assert ana.get(App(publisher.client_id).address()).status_code == 200
-    assert offers_documents()
+def test_by_default_no_document_is_fetched_and_apps_register(acme, client, publisher, settings):
+    settings.OAUTH2_PROVIDER = defaults.OAUTH2_PROVIDER
+    metadata = ok(client.get("/.well-known/oauth-authorization-server"))
+    assert metadata["client_id_metadata_document_supported"] is False
+    assert "add it again" in acme.portal().get(App(publisher.client_id).address()).text
+    assert publisher.requests == []
 
 
 class Listener(Peer):
