@@ -34,6 +34,7 @@ from imports.records import BadFile, Record
 from oversight.models.imports import ImportFormat, RowResult
 from sentences.concerns import SENSITIVE, Concern
 from sentences.normalise import fold
+from sentences.particulars import are_same_words
 
 MOST_LINES = 300
 
@@ -128,6 +129,7 @@ def _side_by_side(rules: list[Line]) -> Iterator[Line]:
     in_file = {line.outcome.target for line in rules}
     for line in rules:
         beside = [str(fact.pk) for fact in line.conflicts if fact.pk in in_file]
+        beside += line.fields.get("coexists_with", ())
         others = tuple(fact for fact in line.conflicts if fact.pk not in in_file)
         yield replace(line, fields=line.fields | {"coexists_with": beside}, conflicts=others)
 
@@ -176,7 +178,9 @@ def _verdict(actor: Actor, where: Destination, fields: Fields) -> Line:
     reading = _read(actor, where, fields)
     if isinstance(reading, RowOutcome):
         return Line(fields, reading)
-    verdict, draft = _decide(actor, reading), reading.draft
+    verdict = _decide_rule(actor, reading) if where.scope else _decide(actor, reading)
+    draft = verdict.reading.draft
+    fields = fields | {"coexists_with": list(map(str, draft.coexists_with))}
     if verdict.result in (Result.REFUSED, Result.UNCHANGED):
         known = verdict.target.pk if verdict.target else None
         return Line(fields, RowOutcome(RowResult(verdict.result), verdict.reasons, known))
@@ -227,11 +231,22 @@ def _decide(actor: Actor, reading: gate.Reading) -> gate.Verdict:
     return verdict.refused(_NO_ROOM) if Reason("full", "scope") in verdict.reasons else verdict
 
 
+def _decide_rule(actor: Actor, reading: gate.Reading) -> gate.Verdict:
+    """A rule is known only by its words. One that seems to restate another often says more."""
+    verdict, draft = _decide(actor, reading), reading.draft
+    alike = verdict.target
+    if not alike or alike.pk in draft.coexists_with or are_same_words(alike.text, draft.text):
+        return verdict
+    draft = replace(draft, coexists_with=(*draft.coexists_with, alike.pk))
+    return _decide_rule(actor, replace(reading, draft=draft))
+
+
 def _write(actor: Actor, fields: Fields, reading: gate.Reading, beside: Sequence[Line]) -> Line:
     with chain.writing(actor):
         author = replace(identity.current(actor), via=Via.IMPORT)
         made = [line.outcome.target for line in beside if line.outcome.result == RowResult.STORED]
-        still_here = actor.tenant.facts.filter(pk__in=[*made, *fields.get("coexists_with", ())])
+        named = [*filter(None, made), *fields.get("coexists_with", ())]
+        still_here = actor.tenant.facts.filter(pk__in=named)
         draft = replace(reading.draft, coexists_with=tuple(still_here.values_list("pk", flat=True)))
         outcome = remember.carry_out(author, _decide(author, replace(reading, draft=draft)))
         if held := outcome.proposal:

@@ -163,6 +163,18 @@ def test_a_new_rule_does_not_contradict_one_that_its_file_still_has(acme, kind, 
     assert "Times are stored" not in rita.get("/review/still-true").text
 
 
+def test_a_rule_is_known_by_its_words_and_not_by_a_likeness(acme):
+    scope, rita = acme.scope("repo:a", "project", {"rita": "manager"}), acme.portal("rita")
+    rules = [
+        "Code style: Python lines are at most 100 characters.",
+        "Backend: Format with ruff, at a line length of 100.",
+    ]
+    for rule in rules:
+        keep(rita, upload_rules(rita, scope, f"- {rule}"), "Add")
+    assert set(scope.facts.values_list("text", flat=True)) == set(rules)
+    assert verdicts(upload_rules(rita, scope, f"- {rules[1]}")) == ["unchanged already_known"]
+
+
 def test_an_admins_import_to_a_scope_is_not_bound_by_one_writers_queue(acme):
     acme.scope("team")
     set_policy(acme.operator, proposal_cap=1, shared_cap=2)
