@@ -121,7 +121,8 @@ def citation(actor: Actor, name: str, number: int | None) -> Citation:
     conversation = stored(actor, actor.private_id(name))
     if conversation is None or number is None:
         return Citation(conversation)
-    turns = {t.number: t for t in conversation.turns.filter(number__in=(number - 1, number))}
+    unerased = [each for each in (number - 1, number) if each > conversation.erased_through]
+    turns = {turn.number: turn for turn in conversation.turns.filter(number__in=unerased)}
     is_gone = number not in turns and number <= conversation.turn_count
     return Citation(conversation, turns.get(number), turns.get(number - 1), is_gone)
 

@@ -34,6 +34,9 @@ class Conversation(TenantOwned):
     )
     erased_revision = models.PositiveIntegerField(default=1, help_text="As an erasure left it.")
     erased_at = models.DateTimeField(null=True, help_text="When an erasure last touched it.")
+    erased_through = models.PositiveIntegerField(
+        default=0, help_text="Turns up to this one are erased, though a later step may delete them."
+    )
     unkept_reply_after = models.PositiveIntegerField(
         null=True, help_text="The reply to this turn was in flight during that erasure."
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from conversations import passages, search
 from conversations.actions import freshness
@@ -26,7 +26,8 @@ def drop_state(conversations: QuerySet[Conversation]) -> None:
 
 def blank(conversations: QuerySet[Conversation]) -> None:
     drop_summaries(conversations)
-    conversations.update(name="", state={}, summary_due_at=None, extraction_due_at=None)
+    no_work = {"summary_due_at": None, "extraction_due_at": None}
+    conversations.update(name="", state={}, erased_through=F("turn_count"), **no_work)
 
 
 def cut_turns(turns: QuerySet[Turn], goes: Goes) -> None:

@@ -9,7 +9,7 @@ from audit.journal import Entry, replays
 from audit.vocabulary import Action
 from conversations.models import Conversation
 from facts.actions import rollback, versions
-from facts.erasure import erase, legal_holds, sweeps, wholes
+from facts.erasure import deleting, erase, legal_holds, sweeps, wholes
 from facts.erasure.stores import Sweep
 from facts.erasure.texts import Passage
 from facts.models import Fact, Proposal, ProposalStatus, Removal, Retirement, Tombstone
@@ -83,6 +83,7 @@ def _erase_scope(tenant_id: UUID, entry: Entry) -> None:
     for tenant in Tenant.objects.filter(pk=tenant_id):
         scope_id = UUID(entry["target"])
         if scope := tenant.scopes.filter(pk=scope_id).first():
+            deleting.unhide(scope=scope)
             _carry_out(sweeps.of_scope(scope), entry)
             scope.delete()
         else:

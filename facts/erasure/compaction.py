@@ -2,6 +2,7 @@
 
 from django.core.cache import cache
 from django.db import connection
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from facts.models import Erasure
@@ -14,7 +15,7 @@ _RESTING = "scrub-resting"
 
 def scrub_when_rested() -> None:
     """One rewrite serves every erasure since the last, however many there are."""
-    if not Erasure.across_tenants.filter(scrubbed_at=None).exists() or cache.get(_RESTING):
+    if not _waiting().exists() or cache.get(_RESTING):
         return
     started = timezone.now()
     scrub_files()
@@ -24,7 +25,7 @@ def scrub_when_rested() -> None:
 
 
 def scrub_files() -> None:
-    waiting = list(Erasure.across_tenants.filter(scrubbed_at=None).values_list("pk", flat=True))
+    waiting = list(_waiting().values_list("pk", flat=True))
     if not waiting:
         return
     with connection.cursor() as cursor:
@@ -33,3 +34,8 @@ def scrub_files() -> None:
         blocked_by_reader = cursor.fetchone()[0]
     if not blocked_by_reader:
         Erasure.across_tenants.filter(pk__in=waiting).update(scrubbed_at=timezone.now())
+
+
+def _waiting() -> QuerySet[Erasure]:
+    """An erasure whose rows are still going waits for a later rewrite."""
+    return Erasure.across_tenants.filter(scrubbed_at=None, unfinished=None)

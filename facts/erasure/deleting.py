@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import connection
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.access import members
@@ -19,7 +20,7 @@ from facts.actions import versions
 from facts.erasure import texts
 from facts.erasure.exposure import Exposure
 from facts.erasure.stores import Sweep
-from facts.models import Dispute, Erasure, Fact, Removal, Tombstone
+from facts.models import Dispute, Erasure, Fact, Removal, Retirement, Tombstone
 
 # Their rows are journalled by id, since what found them may be gone after a restore.
 JOURNALLED_STORES = ("facts", "proposals", "summaries", "states", "turns", "steps", "notes")
@@ -29,6 +30,8 @@ _OF_A_PERSON = (Action.CONVERSATION_ERASED, Action.MEMORY_ERASED, Action.PERSON_
 
 def carry_out(actor: Actor, sweep: Sweep, now: Sweep | None = None, **journalled: Any) -> Erasure:
     """`now` is the part of the sweep to remove, if the caller is to `remove` the rest later."""
+    if sweep.action == Action.TENANT_ERASED:  # It will finish none of its earlier erasures.
+        unhide(tenant=sweep.tenant)
     erasure = receipt(sweep, preview=False)
     keep_if_held(erasure, sweep)
     _journal(actor, sweep.action, sweep, journalled)
@@ -101,12 +104,6 @@ def save_receipt(erasure: Erasure) -> None:
     erasure.save()
 
 
-def mark_unscrubbed(erasure: Erasure) -> None:
-    """More of its rows are going, so the files must be rewritten again."""
-    if connection.vendor == "sqlite":
-        Erasure.across_tenants.filter(pk=erasure.pk).update(scrubbed_at=None)
-
-
 def holds_on(erasure: Erasure) -> list[Hold]:
     assert erasure.tenant is not None
     reach = erasure.reach
@@ -137,6 +134,22 @@ def keep_if_held(erasure: Erasure, sweep: Sweep) -> None:
         + [row for row in rows if not is_partly_held or row.get("scope_id") in scopes]
         for store, rows in sweep.copy().items()
     }
+
+
+def hide(facts: QuerySet[Fact]) -> None:
+    """Take facts out of every query, until a later transaction deletes them.
+
+    They are stopped as well, which frees their topics and keeps agents from writing them back.
+    """
+    Fact.history.filter(id__in=facts.values("pk")).update(is_erased=True)
+    facts.update(is_erased=True, retired_at=timezone.now(), retirement=Retirement.BY_PERSON)
+
+
+def unhide(**where: Any) -> None:
+    """Let a sweep find hidden facts. The same transaction must go on to remove them."""
+    hidden = Fact.including_erased.filter(is_erased=True, **where)
+    Fact.history.model.objects.filter(id__in=hidden.values("pk")).update(is_erased=False)
+    hidden.update(is_erased=False)
 
 
 def remove(actor: Actor, sweep: Sweep) -> None:

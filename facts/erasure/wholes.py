@@ -2,7 +2,8 @@
 
 A small one takes one transaction. Of a large one, the first transaction writes the receipt, the
 event and the journal, removes all but the bulk, and hides that. The bulk then goes a step at a
-time, and other writers have their turn in between. The person or scope itself goes last.
+time, and other writers have their turn in between. The row of the person or scope goes last, but
+loses its name and all access at once, so nothing more can be written to it.
 """
 
 from dataclasses import replace
@@ -16,9 +17,10 @@ from django.utils import timezone
 from accounts.access import members
 from accounts.actions import logins
 from accounts.actor import Actor
-from accounts.models import Agent, Person, Scope
+from accounts.models import Agent, Grant, Scope, ScopeKind
 from audit import chain
 from audit.vocabulary import Action
+from conversations.models import Unsearched
 from facts.erasure import deleting, legal_holds, removals, search, sweeps
 from facts.erasure.stores import Sweep, ids_of
 from facts.models import Erasure, Fact, FactIndex, RemovalKind, Unfinished
@@ -32,6 +34,9 @@ CONVERSATIONS_IN_A_STEP = 10  # Each whose turns go has its own entry in the jou
 STEPS_IN_A_REQUEST = 40
 LEASE = timedelta(seconds=30)  # For this long it belongs to whoever took the last step.
 REMOVALS_KEPT = "removals.kept"  # A kind of journal entry.
+_NOBODY = {"name": "", "email": "", "login": None} | dict.fromkeys(
+    ("is_active", "is_admin", "is_compliance"), False
+)
 
 
 def erase(actor: Actor, sweep: Sweep, agent: Agent | None = None) -> Erasure:
@@ -57,6 +62,7 @@ def erase(actor: Actor, sweep: Sweep, agent: Agent | None = None) -> Erasure:
     unfinished.before = max(timezone.now(), *filter(None, (s["latest"] for s in sizes.values())))
     unfinished.save()
     _hide(unfinished, sweep)
+    _shut_out(actor, sweep)
 
     def take_steps() -> None:
         _take_steps(actor, unfinished)
@@ -67,10 +73,13 @@ def erase(actor: Actor, sweep: Sweep, agent: Agent | None = None) -> Erasure:
 
 
 def erase_at_once(actor: Actor, sweep: Sweep, agent: Agent | None = None) -> Erasure:
+    # An earlier erasure may not have finished with some of them.
+    deleting.unhide(pk__in=_facts(sweep.action, sweep.target, agent.pk if agent else None))
     _leave_hashes(sweep, timezone.now())
     erasure = deleting.carry_out(actor, sweep, agent=agent.pk if agent else None)
     search.begin(actor, erasure, sweep, ())
-    _remove_owner(actor, sweep)
+    _shut_out(actor, sweep)
+    _remove_owner(sweep)
     return erasure
 
 
@@ -102,9 +111,12 @@ def _take_step(actor: Actor, unfinished_id: UUID) -> str | None:
         if (unfinished := found.defer("erasure__held_copy").first()) is None:
             return None
         action, target = Action(unfinished.erasure.action), unfinished.erasure.target
-        deleting.mark_unscrubbed(unfinished.erasure)
         for store, rows in _bulk(unfinished, action, target).items():
-            if ids := _next_ids(store, rows.filter(created_at__lte=unfinished.before)):
+            # An imported fact keeps its old date, so facts go by their mark.
+            old = Q(is_erased=True) if store == "facts" else Q(created_at__lte=unfinished.before)
+            if ids := _next_ids(store, rows.filter(old)):
+                if store == "facts":
+                    deleting.unhide(pk__in=ids)
                 some = rows.model.across_tenants.filter(pk__in=ids)
                 _remove(actor, Sweep(actor.tenant, action, target), store, some, unfinished.before)
                 left = max(0, unfinished.rows_left - len(ids))
@@ -115,13 +127,13 @@ def _take_step(actor: Actor, unfinished_id: UUID) -> str | None:
 
 
 def _bulk(unfinished: Unfinished, action: Action, target: UUID) -> dict[str, QuerySet[Any]]:
-    tenant = unfinished.tenant
+    tenant, facts = unfinished.tenant, _facts(action, target, unfinished.agent_id)
     if action == Action.SCOPE_ERASED:
         turns = tenant.turns.filter(pk__in=unfinished.turn_ids)
-        return {"facts": tenant.facts.filter(scope=target), "turns": turns}
+        return {"facts": facts, "turns": turns}
     theirs = Q(person=target) & (Q(agent=unfinished.agent_id) if unfinished.agent_id else Q())
     stores: dict[str, QuerySet[Any]] = {
-        "facts": tenant.facts.filter(scope__in=Scope.across_tenants.filter(theirs)),
+        "facts": facts,
         "turns": tenant.turns.filter(conversation__in=tenant.conversations.filter(theirs)),
         "steps": tenant.steps.filter(theirs),
         "recalls": tenant.recalls.filter(theirs),
@@ -129,6 +141,13 @@ def _bulk(unfinished: Unfinished, action: Action, target: UUID) -> dict[str, Que
     if action == Action.PERSON_ERASED:
         stores["fingerprints"] = tenant.fingerprints.filter(theirs)
     return stores
+
+
+def _facts(action: Action, target: UUID, agent: UUID | None) -> QuerySet[Fact]:
+    if action == Action.SCOPE_ERASED:
+        return Fact.including_erased.filter(scope=target)
+    scopes = Scope.across_tenants.filter(Q(agent=agent) if agent else Q(), person=target)
+    return Fact.including_erased.filter(scope__in=scopes)
 
 
 def _next_ids(store: str, rows: QuerySet[Any]) -> list[Any]:
@@ -160,19 +179,23 @@ def _leave_hashes(sweep: Sweep, at: datetime) -> None:
 
 
 def _hide(unfinished: Unfinished, sweep: Sweep) -> None:
-    FactIndex.objects.filter(fact__in=sweep.facts).update(is_withheld=True)
-    if sweep.person:
-        sweep.tenant.unsearched.create(
+    deleting.hide(sweep.facts)
+    speakers = sweep.turns.values_list("conversation__person", flat=True)
+    Unsearched.across_tenants.bulk_create(
+        Unsearched(
+            tenant=sweep.tenant,
             search_id=unfinished.pk,
-            person=sweep.person,
+            person_id=person,
             before=unfinished.before,
             steps_left=0,
             is_hidden=True,
         )
+        for person in ([sweep.person.pk] if sweep.person else set(speakers))
+    )
 
 
 def _finish(actor: Actor, unfinished: Unfinished, action: Action, target: UUID) -> None:
-    """The person or scope goes, with whatever was added to it meanwhile."""
+    """The row of the person or scope goes, with whatever a request in flight added to it."""
     tenant, rest = actor.tenant, []
     if action == Action.PERSON_ERASED:
         rest = list(map(sweeps.of_person, tenant.people.filter(pk=target)))
@@ -181,27 +204,36 @@ def _finish(actor: Actor, unfinished: Unfinished, action: Action, target: UUID) 
     for sweep in rest:
         deleting.receipt(sweep, preview=False)  # For exports and imports that were begun since.
         deleting.remove(actor, sweep)
-        _remove_owner(actor, sweep)
+        _remove_owner(sweep)
     tenant.unsearched.filter(search_id=unfinished.pk).delete()
     unfinished.delete()
     search.release_withheld(tenant)
 
 
-def _remove_owner(actor: Actor, sweep: Sweep) -> None:
-    if sweep.action == Action.PERSON_ERASED and sweep.person:
-        _remove_person(actor, sweep.person)
+def _shut_out(actor: Actor, sweep: Sweep) -> None:
+    """End all access as the person or to the scope, and free the name for a new one."""
+    tenant, nameless = actor.tenant, f"erased-{sweep.target.hex}"
+    if sweep.action == Action.PERSON_ERASED and (person := sweep.person):
+        Grant.objects.filter(user=person.pk).delete()
+        person.credentials.all().delete()
+        person.consents.all().delete()
+        tenant.removals.filter(person_key=person.key).delete()
+        tenant.people.filter(pk=person.pk).update(external_id=nameless, key=nameless, **_NOBODY)
+        logins.drop_if_unused(person.login)
+        if members.restricted_keys().filter(person_key=person.key).exists():
+            legal_holds.drop_released_copies(tenant)  # They were kept for this person's sake.
+    elif sweep.action == Action.SCOPE_ERASED:
+        Grant.objects.filter(content_object=sweep.target).delete()
+        tenant.removals.filter(scope_id=sweep.target).delete()
+        # A tenant scope would be open to people without a grant.
+        tenant.scopes.filter(pk=sweep.target).update(name=nameless, kind=ScopeKind.GROUP)
+
+
+def _remove_owner(sweep: Sweep) -> None:
+    if sweep.action == Action.PERSON_ERASED and (person := sweep.person):
+        FactIndex.objects.filter(fact__author=person).update(author_left=True)
+        Fact.history.filter(author=person).update(author=None)
+        Fact.history.filter(approver=person).update(approver=None)
+        person.user.delete()  # With it go the person and their scopes.
     elif sweep.action == Action.SCOPE_ERASED and sweep.scope:
-        actor.tenant.removals.filter(scope_id=sweep.scope.pk).delete()
         sweep.scope.delete()
-
-
-def _remove_person(actor: Actor, person: Person) -> None:
-    FactIndex.objects.filter(fact__author=person).update(author_left=True)
-    Fact.history.filter(author=person).update(author=None)
-    Fact.history.filter(approver=person).update(approver=None)
-    actor.tenant.removals.filter(person_key=person.key).delete()
-    login = person.login
-    person.user.delete()  # With it go the person, their scopes, grants and credentials.
-    logins.drop_if_unused(login)
-    if members.restricted_keys().filter(person_key=person.key).exists():
-        legal_holds.drop_released_copies(actor.tenant)  # They were kept for this person's sake.

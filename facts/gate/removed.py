@@ -73,4 +73,6 @@ def _stopped(scope: UUID, person: UUID | None, agent: UUID | None) -> QuerySet[F
     if person:
         either = Scope.across_tenants.filter(Q(pk=scope) | Q(person=person))
         here = Q(scope__in=either) & (here | Q(scope__agent=agent) | Q(all_agents=True))
-    return Fact.across_tenants.filter(here, retirement=Retirement.BY_PERSON).select_related("index")
+    # An erased fact counts as stopped until its row is deleted and leaves a removal.
+    stopped = Fact.including_erased.filter(here, retirement=Retirement.BY_PERSON)
+    return stopped.select_related("index")

@@ -56,8 +56,12 @@ class Erasure(models.Model):
         return min(99, 100 - 100 * left // sum(steps.values()))
 
     @property
+    def is_deleting(self) -> bool:
+        return Unfinished.across_tenants.filter(erasure=self.pk).exists()
+
+    @property
     def is_searching(self) -> bool:
-        return self.progress < 100
+        return Search.across_tenants.filter(erasure=self.pk).exists()
 
 
 class Search(TenantOwned):

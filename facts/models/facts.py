@@ -1,6 +1,6 @@
 from datetime import datetime, timedelta
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from django.db import models
 from django.utils import timezone
@@ -33,6 +33,16 @@ class _Versions(HistoryManager):
         """django-simple-history would make a new class each time that `history` is read."""
         return super().from_queryset(queryset)
 
+    def get_queryset(self) -> models.QuerySet[Any]:
+        """One fact's own `history` is whole, since deleting the fact deletes through it."""
+        found = super().get_queryset()
+        return found if self.instance else found.filter(is_erased=False)
+
+
+class _Unerased(models.Manager["Fact"]):
+    def get_queryset(self) -> models.QuerySet["Fact"]:
+        return super().get_queryset().filter(is_erased=False)
+
 
 class Fact(Content):
     GRACE = timedelta(days=30)
@@ -49,7 +59,11 @@ class Fact(Content):
     retired_at = models.DateTimeField(null=True)
     retirement = models.CharField(max_length=12, choices=Retirement, blank=True)
     commitment_key = models.CharField(max_length=32, default=random_key)
+    is_erased = models.BooleanField(default=False, help_text="A later step deletes the row.")
 
+    # Every query leaves out erased facts and their versions, so no reader can forget to.
+    across_tenants: ClassVar[models.Manager["Fact"]] = _Unerased()
+    including_erased: ClassVar[models.Manager["Fact"]] = models.Manager()
     history = HistoricalRecords(
         cascade_delete_history=True,
         history_manager=_Versions,

@@ -1,6 +1,7 @@
 """The copies that erasing a fact would remove, as a person reads them in the preview."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
@@ -10,6 +11,7 @@ from accounts.actor import Actor
 from conversations.models import Turn, TurnRole
 from facts.erasure.erase import Preview
 from facts.models import Fact
+from sentences.normalise import fold
 
 PLACES = {
     "summaries": gettext_lazy("Part of a conversation’s summary"),
@@ -25,7 +27,7 @@ PLACES = {
 class Copy:
     text: str
     where: str
-    key: str = ""  # Only a doubtful one has a key, by which it can be spared.
+    key: str = ""  # Only a doubtful one has keys, between spaces, by which it can be spared.
 
 
 def listed(actor: Actor, preview: Preview) -> Iterator[Copy]:
@@ -43,6 +45,22 @@ def listed(actor: Actor, preview: Preview) -> Iterator[Copy]:
             where = str(PLACES.get(passage.store, ""))
         if where:
             yield Copy(passage.text, where, passage.key if passage.is_doubtful else "")
+
+
+def doubtful(found: Iterable[Copy]) -> list[Copy]:
+    """One choice for the same words. Spared in a message only, they would go with their fact."""
+    by_words = defaultdict(list)
+    for copy in found:
+        if copy.key:
+            by_words[fold(copy.text)].append(copy)
+    return [
+        Copy(
+            same[0].text,
+            " · ".join(dict.fromkeys(copy.where for copy in same)),
+            " ".join(copy.key for copy in same),
+        )
+        for same in by_words.values()
+    ]
 
 
 def following(preview: Preview) -> list[Copy]:

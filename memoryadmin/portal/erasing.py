@@ -122,14 +122,15 @@ def _preview_facts(
         facts=own.kept(actor).filter(pk__in=chosen),
         certain=certain[:MOST_SHOWN],
         more=len(certain[MOST_SHOWN:]),
-        doubtful=[copy for copy in found if copy.key][:MOST_TICKED],
+        doubtful=copies.doubtful(found)[:MOST_TICKED],
         following=copies.following(preview)[:MOST_SHOWN],
         **context,
     )
 
 
 def _spared(request: HttpRequest) -> set[str]:
-    return set(request.POST.get("doubtful", "").split()) - set(request.POST.getlist("erase"))
+    ticked = " ".join(request.POST.getlist("erase")).split()
+    return set(request.POST.get("doubtful", "").split()) - set(ticked)
 
 
 def _show(

@@ -18,7 +18,7 @@ from audit.proof import Report, check_events
 from audit.signing import Keyring, Statement
 from audit.vocabulary import Action
 from database.batches import batches, each_row
-from facts.models import Fact
+from facts.models import Fact, Unfinished
 from oversight.access.history import in_batches
 
 _LABELS = {"commitment": "text", "expires_at": "expiry", "retired": "retirement"}
@@ -102,7 +102,9 @@ def _check_versions(tenant_id: UUID, events: QuerySet[Event], report: Report) ->
 
 
 def _check_none_is_missing(tenant_id: UUID, events: QuerySet[Event], report: Report) -> None:
-    kept = Fact.across_tenants.filter(pk=OuterRef("target"), tenant=tenant_id)
+    kept = Fact.including_erased.filter(pk=OuterRef("target"), tenant=tenant_id)
+    if not Unfinished.across_tenants.filter(tenant=tenant_id).exists():
+        kept = kept.filter(is_erased=False)
     erased = events.filter(target=OuterRef("target"), action=Action.FACT_ERASED)
     missing = events.filter(~Exists(kept), ~Exists(erased), action=Action.FACT_STORED)
     for fact_id in missing.values_list("target", flat=True):

@@ -5,17 +5,19 @@ from contextlib import suppress
 import pytest
 from django.utils import timezone
 
-from audit import chain
+from audit import chain, checkpoints
 from facts import tasks
-from facts.erasure import deleting, erase, legal_holds, wholes
-from facts.models import Unfinished
+from facts.erasure import compaction, deleting, erase, legal_holds, wholes
+from facts.models import Fact, Unfinished
+from oversight.access import verification
 from tests.conversations.talk import learn, say, search, texts
 from tests.facts.test_copies import LONDON, NURSE, cite
 from tests.leftovers import tables_holding
 from tests.restores import lost_to_a_restore
-from tests.world import assert_unbroken, ok
+from tests.world import assert_unbroken, codes, ok
 
 MEMORY, PERSON = {"user": "ana", "agent": "helper"}, {"user": "ana"}
+RECEIPT = "/compliance/erasures/{}"
 RULES = ("The API uses pytest.", "CI runs nightly.")
 
 
@@ -83,16 +85,116 @@ def test_erased_memory_is_not_written_back_even_after_a_restore(acme):
     assert ana.remember("Is based in London.")["outcome"] == "held"
 
 
+def verified(world):
+    assert verification.verify(world.tenant.pk, checkpoints.keyring()).problems == []
+
+
 @pytest.mark.parametrize("erasing", [erase.erase_memory, erase.erase_person])
 def test_after_a_crash_it_is_hidden_until_a_task_finishes_it(acme, ana, monkeypatch, erasing):
+    cleo = acme.staff("cleo", compliance=True)
+    assert "London" in acme.portal().get("/portal/").text
     crashing(monkeypatch, lambda: erasing(acme.operator, acme.person("ana")))
-    receipt = acme.tenant.erasures.get()
+    receipt, ana, portal = acme.tenant.erasures.get(), acme.token(), acme.portal()
+    for page in ("", "facts/stopped", "conversations", "data/download.json"):
+        assert b"London" not in portal.get(f"/portal/{page}").getvalue()
+    assert not acme.tenant.facts.exists()
+    assert not Fact.history.exists()
+    assert "Rows that are still to be deleted" in cleo.get(RECEIPT.format(receipt.pk)).text
+    verified(acme)
     say(ana, "Hello again", name="d")
     assert (ana.texts(), search(ana, "London"), receipt.progress) == ([], [], 0)
     assert "London" not in ana.get("/conversations/d").text + ana.get("/runs/r").text
     tasks.finish_erasures()
     assert (receipt.progress, tables_holding("London")) == (100, set())
-    assert bool(tables_holding("Hello again")) == (erasing == erase.erase_memory)
+    assert texts(ana, "d") == ["Hello again"]
+    verified(acme)
+
+
+def test_an_erased_person_loses_their_id_and_all_access_at_once(acme, ana, monkeypatch):
+    acme.scope("team")
+    portal, old = acme.portal(), acme.person("ana")
+    crashing(monkeypatch, lambda: erase.erase_person(acme.operator, old))
+    assert ana.get("/facts").status_code == 401
+    assert portal.get("/portal/").status_code != 200
+    assert not acme.tenant.people.filter(external_id="ana").exists()
+    acme.token().store("Keeps bees.")
+    tasks.finish_erasures()
+    assert acme.token().texts() == ["Keeps bees."]
+    assert not acme.tenant.people.filter(pk=old.pk).exists()
+
+
+def test_erased_memory_is_not_written_back_halfway(acme, ana, monkeypatch):
+    say(ana, "I keep bees.", name="e")
+    ana.store("Drives a van.", topic="vehicle")
+    crashing(monkeypatch, lambda: erase.erase_memory(acme.operator, acme.person("ana")))
+    assert ana.remember("Keeps bees.", source=cite("e", 1))["outcome"] == "refused"
+    assert codes(ana.remember(NURSE)) == ["erased"]
+    say(ana, "I live in London.", name="new")
+    ana.store(LONDON, source=cite("new", 1))
+    ana.store("Rides a tandem.", topic="vehicle")
+    tasks.finish_erasures()
+    assert sorted(ana.texts()) == [LONDON, "Rides a tandem."]
+
+
+@pytest.mark.parametrize("is_tenant", [False, True])
+def test_a_second_erasure_takes_what_the_first_has_hidden(acme, ana, monkeypatch, is_tenant):
+    crashing(monkeypatch, lambda: erase.erase_memory(acme.operator, acme.person("ana")))
+    monkeypatch.setattr(wholes, "STEP", dict.fromkeys(wholes.STEP, 100))
+    if is_tenant:
+        erase.erase_tenant(acme.operator)
+    else:
+        erase.erase_person(acme.operator, acme.person("ana"))
+    assert tables_holding("London") == set()
+    tasks.finish_erasures()
+    assert not Unfinished.across_tenants.exists()
+    verified(acme)
+
+
+def test_a_backup_taken_halfway_is_finished_after_its_restore(acme, ana, monkeypatch):
+    crashing(monkeypatch, lambda: erase.erase_memory(acme.operator, acme.person("ana")))
+    with lost_to_a_restore():
+        tasks.finish_erasures()
+    assert (ana.texts(), search(ana, "London")) == ([], [])
+    tasks.finish_erasures()
+    assert tables_holding("London") == set()
+    verified(acme)
+
+
+def test_a_hold_placed_halfway_keeps_what_is_said_from_then_on(acme, ana, monkeypatch):
+    crashing(monkeypatch, lambda: erase.erase_memory(acme.operator, acme.person("ana")))
+    legal_holds.place_hold(acme.operator, acme.person("ana"), reason="Matter 12")
+    say(ana, "Hello again", name="d")
+    tasks.finish_erasures()
+    assert (texts(ana, "d"), tables_holding("London")) == (["Hello again"], set())
+
+
+def test_the_receipt_does_not_say_halfway_that_the_bytes_are_gone(acme, ana, monkeypatch):
+    crashing(monkeypatch, lambda: erase.erase_memory(acme.operator, acme.person("ana")))
+    before = acme.tenant.erasures.get().scrubbed_at
+    compaction.scrub_files()
+    assert acme.tenant.erasures.get().scrubbed_at == before
+
+
+def test_verification_notices_a_fact_that_is_hidden_with_no_erasure(acme, ana):
+    deleting.hide(acme.tenant.facts.all())
+    with pytest.raises(AssertionError, match="removed with no event"):
+        verified(acme)
+
+
+def test_after_a_crash_a_scope_is_closed_and_its_name_is_free(acme, monkeypatch):
+    repo, ana = acme.scope("repo", "project", trusts_agents=True), acme.token()
+    for name, rule in zip("cd", RULES, strict=True):
+        say(ana, rule, name=name)
+        ana.store(rule, scope="repo", source=cite(name, 1))
+    crashing(monkeypatch, lambda: erase.erase_scope(acme.operator, repo))
+    assert (ana.texts(), search(ana, "nightly")) == ([], [])
+    assert b"nightly" not in acme.portal().get("/portal/data/download.json").getvalue()
+    assert [scope["name"] for scope in ok(ana.get("/scopes"))["results"]] == ["personal"]
+    acme.scope("repo", "project", trusts_agents=True)
+    ana.store("Releases are on Fridays.", scope="repo")
+    tasks.finish_erasures()
+    assert (ana.texts(), tables_holding("nightly")) == (["Releases are on Fridays."], set())
+    verified(acme)
 
 
 def test_a_request_removes_every_fact_and_may_leave_the_rest(acme, ana, monkeypatch):

@@ -67,6 +67,16 @@ def test_a_removed_fact_needs_a_newer_turn(acme, remove, wording):
     assert answer(ana, wording)[0] == "unchanged"
 
 
+def test_undo_works_after_an_agent_has_cited_the_old_turn_again(acme):
+    ana = acme.token()
+    say(ana, "c", SAID)
+    stopped(acme, ana)
+    assert answer(ana, NURSE, source=cite("c", 1)) == ("refused", ["erased"])
+    fact = acme.tenant.facts.get()
+    lifetime.bring_back(acme.actor(), fact.pk, version=fact.version)
+    assert ana.texts() == [NURSE]
+
+
 def test_the_person_can_approve_a_return(acme):
     ana = acme.token()
     erased(acme, ana)
