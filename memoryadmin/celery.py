@@ -1,5 +1,6 @@
 import os
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 from threading import Lock
@@ -11,6 +12,8 @@ from django.conf import settings
 from memoryadmin import home
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "memoryadmin.settings")
+
+LONGEST_SILENCE = 60  # Seconds. Several tasks run every two.
 
 
 class BackgroundTask(Task):
@@ -33,7 +36,7 @@ class BackgroundTask(Task):
             self.run(*args, **kwargs)
         finally:
             self._running.release()
-        with suppress(OSError):  # The mark is only for the metrics.
+        with suppress(OSError):  # The mark is only for monitoring.
             _marks().mkdir(exist_ok=True)
             (_marks() / self.name).touch()
 
@@ -53,7 +56,17 @@ def periodic_tasks() -> list[BackgroundTask]:
 
 
 def last_successes() -> dict[str, float]:
-    return {mark.name: mark.stat().st_mtime for mark in sorted(_marks().glob("*"))}
+    """When each periodic task last finished, on any host. It is 0 for one that never has."""
+    marked = {mark.name: mark.stat().st_mtime for mark in _marks().glob("*")}
+    return {task.name: marked.get(task.name, 0) for task in periodic_tasks()}
+
+
+def is_running() -> bool:
+    """Whether the beat and a worker are both at work."""
+    try:
+        return time.time() - max(last_successes().values()) < LONGEST_SILENCE
+    except OSError:
+        return False
 
 
 def _marks() -> Path:

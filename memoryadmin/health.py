@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import path
 
 from facts.reader import reader
-from memoryadmin import startup
+from memoryadmin import celery, startup
 from memoryadmin.api.problems import come_back
 from memoryadmin.operations import data_folder, metrics, outages
 
@@ -29,6 +29,7 @@ def readyz(request: HttpRequest) -> HttpResponse:
     checks = {"database": answers, "disk": _has_room(), "model": reader().models is not None}
     if settings.REDIS_URL:
         checks["redis"] = not startup.redis_trouble()
+        checks["background"] = celery.is_running()
     if reason:
         body = {"status": "unavailable", "reason": reason, **checks}
         return come_back(JsonResponse(body, status=503), outages.RETRY_AFTER)

@@ -13,14 +13,14 @@ from django.core.management import CommandError, call_command
 from django.core.management.base import OutputWrapper
 from django.core.management.sql import emit_post_migrate_signal
 from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from audit import recovery
 from facts import reader
 from memoryadmin import home
-from memoryadmin.management.data import refuse_folder
+from memoryadmin.management.data import needs_migrating, refuse_folder
 from memoryadmin.operations import data_folder
+from memoryadmin.settings import environment
 from sentences.models.published import ModelUnavailable
 
 logger = logging.getLogger(__name__)
@@ -41,6 +41,8 @@ def prepare_database() -> None:
 
     Any number of processes may do this at once.
     """
+    for name, meant in environment.misspelt():
+        logger.warning("%s is not a setting, and is ignored. Did you mean %s?", name, meant)
     try:
         refuse_folder(data_folder.unwritable())
         home.make_folder()
@@ -49,8 +51,7 @@ def prepare_database() -> None:
                 refuse_folder(data_folder.problem())
             else:
                 refuse_folder(data_folder.belongs_to_another_database())
-            executor = MigrationExecutor(connection)
-            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            if needs_migrating():
                 call_command("migrate", interactive=False, verbosity=0)
             else:  # Permissions and triggers, in case the last migration was cut short of them.
                 emit_post_migrate_signal(verbosity=0, interactive=False, db=connection.alias)

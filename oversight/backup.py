@@ -80,6 +80,18 @@ def unpacked(file: Path) -> Iterator[Unpacked]:
         yield Unpacked(Path(scratch), made_at)
 
 
+def require_same_deployment(backup: Unpacked) -> None:
+    """A backup has a checkpoint for each of its tenants, and a chain outlives its tenant."""
+    theirs = {file.stem for file in (backup.folder / "checkpoints").glob("*.jsonl")}
+    ours = set(map(str, Chain.objects.values_list("pk", flat=True)))
+    if theirs and ours and theirs.isdisjoint(ours):
+        raise UnusableBackup(
+            "Nothing was restored. The backup is of another deployment: none of its tenants is in "
+            "this database. Check the file and DATABASE_URL. To copy a deployment, restore into "
+            "an empty database with a new data folder."
+        )
+
+
 def require_whole_journal(backup: Unpacked) -> None:
     """Only the database that is about to be replaced can tell that entries are missing."""
     for chain_id, position in recovery.incomplete_journals().items():

@@ -1,10 +1,9 @@
 import django_stubs_ext
-import environ
 
 from memoryadmin import home
+from memoryadmin.settings import environment as env
 
 django_stubs_ext.monkeypatch()
-env = environ.Env()
 
 HOME = home.folder()
 JOURNAL_DIR = HOME / "journal"
@@ -12,10 +11,10 @@ EXPORT_DIR = HOME / "exports"
 
 SECRET_KEY, *SECRET_KEY_FALLBACKS = home.secret_keys()
 DEBUG = False
-DEMO = env.bool("MEMORYADMIN_DEMO", False)
-MODEL_FOLDER = env.str("MEMORYADMIN_MODELS", "")
+DEMO = env.flag("MEMORYADMIN_DEMO")
+MODEL_FOLDER = env.text("MEMORYADMIN_MODELS")
 # Whether addresses that tenants enter, for webhooks and sign-on, may be on private networks.
-ALLOW_PRIVATE_ADDRESSES = env.bool("MEMORYADMIN_ALLOW_PRIVATE_ADDRESSES", False)
+ALLOW_PRIVATE_ADDRESSES = env.flag("MEMORYADMIN_ALLOW_PRIVATE_ADDRESSES")
 
 INSTALLED_APPS = [
     "memoryadmin",

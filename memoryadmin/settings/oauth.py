@@ -1,6 +1,7 @@
 """MCP authorization, by django-oauth-toolkit. See memoryadmin/oauth."""
 
-from memoryadmin.settings.core import INSTALLED_APPS, env
+from memoryadmin.settings import environment as env
+from memoryadmin.settings.core import INSTALLED_APPS
 
 INSTALLED_APPS += ["oauth2_provider"]
 
@@ -10,7 +11,7 @@ OAUTH2_PROVIDER = {
     "OAUTH2_VALIDATOR_CLASS": "memoryadmin.oauth.validator.Validator",
     "SCOPES": {"memory": "Recall, remember and forget"},
     # An app chooses the address that is fetched, so the operator must allow it.
-    "CIMD_ENABLED": env.bool("MEMORYADMIN_FETCH_APP_DOCUMENTS", False),
+    "CIMD_ENABLED": env.flag("MEMORYADMIN_FETCH_APP_DOCUMENTS"),
     "CIMD_METADATA_FETCHER": "memoryadmin.oauth.clients.MetadataFetcher",
     # Plain HTTP is for loopback addresses only: see `clients.is_safe_redirect`.
     "ALLOWED_REDIRECT_URI_SCHEMES": ["https", "http", "cursor"],

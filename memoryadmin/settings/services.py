@@ -4,14 +4,23 @@ import os
 import ssl
 
 from django.core.exceptions import ImproperlyConfigured
+from environ import Env
 
-from memoryadmin.settings.core import DEMO, HOME, env
+from memoryadmin.settings import environment as env
+from memoryadmin.settings.core import DEMO, HOME
 
 # Before NumPy loads. Our matrices are small: on a busy machine its threads only spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-if env.str("DATABASE_URL", ""):
-    _database = env.db("DATABASE_URL")
+_ENCODED = "with the password's special characters percent-encoded"
+
+if env.text("DATABASE_URL"):
+    _database = env.parsed(
+        "DATABASE_URL",
+        Env.db_url_config,
+        "",
+        f"like postgres://user:password@host/name, {_ENCODED}",
+    )
 else:
     _database = {"ENGINE": "sqlite3", "NAME": HOME / "db.sqlite3"}
 
@@ -30,7 +39,7 @@ elif _database.get("ENGINE", "").endswith("postgresql"):
         **_database.get("OPTIONS", {}),
         "pool": {
             "min_size": 1,
-            "max_size": env.int("MEMORYADMIN_DB_CONNECTIONS", 16),
+            "max_size": env.number("MEMORYADMIN_DB_CONNECTIONS", 16, least=1),
             "timeout": 10,
             # Pauses between attempts double. Starting afresh keeps them short in a long outage.
             "reconnect_timeout": 5,
@@ -40,7 +49,7 @@ else:
     raise ImproperlyConfigured("DATABASE_URL must begin with postgres://, or be left unset.")
 DATABASES = {"default": _database}
 
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = env.text("REDIS_URL")
 if REDIS_URL:
     CACHES = {
         "default": {
@@ -57,16 +66,19 @@ if REDIS_URL.startswith("rediss://"):  # Left to itself, Celery would accept any
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_ALWAYS_EAGER = not REDIS_URL
 CELERY_TASK_IGNORE_RESULT = True
-CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_BEAT_SCHEDULER = "jobs.scheduler:Scheduler"
+# A worker discards tasks that it does not know, so two applications must not share a queue.
+CELERY_TASK_DEFAULT_QUEUE = "memoryadmin"
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 
-vars().update(env.email("EMAIL_URL", "consolemail://"))
+_SMTP = f"like smtp+tls://user:password@host:587, {_ENCODED}"
+vars().update(env.parsed("EMAIL_URL", Env.email_url_config, "consolemail://", _SMTP))
 EMAIL_TIMEOUT = 30
-DEFAULT_FROM_EMAIL = env.str("MEMORYADMIN_FROM_EMAIL", "memoryadmin@localhost")
+DEFAULT_FROM_EMAIL = env.text("MEMORYADMIN_FROM_EMAIL", "memoryadmin@localhost")
 
-METRICS_TOKEN = env.str("MEMORYADMIN_METRICS_TOKEN", "")
+METRICS_TOKEN = env.text("MEMORYADMIN_METRICS_TOKEN")
 
-_LOG_LEVEL = env.str("MEMORYADMIN_LOG_LEVEL", "warning" if DEMO else "info").upper()
+_LOG_LEVEL = env.text("MEMORYADMIN_LOG_LEVEL", "warning" if DEMO else "info").upper()
 if _LOG_LEVEL not in ("INFO", "WARNING"):
     raise ImproperlyConfigured("MEMORYADMIN_LOG_LEVEL must be info or warning.")
 LOGGING = {

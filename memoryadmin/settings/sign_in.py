@@ -1,6 +1,7 @@
 """Staff sign-in, by django-allauth."""
 
-from memoryadmin.settings.core import INSTALLED_APPS, env
+from memoryadmin.settings import environment as env
+from memoryadmin.settings.core import INSTALLED_APPS
 from memoryadmin.settings.services import REDIS_URL
 
 INSTALLED_APPS += ["memoryadmin.signin"]
@@ -37,7 +38,7 @@ ACCOUNT_FORMS = {
     "change_password": "memoryadmin.signin.forms.ChangePasswordForm",
     "reset_password_from_key": "memoryadmin.signin.forms.NewPasswordForm",
 }
-ALLAUTH_TRUSTED_PROXY_COUNT = env.int("MEMORYADMIN_TRUSTED_PROXIES", 0)
+ALLAUTH_TRUSTED_PROXY_COUNT = env.number("MEMORYADMIN_TRUSTED_PROXIES", 0, least=0)
 
 MFA_ADAPTER = "memoryadmin.signin.adapters.SecondFactorAdapter"
 MFA_TOTP_ISSUER = "memoryadmin"

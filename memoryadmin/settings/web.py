@@ -6,20 +6,20 @@ from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
-from memoryadmin.settings.core import env
+from memoryadmin.settings import environment as env
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 # A wheel carries templates and static files inside the package; a checkout has them beside it.
 _ASSETS = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 
-PUBLIC_URL = env.str("MEMORYADMIN_URL", "").rstrip("/")
+PUBLIC_URL = env.text("MEMORYADMIN_URL").rstrip("/")
 if PUBLIC_URL and not re.fullmatch(r"https?://[^/?#@\s]+", PUBLIC_URL):
     raise ImproperlyConfigured("MEMORYADMIN_URL must be like https://memory.example.com: no path.")
 _IS_HTTPS = PUBLIC_URL.startswith("https://")
 ALLOWED_HOSTS = [
     *("127.0.0.1", "localhost", "[::1]"),
     *filter(None, [urlsplit(PUBLIC_URL).hostname]),
-    *env.list("MEMORYADMIN_ALLOWED_HOSTS", default=[]),
+    *env.text("MEMORYADMIN_ALLOWED_HOSTS").replace(",", " ").split(),
 ]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _IS_HTTPS
@@ -40,7 +40,7 @@ APPEND_SLASH = False
 DATA_UPLOAD_MAX_MEMORY_SIZE = 1024 * 1024
 # An upload is never written to disk.
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
-RATE_LIMIT = env.int("MEMORYADMIN_RATE_LIMIT", 1000)
+RATE_LIMIT = env.number("MEMORYADMIN_RATE_LIMIT", 1000, least=0)
 
 ROOT_URLCONF = "memoryadmin.urls"
 MIDDLEWARE = [

@@ -3,10 +3,13 @@
 import io
 import shutil
 import subprocess
+from functools import partial
 
 import httpx
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
 
 from audit import journal
 from memoryadmin import home, startup
@@ -74,6 +77,23 @@ def test_a_journal_that_is_behind_is_not_written_to_until_its_loss_is_accepted(a
     assert client.get("/readyz").status_code == 200
     with pytest.raises(CommandError, match="is whole"):
         call_command("acceptjournalloss")
+
+
+def test_a_database_of_another_version_is_named_as_such(acme, tmp_path):
+    commands = (["verify"], ["export", "acme", tmp_path / "out.zip"])
+    recorder = MigrationRecorder(connection)
+    recorder.record_applied("facts", "9999_later")
+    for start in (startup.prepare_database, *(partial(call_command, *c) for c in commands)):
+        with pytest.raises(CommandError, match=r"newer memoryadmin.*facts\.9999_later"):
+            start()
+    recorder.record_unapplied("facts", "9999_later")
+    recorder.record_unapplied("sessions", "0001_initial")
+    try:
+        for command in commands:
+            with pytest.raises(CommandError, match="older memoryadmin"):
+                call_command(*command)
+    finally:
+        recorder.record_applied("sessions", "0001_initial")
 
 
 def refusal(server, *arguments):

@@ -106,7 +106,7 @@ def test_metrics_add_up_over_processes_and_need_the_token(served, tenant):
 
     labels = {"method": "GET", "route": "/api/v1/policy", "status": "200"}
     assert [one.value for one in samples() if one.labels == labels] == [30]
-    eventually(lambda: any("task" in one.labels for one in samples()))
+    eventually(lambda: any(one.value for one in samples() if "last_success" in one.name))
 
 
 @pytest.mark.sqlite

@@ -2,9 +2,11 @@
 
 import json
 import shutil
+import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import count
+from uuid import uuid4
 from zipfile import ZipFile
 
 import pytest
@@ -165,8 +167,27 @@ def test_a_backup_that_is_unusable_or_unconfirmed_changes_nothing(acme, tmp_path
     refused("newer memoryadmin")
     write_backup(file)
     refused("Nothing was restored")
+    with pytest.raises(CommandError, match="no folder"):
+        call_command("backup", f"{tmp_path}/unmounted/")
+    with ZipFile(file, "a") as archive:
+        archive.writestr(f"checkpoints/{uuid4()}.jsonl", "")
+    refused("of another deployment")
     file.write_bytes(file.read_bytes().replace(b"some bytes", b"same bytes"))
     refused("damaged")
     with pytest.raises(CommandError, match="exists"):
         call_command("backup", file)
     assert acme.token().store(SPANISH)
+
+
+@pytest.mark.slow
+def test_a_restore_that_is_stopped_leaves_no_copy_in_the_data_folder(deployment, tmp_path):
+    deployment.run("migrate")
+    write_backup(tmp_path / "backup.zip")
+    command = [*deployment.program, "restore", tmp_path / "backup.zip"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, env=deployment.environment, **pipes) as asking:
+        assert asking.stdout.read(10) == b"Everything"
+        assert list(deployment.home.glob("restore-*/database"))
+        asking.terminate()
+    assert asking.returncode == 128 + signal.SIGTERM
+    assert not list(deployment.home.glob("restore-*"))

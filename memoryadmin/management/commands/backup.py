@@ -15,10 +15,15 @@ class Command(BaseCommand):
     help = "Write the database, the journal and the keys to one file. Safe while serving."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="a new file, or a folder for a dated one")
+        parser.add_argument(
+            "target", metavar="file", help="a new file, or a folder for a dated one"
+        )
 
-    def handle(self, *, file: Path, **options: Any) -> None:
+    def handle(self, *, target: str | Path, **options: Any) -> None:
         require_database()
+        file = Path(target)
+        if str(target).endswith("/") and not file.is_dir():
+            raise CommandError(f"There is no folder {target}.")
         if file.is_dir():
             file /= f"memoryadmin-{timezone.now():%Y%m%d-%H%M%S}.zip"
         if file.exists():

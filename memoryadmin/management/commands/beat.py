@@ -12,4 +12,4 @@ class Command(BaseCommand):
 
     def handle(self, **options: Any) -> None:
         startup.require_redis()
-        app.start(["--quiet", "beat", "--scheduler=celery.beat:Scheduler"])
+        app.start(["--quiet", "beat"])

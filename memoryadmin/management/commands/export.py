@@ -11,7 +11,7 @@ from accounts.access import members, scopes
 from accounts.actor import Actor
 from accounts.errors import Conflict, Problem
 from audit import recovery
-from memoryadmin.management.data import require_database, tenant_named
+from memoryadmin.management.data import require_database, require_migrated, tenant_named
 from oversight.access import history, subjects
 from oversight.actions import exports
 from oversight.models import ExportFormat
@@ -39,6 +39,7 @@ class Command(BaseCommand):
 
     def handle(self, *, slug: str, file: Path, reason: str | None, **options: Any) -> None:
         require_database()
+        require_migrated()
         actor = Actor.operator(tenant_named(slug))
         recovery.catch_up(actor.tenant.chain)
         try:

@@ -36,6 +36,7 @@ class Command(BaseCommand):
             with backup.unpacked(file) as unpacked:
                 made = f"{unpacked.made_at:%Y-%m-%d at %H:%M} UTC"
                 if has_database():
+                    backup.require_same_deployment(unpacked)
                     backup.require_whole_journal(unpacked)
                     if not yes:
                         self._confirm(made)

@@ -11,7 +11,7 @@ from django.core.management import BaseCommand, CommandError
 from audit import checkpoints
 from audit.proof import Report, read_statements
 from audit.signing import Keyring, Unproven
-from memoryadmin.management.data import require_tables, tenant_named
+from memoryadmin.management.data import require_migrated, require_tables, tenant_named
 from memoryadmin.operations import data_folder
 from oversight import archive
 from oversight.access import verification
@@ -55,6 +55,7 @@ class Command(BaseCommand):
 
 def _verify_live(slug: str | None, keys: Keyring, kept: list[Path]) -> Iterator[Report]:
     require_tables()
+    require_migrated()
     if problem := data_folder.wrong_secret():  # Its checkpoints would be the wrong ones too.
         yield Report("data folder", problems=[problem])
     elsewhere = []
