@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from copy import copy
 from functools import partial
+from statistics import median_low
 
 from benchmarks.speed import process  # noqa: F401
 
@@ -22,12 +23,13 @@ from django.db import transaction
 
 from audit import journal
 from benchmarks.speed.features import LARGEST, READS, USES, Feature, Request
-from benchmarks.speed.gauges import Clock, Cost, cost_of
-from benchmarks.speed.sample import table
+from benchmarks.speed.gauges import Cost, cost_of
+from benchmarks.speed.sample import Clock, table
 from benchmarks.speed.store import Store
 from tests.routes import CREDENTIALS, EVERYONE
 
 TRIES, ENOUGH_MS = 3, 400
+FINEST_MS = 1  # A virtual machine's CPU clock may stand still for a short request.
 PATIENCE = 15  # In seconds of CPU, for one feature at one size.
 MOST_LOCK_MS, MOST_MEGABYTES, MOST_GROWTH = 100, 100, 2
 
@@ -51,16 +53,19 @@ def send(store: Store, request: Request) -> None:
 
 
 def measure(store: Store, name: str, feature: Feature, clock: Clock) -> Cost:
-    """The least time and lock of a few tries, and the most memory."""
+    """The median time and lock of a few tries, and the most memory."""
     costs: list[Cost] = []
     with _undone(store) if name in READS else nullcontext():
         while len(costs) < TRIES and sum(cost.ms for cost in costs) < ENOUGH_MS:
             if not (costs and name in READS):
                 use = feature(store)
             costs.append(cost_of(_work(store, use), clock))
-    least = min(costs, key=lambda cost: cost.ms)
-    lock_ms, megabytes = min(c.lock_ms for c in costs), max(c.megabytes for c in costs)
-    cost = Cost(least.ms, lock_ms, megabytes, least.queries)
+    cost = Cost(
+        max(median_low(each.ms for each in costs), FINEST_MS),
+        median_low(each.lock_ms for each in costs),
+        max(each.megabytes for each in costs),
+        costs[-1].queries,
+    )
     print(f"{name}, at {store.scale}: {cost.ms:.0f} ms", *_figures(cost), file=sys.stderr)
     return cost
 
@@ -81,7 +86,7 @@ def _undone(store: Store) -> Iterator[None]:
 
 
 def _misses(name: str, cost: Cost, growth: float = 1) -> str:
-    is_page = name in READS and "api:" not in name
+    is_page = (name in READS and "api:" not in name) or name.startswith("page: read")
     missed = {
         "lock": cost.lock_ms > MOST_LOCK_MS,
         "memory": cost.megabytes > MOST_MEGABYTES,
@@ -110,6 +115,7 @@ def main() -> None:
                 found[name] = measure(copy(store), name, features[name], clock)
             except (Exception, TooSlow) as error:  # noqa: BLE001 - one row must not cost the whole run.
                 failed[name] = error
+                print(f"{name}, at {store.scale}: {error!r}", file=sys.stderr)
             signal.setitimer(signal.ITIMER_PROF, 0)
         return found
 

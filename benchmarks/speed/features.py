@@ -216,6 +216,9 @@ USES: dict[str, Feature] = {
     "page: reject many": lambda s: form(
         "reviewer", "review:reject", proposals=tickets(s.add_proposals(10 * s.scale)), reason=""
     ),
+    "page: read a person's facts": lambda s: form(
+        "compliance", "compliance:facts", s.person("ana").pk, reason="A request for access"
+    ),
     "page: roll back": rollback,
     "command checkpoint": lambda s: command("checkpoint"),
     "command verify": lambda s: command("verify", "--tenant", s.tenant.slug),

@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 from django.db import connection, transaction
 
-Clock = Callable[[], float]
+from benchmarks.speed.sample import Clock
 
 
 @dataclass(frozen=True)

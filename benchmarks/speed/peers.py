@@ -2,6 +2,7 @@
 
 import logging
 import tempfile
+import time
 from collections.abc import Callable
 from functools import cache
 from importlib.metadata import version
@@ -12,7 +13,7 @@ from langgraph.store.sqlite import SqliteStore
 from mem0 import Memory
 
 from benchmarks.speed.filling import fill
-from benchmarks.speed.sample import FACTS_EACH, interleaved, query, table
+from benchmarks.speed.sample import FACTS_EACH, Clock, interleaved, query, table
 
 # isort: split
 from accounts.access import identity
@@ -22,6 +23,8 @@ from facts.recall.recall import Question, recall
 from sentences.sentence import vectors
 
 BLOCKS, ROUNDS = 5, 20
+# CPU time leaves out the disk, and whatever else the machine is busy with.
+CLOCKS = {"by the clock": time.perf_counter, "CPU": time.process_time}
 Search = Callable[[int], object]
 
 
@@ -91,13 +94,29 @@ def langgraph(people: int, texts: list[str], folder: str) -> Search:
     return lambda n: store.search((f"p{n % people}", "facts"), query=query(n), limit=5)
 
 
+def compare(jobs: dict[str, Search], clock: Clock) -> dict[str, float]:
+    # In blocks: by single turns, mem0's scan would empty the CPU's caches for the next job.
+    blocks = [
+        {n: interleaved({n: job}, ROUNDS, warm_up=5, clock=clock)[n] for n, job in jobs.items()}
+        for _ in range(BLOCKS)
+    ]
+    medians = {name: np.median([block[name] for block in blocks]) for name in jobs}
+    encoding = medians.pop("encode")
+    own, *peers = medians
+    return (
+        {"Encoding the query, ms": encoding}
+        | {f"{name}, in encodings": median / encoding for name, median in medians.items()}
+        | {f"{name}'s time over ours": medians[name] / medians[own] for name in peers}
+    )
+
+
 def main() -> None:
     logging.getLogger("mem0").setLevel(logging.ERROR)  # It advertises its extras.
     print(
         ", ".join(f"{name} {version(name)}" for name in ("mem0ai", "langgraph-checkpoint-sqlite")),
         end="\n\n",
     )
-    columns = []
+    columns = {}
     for facts in (1000, 10_000):
         people = facts // FACTS_EACH
         search, texts = ours(people)
@@ -108,20 +127,11 @@ def main() -> None:
             }
             assert all(peer(0) for peer in (search, *peers.values())), "A store found nothing."
             jobs = {"encode": lambda n: encode(query(n)), "memoryadmin": search, **peers}
-            # In blocks: by single turns, mem0's scan would empty the CPU's caches for the next job.
-            blocks = [
-                {n: interleaved({n: job}, ROUNDS, warm_up=5)[n] for n, job in jobs.items()}
-                for _ in range(BLOCKS)
-            ]
-        medians = {name: np.median([block[name] for block in blocks]) for name in jobs}
-        encoding, own = medians.pop("encode"), medians["memoryadmin"]
-        columns.append(
-            {"Encoding the query, ms": encoding}
-            | {f"{name}, in encodings": median / encoding for name, median in medians.items()}
-            | {f"{name}'s time over ours": medians[name] / own for name in peers}
-        )
-    rows = [(name, *(f"{column[name]:.2f}" for column in columns)) for name in columns[0]]
-    table(("", "1,000 facts", "10,000 facts"), rows)
+            for name, clock in CLOCKS.items():
+                columns[f"{facts:,} facts, {name}"] = compare(jobs, clock)
+    names = next(iter(columns.values()))
+    rows = [(name, *(f"{column[name]:.2f}" for column in columns.values())) for name in names]
+    table(("", *columns), rows)
 
 
 if __name__ == "__main__":

@@ -14,22 +14,27 @@ TEXTS = [row[1] for row in _ROWS]
 QUERIES = [request for row in _ROWS for request in row[2:] if len(request.split()) > 3]
 WARM_UP = 30
 
+Clock = Callable[[], float]
+
 
 def interleaved(
-    jobs: Mapping[str, Callable[[int], object]], rounds: int, warm_up: int = WARM_UP
+    jobs: Mapping[str, Callable[[int], object]],
+    rounds: int,
+    warm_up: int = WARM_UP,
+    clock: Clock = perf_counter,
 ) -> dict[str, np.ndarray]:
     """Milliseconds for each job. They take turns, so that all meet the same machine."""
     times: dict[str, list[float]] = {name: [] for name in jobs}
     for number in range(warm_up + rounds):
         for name, job in jobs.items():
-            times[name].append(timed(job, number))
+            times[name].append(timed(job, number, clock=clock))
     return {name: np.array(taken[warm_up:]) for name, taken in times.items()}
 
 
-def timed(job: Callable[..., object], *arguments: object) -> float:
-    started = perf_counter()
+def timed(job: Callable[..., object], *arguments: object, clock: Clock = perf_counter) -> float:
+    started = clock()
     job(*arguments)
-    return (perf_counter() - started) * 1000
+    return (clock() - started) * 1000
 
 
 def query(number: int) -> str:

@@ -117,7 +117,7 @@ def erase_memory(
     """Delete what one agent, or every agent, keeps of a person. Their account and roles stay."""
     _require_speaks_for(actor, person)
     if preview:
-        return _previewed(sweeps.of_memory(person, agent))
+        return _previewed(sweeps.of_all_kept(person, agent))
     with chain.writing(actor):
         return wholes.erase(actor, sweeps.of_memory(person, agent), agent)
 

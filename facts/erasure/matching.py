@@ -20,6 +20,7 @@ from sentences.normalise import fold
 # Work is counted in readings by the pair model, of about 5 ms each.
 READINGS_TO_LOAD = 2
 TURNS_PER_READING = 40
+WORDINGS_PER_READING = 5
 PASSAGES_PER_READING = 2000
 
 # A trace step is often JSON, where "é" may be "\u00e9" and a word may follow "\n" directly.
@@ -44,6 +45,11 @@ class Budget:
         if self.readings < 0:
             raise OutOfTime
 
+    def expect(self, readings: float) -> None:
+        """Give up now on work that would run out before its end."""
+        if self.is_strict and self.readings < readings:
+            raise OutOfTime
+
 
 class Matcher:
     """With no models it finds exact wordings only, and its caller must search again later."""
@@ -65,7 +71,9 @@ class Matcher:
         self._folded = {each: fold(plain) for each, plain in self._plain.items()}
 
     def find(self, wording: Wording) -> list[Passage]:
-        self._budget.spend(len(self._holders) / PASSAGES_PER_READING)
+        if not self._holders:
+            return []
+        self._budget.spend(1 / WORDINGS_PER_READING + len(self._holders) / PASSAGES_PER_READING)
         found: dict[copies.Passage, Certainty] = {}
         for passage, certainty in (*self._by_meaning(wording), *self._by_words(wording)):
             found[passage] = max(certainty, found.get(passage, certainty))
@@ -102,8 +110,9 @@ class Matcher:
                 yield passage, Certainty.CLEAR
 
     def _by_meaning(self, wording: Wording) -> Iterable[tuple[copies.Passage, Certainty]]:
-        if not (wording.is_statement and self._models and self._holders):
+        if not (wording.is_statement and self._models):
             return ()
+        self._budget.expect(min(len(self._holders), copies.MISSES_IN_A_ROW))
         return self._haystack.copies(wording.text, self._budget.spend)
 
     def _unique_names(self, wording: Wording) -> Iterator[str]:

@@ -21,8 +21,8 @@ from audit import chain
 from audit.vocabulary import Action
 from conversations.models import Unsearched
 from facts.erasure import deleting, sweeps, texts
-from facts.erasure.matching import Budget, Matcher, OutOfTime
-from facts.erasure.stores import Sweep
+from facts.erasure.matching import READINGS_TO_LOAD, Budget, Matcher, OutOfTime
+from facts.erasure.stores import Sweep, ids_of
 from facts.erasure.texts import Passage, Sought, Wording
 from facts.models import Erasure, FactIndex, Search
 from facts.reader import reader
@@ -32,27 +32,27 @@ from sentences.gist import RELATIONS, gist
 
 IN_A_REQUEST = 500
 IN_A_TASK = 1000
+# A scope's preview shows only counts. A fact's shows the passages, so it reads as far as a request.
+IN_A_SCOPES_PREVIEW = 50
 # For this long a search belongs to whoever began it. Two at once would do no harm.
 LEASE = timedelta(seconds=30)
 
 
 def preview(sweep: Sweep) -> bool:
-    """Add to the sweep what its search would find. False if that must wait for the background."""
-    budget, found, is_whole = (
-        Budget(IN_A_REQUEST),
-        [],
-        not sweep.sought or reader().models is not None,
-    )
+    """Add to the sweep what its search would find. False if some is left for the erasure."""
+    budget = Budget(IN_A_SCOPES_PREVIEW if sweep.action == Action.SCOPE_ERASED else IN_A_REQUEST)
+    found, is_whole = [], not sweep.sought or reader().models is not None
     try:
-        for sought in sweep.sought:
-            for person in sought.owners if sought.wordings else ():
+        for sought in (each for each in sweep.sought if each.wordings):
+            budget.expect(READINGS_TO_LOAD * len(sought.owners))
+            for person in sought.owners:
                 matcher = Matcher(sweep.tenant, sought, person, timezone.now(), budget)
                 for wording in sought.wordings:
                     found += matcher.find(wording)
     except OutOfTime:
         is_whole = False
-    by_record = (sweep.facts, sweep.versions, sweep.proposals)
-    going = {pk for rows in by_record for pk in rows.values_list("pk", flat=True)}
+    by_record = (sweep.facts, sweep.versions, sweep.proposals) if found else ()
+    going = {pk for rows in by_record for pk in ids_of(rows)}
     sweeps.add_passages(sweep, [each for each in _distinct(found) if each.row not in going])
     return is_whole
 

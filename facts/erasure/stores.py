@@ -97,7 +97,8 @@ class Sweep:
     def scope_ids(self) -> set[UUID]:
         """The scopes that lose a fact, a proposal or a quotation."""
         stores = (self.facts, self.proposals, self.sources, self.quotes)
-        found = {scope for rows in stores for scope in rows.values_list("scope", flat=True)}
+        scopes = (rows.order_by().values_list("scope", flat=True).distinct() for rows in stores)
+        found = set().union(*scopes)
         return found | ({self.scope.pk} if self.scope else set())
 
     def copy(self) -> dict[str, list[dict[str, Any]]]:

@@ -79,9 +79,29 @@ def of_conversation(conversation: Conversation) -> Sweep:
     return sweep
 
 
+def of_all_kept(person: Person, agent: Agent | None) -> Sweep:
+    """The rows that one agent, or every agent, keeps about a person."""
+    tenant = person.tenant
+    by_agent = Q(agent=agent) if agent else Q()
+    scopes = person.scopes.filter(by_agent).select_related("person", "tenant")
+    sweep = Sweep(tenant, Action.MEMORY_ERASED, person.pk, person)
+    sweep.facts = tenant.facts.filter(scope__in=scopes)
+    waiting = person.authored_proposals.filter(by_agent, status=ProposalStatus.PENDING)
+    sweep.proposals = fixed(tenant.proposals.filter(scope__in=scopes), waiting)
+    authored = Fact.history.filter(by_agent, author=person)
+    sweep.sources = fixed(authored.exclude(id__in=sweep.facts.values("pk")))
+    sweep.conversations = sweep.summaries = sweep.states = person.conversations.filter(by_agent)
+    sweep.turns = tenant.turns.filter(conversation__in=sweep.conversations)
+    sweep.steps = person.steps.filter(by_agent)
+    sweep.recalls = person.recalls.filter(by_agent)
+    sweep.notes = _notes_on(sweep)
+    sweep.tombstones = tombstones.for_imports_into(scopes)
+    return sweep
+
+
 def of_memory(person: Person, agent: Agent | None) -> Sweep:
-    """All that one agent, or every agent, keeps about a person."""
-    sweep = _of_all_kept(person, agent)
+    """All that is kept, and who may be writing it down again."""
+    sweep = of_all_kept(person, agent)
     recent = sweep.recalls.filter(created_at__gte=timezone.now() - CLOCK_SLACK)
     sweep.exposures = [Exposure(person.tenant, recent.exclude(items=[]))]
     return sweep
@@ -89,7 +109,7 @@ def of_memory(person: Person, agent: Agent | None) -> Sweep:
 
 def of_person(person: Person) -> Sweep:
     """Their memory, and the reasons that staff typed about them or with their id."""
-    sweep = _of_all_kept(person, None)
+    sweep = of_all_kept(person, None)
     sweep.action = Action.PERSON_ERASED
     notes = by_age(Note, person.tenant)
     named = re.compile(rf"(?<!\w){re.escape(person.external_id)}(?!\w)", re.IGNORECASE)
@@ -151,25 +171,6 @@ def add_passages(sweep: Sweep, passages: Iterable[Passage]) -> None:
 def erasable(notes: QuerySet[Note], tenant: Tenant) -> QuerySet[Note]:
     """A hold keeps its reason for as long as it is in force."""
     return notes.exclude(event__target__in=tenant.holds.filter(released_at=None).values("pk"))
-
-
-def _of_all_kept(person: Person, agent: Agent | None) -> Sweep:
-    tenant = person.tenant
-    by_agent = Q(agent=agent) if agent else Q()
-    scopes = person.scopes.filter(by_agent).select_related("person", "tenant")
-    sweep = Sweep(tenant, Action.MEMORY_ERASED, person.pk, person)
-    sweep.facts = tenant.facts.filter(scope__in=scopes)
-    waiting = person.authored_proposals.filter(by_agent, status=ProposalStatus.PENDING)
-    sweep.proposals = fixed(tenant.proposals.filter(scope__in=scopes), waiting)
-    authored = Fact.history.filter(by_agent, author=person)
-    sweep.sources = fixed(authored.exclude(id__in=sweep.facts.values("pk")))
-    sweep.conversations = sweep.summaries = sweep.states = person.conversations.filter(by_agent)
-    sweep.turns = tenant.turns.filter(conversation__in=sweep.conversations)
-    sweep.steps = person.steps.filter(by_agent)
-    sweep.recalls = person.recalls.filter(by_agent)
-    sweep.notes = _notes_on(sweep)
-    sweep.tombstones = tombstones.for_imports_into(scopes)
-    return sweep
 
 
 def _of_entries(scope: Scope, target: UUID, ids: Iterable[Any]) -> Sweep:

@@ -19,7 +19,7 @@ from facts.access import facts, proposals
 from facts.actions import consents, remember, versions
 from facts.drafts import Columns, Draft, Outcome, Result, Source
 from facts.erasure import citations, erase
-from facts.gate import Reading, Verdict
+from facts.gate import Reading, Verdict, conflicts
 from facts.models import Evidence, Fact, Origin, Proposal, ProposalStatus, Retirement
 from facts.reader import reader
 from facts.reasons import Reason
@@ -72,9 +72,11 @@ def approve(
         draft = replace(draft, consented=tuple(proposal.consent_categories) if consent else ())
         reader().require()  # Or approval would let in a text that nothing has read.
         reading = gate.read(author, draft)
-        return unlocked.retrying(
-            lambda: _approve(actor, author, proposal_id, version, reading, seen)
-        )
+        with unlocked.remembering():
+            conflicts.ask_ahead(reading, proposal.scope)
+            return unlocked.retrying(
+                lambda: _approve(actor, author, proposal_id, version, reading, seen)
+            )
     except _NeedsConsent as error:
         _ask_for_consent(actor, proposal_id, version, error.args[0])
         raise Stale(_("This now needs consent. Look at it again before deciding.")) from None

@@ -63,9 +63,11 @@ def person(request: HttpRequest, actor: Actor, person_id: UUID) -> HttpResponseB
 @door(Via.COMPLIANCE, "GET", "POST")
 def facts(request: HttpRequest, actor: Actor, person_id: UUID) -> HttpResponseBase:
     found = members.one(members.people(actor), pk=person_id)
-    own, naming = list(subjects.own_facts(actor, found)), subjects.shared_facts_naming(actor, found)
-    reading = ask_reason(request, actor, whose_facts(found, [*own, *naming]), of="facts")
-    return show(request, actor, "facts", person=found, own=own, naming=naming, reading=reading)
+    page = paged(request, subjects.own_facts(actor, found))
+    # Until a reason is posted the page shows none, so there is no need to search.
+    naming = subjects.shared_facts_naming(actor, found) if request.method == "POST" else []
+    reading = ask_reason(request, actor, whose_facts(found, naming), of="facts")
+    return show(request, actor, "facts", person=found, page=page, naming=naming, reading=reading)
 
 
 def whose_facts(person: Person, shown: list[Fact]) -> set[UUID | None]:

@@ -96,12 +96,12 @@ def facts(request: HttpRequest, actor: Actor, request_id: UUID) -> HttpResponseB
     """The facts to choose among. An access request has only the shared ones to choose."""
     asked = requests.request(actor, request_id)
     person = members.one(members.people(actor), pk=asked.subject)
-    own = [] if asked.kind == RequestKind.ACCESS else list(subjects.own_facts(actor, person))
-    naming, proposals = _naming(actor, person, asked.kind)
-    whose = whose_facts(person, [*own, *naming]) | {each.author_id for each in proposals}
+    page = paged(request, subjects.own_facts(actor, person))
+    naming, proposals = _naming(actor, person, asked.kind) if request.method == "POST" else ([], [])
+    whose = whose_facts(person, naming) | {each.author_id for each in proposals}
     form = ask_reason(request, actor, whose, of="facts")
     form.initial["reason"] = handling.stated_reason(asked)
-    found = {"own": own, "naming": naming, "proposals": proposals}
+    found = {"page": page, "naming": naming, "proposals": proposals}
     return show(request, actor, "facts", asked=asked, person=person, reading=form, **found)
 
 

@@ -85,7 +85,7 @@ def has_held_copy(actor: Actor, found: Subject) -> bool:
 def own_facts(actor: Actor, person: Person) -> QuerySet[Fact]:
     actor.require_request_handler()
     own = actor.tenant.facts.filter(scope__person=person)
-    return own.select_related("scope__agent").order_by("scope__agent__name", "created_at")
+    return own.select_related("scope__agent").order_by("scope__agent__name", "created_at", "pk")
 
 
 def shared_facts_naming(actor: Actor, person: Person) -> list[Fact]:

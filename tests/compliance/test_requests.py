@@ -1,5 +1,6 @@
 import json
 from datetime import date, timedelta
+from uuid import uuid4
 
 import pytest
 import time_machine
@@ -7,6 +8,7 @@ from django.utils import timezone
 
 from accounts.actions import people
 from facts.upkeep import retention
+from memoryadmin.pages.paging import PAGE_SIZE
 from tests.leftovers import tables_holding
 from tests.officers import FRENCH, SEATS, SPANISH, readings
 from tests.portal.household import at
@@ -43,6 +45,20 @@ def test_a_request_needs_a_known_person_and_a_past_day(acme, cleo):
     acme.person("ana")
     assert "today or earlier" in cleo.post("new-request", **form).text
     assert not acme.tenant.person_requests.exists()
+
+
+def test_a_persons_facts_come_a_page_at_a_time_and_each_look_is_recorded(acme, cleo):
+    fact = acme.tenant.facts.get(pk=acme.token("ana").store(SPANISH))
+    for number in range(PAGE_SIZE):
+        fact.pk, fact.text, fact._state.adding = uuid4(), f"Has locker {number}.", True
+        fact.save()
+    first = cleo.post("facts", acme.person("ana").pk, reason="Checking")
+    assert SPANISH in first.text
+    assert 'action="?page=2"' in first.text
+    second = cleo.client.post(f"{first.request['PATH_INFO']}?page=2", {"reason": "Checking"})
+    shown = [each.pk for response in (first, second) for each in response.context["page"]]
+    assert sorted(shown) == sorted(acme.tenant.facts.values_list("pk", flat=True))
+    assert len(readings(acme, "ana")) == 2
 
 
 def test_the_bundle_holds_their_memory_and_the_chosen_shared_facts(acme, cleo):

@@ -288,6 +288,21 @@ def test_a_withheld_fact_that_is_no_copy_is_given_again(acme, no_models):
     assert sales.texts() == [other]
 
 
+@pytest.mark.parametrize(("turns", "is_searched"), [(2, True), (search.IN_A_SCOPES_PREVIEW, False)])
+def test_a_scopes_preview_begins_no_search_that_it_cannot_finish(
+    acme, monkeypatch, turns, is_searched
+):
+    team, ana = acme.scope("team"), acme.token()
+    ok(acme.decide(ana.propose("The team deploys on Tuesdays.", scope="team"), "rita"))
+    for number in range(turns):
+        say(ana, "c", f"What is {number} squared?")
+    asked, ask = [], pairs.ask
+    monkeypatch.setattr(pairs, "ask", lambda *a, **k: asked.append(a) or ask(*a, **k))
+    shown = erase.erase_scope(acme.operator, team, preview=True)
+    assert (not shown.searches_later, bool(asked)) == (is_searched, is_searched)
+    assert shown.counts["facts"] == 1
+
+
 def test_a_state_written_during_the_search_is_searched_too(acme, monkeypatch):
     ana, find = acme.token(), search.Matcher.find
     say(ana, "c", "London is home for me.")

@@ -133,6 +133,16 @@ def test_a_rollback_leaves_a_fact_that_its_person_changes_while_it_runs(acme, mo
     assert ana.texts() == [HOBBIES[1]]
 
 
+def test_an_approval_asks_the_model_before_it_takes_the_lock(acme):
+    acme.scope("team")
+    ana = acme.token()
+    ok(acme.decide(ana.propose("The team deploys on Tuesdays.", scope="team"), "rita"))
+    proposal = ana.propose("The team deploys with Ansible.", scope="team")
+    with statements_under_each_lock() as counts:
+        ok(acme.decide(proposal, "rita"))
+    assert len(list(filter(None, counts))) == 1
+
+
 def test_stopping_many_facts_counts_only_those_that_were_as_seen(acme, monkeypatch):
     ana, person = acme.token(), acme.actor()
     ids = [ana.store(text) for text in HOBBIES[: bulk.FACTS_AT_ONCE + 1]]
