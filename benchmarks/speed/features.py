@@ -28,6 +28,7 @@ from memoryadmin.api.scopes import MAX_MEMBER_CHANGES, MAX_MEMBERS
 from memoryadmin.api.serializers.messages import MAX_TURN
 from memoryadmin.api.serializers.recalls import MAX_QUERY
 from memoryadmin.pages.shown import tickets
+from tests.mcp_door.apps import App
 from tests.routes.test_table import ROUTES, target
 from tests.world import ok
 
@@ -171,6 +172,8 @@ READS: dict[str, Feature] = {
     for route in ROUTES
     if route.method == "GET" and route.allowed
 }
+# Its row in the table has no request from an app, without which the page only refuses.
+READS["GET portal:authorize"] = lambda s: Request("owner", "GET", App().address(resource=None))
 
 USES: dict[str, Feature] = {
     "REST recall": lambda s: agent("/recall", {"query": ASKED}),
