@@ -110,7 +110,11 @@ def with_counts(actor: Actor) -> QuerySet[Import]:
 
 def rows(actor: Actor, batch: Import) -> QuerySet[ImportRow]:
     actor.require_admin()
-    return actor.tenant.import_rows.filter(batch=batch).defer("sealed").order_by("number", "part")
+    return (
+        actor.tenant.import_rows.filter(batch=batch)
+        .defer("encrypted_content")
+        .order_by("number", "part")
+    )
 
 
 def summary(actor: Actor, batch: Import) -> Summary:

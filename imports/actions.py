@@ -193,7 +193,7 @@ def _set_aside(
     if obstacle := record.obstacle or _obstacle(actor, record, entry, agents, scope_ids):
         return obstacle.columns | ImportRow.EMPTIED
     return {
-        "sealed": encryption.encrypt(json.dumps(record.fields)),
+        "encrypted_content": encryption.encrypt(json.dumps(record.fields)),
         "person_key": actor.tenant.person_key(entry.user) if entry.user else "",
         "scope_id": scope_ids[entry.scope],
     }
@@ -228,7 +228,7 @@ def _check_slice(actor: Actor, batch: Import, strand: int | None) -> bool:
     entries = {row.pk: entry_of(row.kind, row.content) for row in ours[:SLICE]}
     forecasts = {pk: writing.read(actor, e) or e.forecast(actor) for pk, e in entries.items()}
     found = {
-        pk: {"sealed": encryption.encrypt(json.dumps(e.fields | e.findings_to_save()))}
+        pk: {"encrypted_content": encryption.encrypt(json.dumps(e.fields | e.findings_to_save()))}
         for pk, e in entries.items()
         if forecasts[pk].result == RowResult.WAITING
     }

@@ -30,8 +30,6 @@ _OF_A_PERSON = (Action.CONVERSATION_ERASED, Action.MEMORY_ERASED, Action.PERSON_
 
 def carry_out(actor: Actor, sweep: Sweep, now: Sweep | None = None, **journalled: Any) -> Erasure:
     """`now` is the part of the sweep to remove, if the caller is to `remove` the rest later."""
-    if sweep.action == Action.TENANT_ERASED:  # It will finish none of its earlier erasures.
-        unhide(tenant=sweep.tenant)
     erasure = receipt(sweep, preview=False)
     keep_if_held(erasure, sweep)
     _journal(actor, sweep.action, sweep, journalled)

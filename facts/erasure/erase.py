@@ -153,6 +153,7 @@ def erase_tenant(actor: Actor, *, preview: bool = False) -> Erasure:
     with chain.writing(actor):
         if tenant.holds.filter(released_at=None).exists():
             raise Conflict(_("A legal hold is in place. Release it first."))
+        deleting.unhide(tenant=tenant)  # No earlier erasure will get to them now.
         erasure = carry_out(actor, sweeps.of_tenant(tenant))
         staff = list(User.objects.filter(people__tenant=tenant))
         User.objects.filter(pk__in=tenant.people.values("pk")).delete()

@@ -104,7 +104,7 @@ def _store(erasure: Erasure, sought: Sought, spared: Collection[str]) -> Search:
         erasure=erasure,
         scope_id=sought.scope,
         is_personal=sought.is_personal,
-        sealed_wordings=encryption.encrypt(json.dumps(sought.wordings)),
+        encrypted_wordings=encryption.encrypt(json.dumps(sought.wordings)),
         spared=sorted(spared),
         steps=len(sought.wordings) * len(sought.owners),
         due_at=now + LEASE,
@@ -207,7 +207,7 @@ def _hide(actor: Actor, search: Search) -> None:
 
 
 def _sought(search: Search) -> Sought:
-    wordings = json.loads(encryption.decrypt(search.sealed_wordings))
+    wordings = json.loads(encryption.decrypt(search.encrypted_wordings))
     return Sought(search.scope_id, search.is_personal, list(map(Wording._make, wordings)))
 
 

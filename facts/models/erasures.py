@@ -70,7 +70,7 @@ class Search(TenantOwned):
     erasure = models.ForeignKey(Erasure, models.CASCADE)
     scope_id = models.UUIDField(help_text="Where the facts were kept.")
     is_personal = models.BooleanField()
-    sealed_wordings = models.TextField(help_text="What it looks for, encrypted.")
+    encrypted_wordings = models.TextField(help_text="What it looks for, encrypted.")
     spared = models.JSONField(default=list, help_text="The keys of passages that are to stay.")
     steps = models.PositiveIntegerField(help_text="One for each wording and person.")
     due_at = models.DateTimeField(db_index=True)

@@ -17,8 +17,8 @@ ENCRYPTED_COLUMNS: dict[type[Model], str] = {
     Tenant: "pepper",
     Provider: "encrypted_secret",
     Webhook: "encrypted_secret",
-    ImportRow: "sealed",
-    Search: "sealed_wordings",
+    ImportRow: "encrypted_content",
+    Search: "encrypted_wordings",
     Authenticator: "data",
 }
 _ENCRYPTED_BY_ALLAUTH = ("secret", "seed")

@@ -87,13 +87,13 @@ class Import(TenantOwned):
 class ImportRow(TenantOwned):
     """A row's content is encrypted while it waits. Once it is settled, only codes remain."""
 
-    EMPTIED = {"sealed": "", "person_key": "", "scope_id": None, "is_checked": True}
+    EMPTIED = {"encrypted_content": "", "person_key": "", "scope_id": None, "is_checked": True}
 
     batch = models.ForeignKey(Import, models.CASCADE, related_name="rows", db_index=False)
     number = models.PositiveIntegerField()
     part = models.PositiveSmallIntegerField(default=0, help_text="From 1, if the row was split.")
     kind = models.PositiveSmallIntegerField(choices=RowKind, default=RowKind.FACT)
-    sealed = models.TextField(blank=True)
+    encrypted_content = models.TextField(blank=True)
     person_key = models.CharField(max_length=64, blank=True)
     scope_id = models.UUIDField(null=True, help_text="The shared scope that it is bound for.")
     is_checked = models.BooleanField(default=False)
@@ -118,11 +118,12 @@ class ImportRow(TenantOwned):
         constraints = [
             models.UniqueConstraint(fields=["batch", "number", "part"], name="import_row_number"),
             models.CheckConstraint(
-                condition=models.Q(result="waiting") | models.Q(sealed="", person_key=""),
+                condition=models.Q(result="waiting")
+                | models.Q(encrypted_content="", person_key=""),
                 name="settled_row_has_no_content",
             ),
         ]
 
     @property
     def content(self) -> dict[str, Any]:
-        return json.loads(encryption.decrypt(self.sealed))
+        return json.loads(encryption.decrypt(self.encrypted_content))

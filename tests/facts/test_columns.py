@@ -16,7 +16,7 @@ ERASED = {
     "facts.Erasure": "held_copy",  # When the hold is released.
     "conversations.Conversation": "name state summary",
     "conversations.Turn": "text words vectors",
-    "facts.Search": "sealed_wordings",
+    "facts.Search": "encrypted_wordings",
     "conversations.Step": "run tool text words",
     "accounts.Person": "external_id name email salt",
     "accounts.Note": "text",
@@ -24,7 +24,7 @@ ERASED = {
     "accounts.User": "email",
     "account.EmailAddress": "email",
     "mfa.Authenticator": "data",
-    "oversight.ImportRow": "sealed",
+    "oversight.ImportRow": "encrypted_content",
 }
 # The same, but other people's rows keep using them.
 ERASED_WITH_THEIR_ROW = {"accounts.Credential": "name", "sessions.Session": "session_data"}

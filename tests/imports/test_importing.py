@@ -121,9 +121,9 @@ def test_text_is_never_in_the_clear_and_refused_text_goes_at_the_preview(acme):
     batch = preview(acme, lines(CAT, "Works on Bluebird at Zorblat."), user="ana@example.com")
     for text in ("Marzipan", "Zorblat", "ana@example.com"):
         assert tables_holding(text) == set()
-    assert [bool(row.sealed) for row in batch.rows.order_by("number")] == [True, False]
+    assert [bool(row.encrypted_content) for row in batch.rows.order_by("number")] == [True, False]
     finish(acme, batch)
-    assert not batch.rows.exclude(sealed="").exists()
+    assert not batch.rows.exclude(encrypted_content="").exists()
 
 
 def test_a_policy_tightened_after_the_preview_applies(acme):
@@ -197,7 +197,7 @@ def test_an_erasure_reaches_rows_that_are_waiting(acme, what, reached):
         "scope": (erase.erase_scope, acme.operator, scope),
     }[what]
     assert erasing(*arguments, preview=True).counts["import_rows"] == len(reached)
-    assert not batch.rows.filter(sealed="").exists()
+    assert not batch.rows.filter(encrypted_content="").exists()
     assert erasing(*arguments).counts["import_rows"] == len(reached)
     found = finish(acme, batch)
     assert [row for row, outcome in enumerate(found) if outcome == "refused erased"] == reached
@@ -217,7 +217,7 @@ def test_a_preview_that_nobody_starts_is_discarded(acme, time_machine):
     batch = preview(acme, lines(TEA))
     time_machine.move_to(timezone.now() + timedelta(hours=25))
     advance_imports()
-    assert batch.rows.get().sealed == ""
+    assert batch.rows.get().encrypted_content == ""
     with pytest.raises(Conflict):
         actions.start(acme.operator, batch.pk)
 
@@ -249,7 +249,7 @@ def test_the_command_previews_imports_and_fails_on_unreadable_rows(acme, command
     file = f"user,text\nana,{TEA}\n"
     assert command(file, "--preview") == "1 ready.\n"
     assert not acme.tenant.facts.exists()
-    assert not acme.tenant.import_rows.exclude(sealed="").exists()
+    assert not acme.tenant.import_rows.exclude(encrypted_content="").exists()
     assert json.loads(command(file, "--json"))["counts"] == {"stored": 1}
     with pytest.raises(CommandError, match="1 of the rows could not be read"):
         command(f"{file},{CHESS}\n")

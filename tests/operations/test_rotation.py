@@ -66,7 +66,7 @@ def test_every_encrypted_value_opens_once_the_old_secret_is_gone(acme, settings,
 def test_every_column_named_as_encrypted_is_rotated():
     for model in apps.get_models():
         for field in model._meta.fields:
-            if re.match("encrypted|sealed", field.name):
+            if field.name.startswith("encrypted"):
                 assert ENCRYPTED_COLUMNS[model] == field.name
 
 

@@ -102,7 +102,7 @@ def test_changes_arrive_signed_in_order_once_and_with_no_text(acme, globex, endp
     assert not deliveries.due().exists()
 
 
-def test_secret_is_shown_once_and_sealed(acme, hook):
+def test_secret_is_shown_once_and_encrypted(acme, hook):
     pages = acme.app.get("/webhooks").text + acme.app.get(f"/webhooks/{hook['id']}").text
     pages += acme.staff("ada", admin=True).get(reverse("console:webhooks")).text
     assert hook["url"] in pages

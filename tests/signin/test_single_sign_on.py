@@ -195,7 +195,7 @@ def test_admin_cannot_remove_their_own_way_in(acme, provider):
     assert console_of(client) == "acme"
 
 
-def test_client_secret_is_sealed_kept_and_never_sent_to_a_new_issuer(acme, provider):
+def test_client_secret_is_encrypted_kept_and_never_sent_to_a_new_issuer(acme, provider):
     without_secret = provider.settings | {"client_secret": None}
     shown = acme.app.put("/provider", without_secret).text
     shown += acme.staff("ada", admin=True).get(reverse("console:sign-on")).text
