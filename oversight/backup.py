@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
@@ -39,7 +41,12 @@ def back_up(file: Path) -> None:
     """Write a backup. The file appears only when it is whole."""
     for chain_id in Chain.objects.values_list("pk", flat=True):
         checkpoints.sign(chain_id)
-    about = {"format": FORMAT, "engine": connection.vendor, "at": timezone.now().isoformat()}
+    about = {
+        "format": FORMAT,
+        "release": _release(),
+        "engine": connection.vendor,
+        "at": timezone.now().isoformat(),
+    }
     with TemporaryDirectory(dir=file.parent, prefix=".backup-") as scratch:
         database, draft = Path(scratch, DATABASE), Path(scratch, "backup.zip")
         snapshots.take(database)
@@ -68,10 +75,11 @@ def unpacked(file: Path) -> Iterator[Unpacked]:
                 archive.getinfo(DATABASE), archive.getinfo(SECRET)
                 format, engine = about["format"], about["engine"]
                 made_at = datetime.fromisoformat(about["at"])
+                is_newer = about.get("release", []) > _release()
                 archive.extractall(scratch)
         except (BadZipFile, DamagedData, EOFError, KeyError, TypeError, ValueError):
             raise UnusableBackup(f"{file} is not a backup, or it is damaged.") from None
-        if format not in range(1, FORMAT + 1):
+        if is_newer or format not in range(1, FORMAT + 1):
             raise UnusableBackup(f"{file} was made by a newer memoryadmin. Upgrade first.")
         if engine != connection.vendor:
             raise UnusableBackup(
@@ -116,6 +124,11 @@ def put_back(backup: Unpacked) -> None:
             elif old.suffix == ".jsonl":
                 merge_lines(old, folder / old.name)
     snapshots.put_back(backup.folder / DATABASE)
+
+
+def _release() -> list[int]:
+    """A later release's database may have tables that this one's erasures would miss."""
+    return [int(number) for number in re.findall(r"\d+", version("memoryadmin"))[:3]]
 
 
 def _folders() -> dict[str, Path]:

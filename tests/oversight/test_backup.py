@@ -165,6 +165,8 @@ def test_a_backup_that_is_unusable_or_unconfirmed_changes_nothing(acme, tmp_path
     refused("is from oracle")
     write_backup(file, format=3)
     refused("newer memoryadmin")
+    write_backup(file, release=[99, 0, 0])
+    refused("newer memoryadmin")
     write_backup(file)
     refused("Nothing was restored")
     with pytest.raises(CommandError, match="no folder"):
