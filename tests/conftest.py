@@ -13,7 +13,7 @@ from sentences.models.network import Network
 from tests.servers import Server, needs
 from tests.world import World
 
-SLOW = (  # They start servers, or try many generated inputs.
+SLOW = (  # They start servers, or try every route, every form or many generated inputs.
     "tests/api/test_schema.py",
     "tests/demo/",
     "tests/docs/test_install.py",
@@ -21,6 +21,10 @@ SLOW = (  # They start servers, or try many generated inputs.
     "tests/faults/",
     "tests/operations/test_serve.py",
     "tests/oversight/test_backup.py",
+    "tests/pages/test_every_form.py::test_form_",
+    "tests/portal/test_every_page.py::test_ten_times",
+    "tests/review/test_query_counts.py",
+    "tests/routes/test_table.py::test_only_the_listed_roles",
     "tests/signin/test_served.py",
     "tests/test_journey.py",
     "tests/upgrades/",
