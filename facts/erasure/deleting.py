@@ -1,6 +1,7 @@
 """Removing what a sweep lists, with its receipt, event and journal entry. The chain is held."""
 
 from collections import Counter
+from operator import itemgetter
 from typing import Any
 from uuid import UUID
 
@@ -10,17 +11,17 @@ from django.utils import timezone
 
 from accounts.access import members
 from accounts.actor import Actor
-from accounts.models import Hold, Person
+from accounts.models import Hold, Person, Tenant
 from audit import chain
 from audit.models import as_json
 from audit.vocabulary import Action
 from conversations.actions import forget, freshness, withheld
 from facts import signals
 from facts.actions import versions
-from facts.erasure import texts
+from facts.erasure import bulk, texts
 from facts.erasure.exposure import Exposure
 from facts.erasure.stores import Sweep
-from facts.models import Dispute, Erasure, Fact, Removal, Retirement, Tombstone
+from facts.models import Dispute, Erasure, Fact, Removal, Retirement, Tombstone, Unfinished
 
 # Their rows are journalled by id, since what found them may be gone after a restore.
 JOURNALLED_STORES = ("facts", "proposals", "summaries", "states", "turns", "steps", "notes")
@@ -31,7 +32,7 @@ _OF_A_PERSON = (Action.CONVERSATION_ERASED, Action.MEMORY_ERASED, Action.PERSON_
 def carry_out(actor: Actor, sweep: Sweep, now: Sweep | None = None, **journalled: Any) -> Erasure:
     """`now` is the part of the sweep to remove, if the caller is to `remove` the rest later."""
     erasure = receipt(sweep, preview=False)
-    keep_if_held(erasure, sweep)
+    keep_if_held(erasure, now or sweep)
     _journal(actor, sweep.action, sweep, journalled)
     remove(actor, now or sweep)
     save_receipt(erasure)
@@ -122,14 +123,43 @@ def must_keep_copy(erasure: Erasure) -> bool:
 
 def keep_if_held(erasure: Erasure, sweep: Sweep) -> None:
     """Under a hold the rows still go, so no query can show them; compliance keeps one copy."""
-    if not must_keep_copy(erasure):
-        return
+    if must_keep_copy(erasure):
+        earlier, more = erasure.held_copy or {}, _covered(erasure, sweep)
+        erasure.held_copy = {store: earlier.get(store, []) + rows for store, rows in more.items()}
+
+
+def unfinished_and_held(tenant: Tenant) -> list[Unfinished]:
+    """The large erasures that have yet to copy some of their rows."""
+    found = tenant.unfinished.select_related("erasure").defer("erasure__held_copy")
+    return [each for each in found if must_keep_copy(each.erasure)]
+
+
+def _keep_for_unfinished(sweep: Sweep) -> None:
+    """Copy a large erasure's rows as they go, be it in its own step or by another erasure."""
+    for unfinished in unfinished_and_held(sweep.tenant):
+        erasure = unfinished.erasure
+        part = Sweep(sweep.tenant, Action(erasure.action), erasure.target)
+        for store, rows in bulk.rows(unfinished, part.action, part.target).items():
+            if hasattr(sweep, store):  # Fingerprints are not copied.
+                going = getattr(sweep, store) | sweep.cut(store)
+                setattr(part, store, rows.filter(pk__in=going.values("pk")))
+        copy = _covered(erasure, part)
+        # `hide` has stopped the facts. Their last versions say how they stood before.
+        last = {row["id"]: row for row in sorted(copy["versions"], key=itemgetter("version"))}
+        for fact in copy["facts"]:
+            before = last.get(fact["id"], fact)
+            fact.update(retired_at=before["retired_at"], retirement=before["retirement"])
+        if any(copy.values()):
+            sweep.tenant.held_parts.create(erasure=erasure, rows=copy)
+            # The hold may have been placed after the first step.
+            sweep.tenant.erasures.filter(pk=erasure.pk, held_copy__isnull=True).update(held_copy={})
+
+
+def _covered(erasure: Erasure, sweep: Sweep) -> dict[str, list[dict[str, Any]]]:
     scopes = {hold.scope_id for hold in holds_on(erasure)}
     is_partly_held = sweep.action in _OF_A_PERSON and None not in scopes
-    earlier = erasure.held_copy or {}
-    erasure.held_copy = {
-        store: earlier.get(store, [])
-        + [row for row in rows if not is_partly_held or row.get("scope_id") in scopes]
+    return {
+        store: [row for row in rows if not is_partly_held or row.get("scope_id") in scopes]
         for store, rows in sweep.copy().items()
     }
 
@@ -151,6 +181,7 @@ def unhide(**where: Any) -> None:
 
 
 def remove(actor: Actor, sweep: Sweep) -> None:
+    _keep_for_unfinished(sweep)
     _delete_conversations(actor, sweep)
     for versions_kept, blank in ((sweep.sources, Fact.NO_SOURCE), (sweep.quotes, {"quote": ""})):
         for fact_id, version in versions_kept.values_list("id", "version"):

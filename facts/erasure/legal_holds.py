@@ -67,6 +67,7 @@ def drop_released_copies(tenant: Tenant, **signal: object) -> None:
     for erasure in tenant.erasures.filter(held_copy__isnull=False):
         if not deleting.must_keep_copy(erasure):
             signals.erasing.send(Erasure, erasure=erasure, preview=False, found=[])
+            erasure.held_parts.all().delete()
             erasure.held_copy = None
             deleting.save_receipt(erasure)
 

@@ -3,7 +3,8 @@
 A small one takes one transaction. Of a large one, the first transaction writes the receipt, the
 event and the journal, removes all but the bulk, and hides that. The bulk then goes a step at a
 time, and other writers have their turn in between. The row of the person or scope goes last, but
-loses its name and all access at once, so nothing more can be written to it.
+loses its name and all access at once, so nothing more can be written to it. Under a legal hold
+each step copies the rows that it removes.
 """
 
 from dataclasses import replace
@@ -17,11 +18,11 @@ from django.utils import timezone
 from accounts.access import members
 from accounts.actions import logins
 from accounts.actor import Actor
-from accounts.models import Agent, Grant, Scope, ScopeKind
+from accounts.models import Agent, Grant, ScopeKind
 from audit import chain
 from audit.vocabulary import Action
 from conversations.models import Unsearched
-from facts.erasure import deleting, legal_holds, removals, search, sweeps
+from facts.erasure import bulk, deleting, legal_holds, removals, search, sweeps
 from facts.erasure.stores import Sweep, ids_of
 from facts.models import Erasure, Fact, FactIndex, RemovalKind, Unfinished
 from jobs.running import job
@@ -49,7 +50,7 @@ def erase(actor: Actor, sweep: Sweep, agent: Agent | None = None) -> Erasure:
     )
     sizes = {
         store: rows.aggregate(count=Count("pk"), latest=Max("created_at"))
-        for store, rows in _bulk(unfinished, sweep.action, sweep.target).items()
+        for store, rows in bulk.rows(unfinished, sweep.action, sweep.target).items()
     }
     if all(size["count"] <= STEP[store] for store, size in sizes.items()):
         return erase_at_once(actor, sweep, agent)
@@ -74,7 +75,7 @@ def erase(actor: Actor, sweep: Sweep, agent: Agent | None = None) -> Erasure:
 
 def erase_at_once(actor: Actor, sweep: Sweep, agent: Agent | None = None) -> Erasure:
     # An earlier erasure may not have finished with some of them.
-    deleting.unhide(pk__in=_facts(sweep.action, sweep.target, agent.pk if agent else None))
+    deleting.unhide(pk__in=bulk.facts_of(sweep.action, sweep.target, agent.pk if agent else None))
     _leave_hashes(sweep, timezone.now())
     erasure = deleting.carry_out(actor, sweep, agent=agent.pk if agent else None)
     search.begin(actor, erasure, sweep, ())
@@ -111,7 +112,7 @@ def _take_step(actor: Actor, unfinished_id: UUID) -> str | None:
         if (unfinished := found.defer("erasure__held_copy").first()) is None:
             return None
         action, target = Action(unfinished.erasure.action), unfinished.erasure.target
-        for store, rows in _bulk(unfinished, action, target).items():
+        for store, rows in bulk.rows(unfinished, action, target).items():
             # An imported fact keeps its old date, so facts go by their mark.
             old = Q(is_erased=True) if store == "facts" else Q(created_at__lte=unfinished.before)
             if ids := _next_ids(store, rows.filter(old)):
@@ -124,30 +125,6 @@ def _take_step(actor: Actor, unfinished_id: UUID) -> str | None:
                 return store
         _finish(actor, unfinished, action, target)
         return None
-
-
-def _bulk(unfinished: Unfinished, action: Action, target: UUID) -> dict[str, QuerySet[Any]]:
-    tenant, facts = unfinished.tenant, _facts(action, target, unfinished.agent_id)
-    if action == Action.SCOPE_ERASED:
-        turns = tenant.turns.filter(pk__in=unfinished.turn_ids)
-        return {"facts": facts, "turns": turns}
-    theirs = Q(person=target) & (Q(agent=unfinished.agent_id) if unfinished.agent_id else Q())
-    stores: dict[str, QuerySet[Any]] = {
-        "facts": facts,
-        "turns": tenant.turns.filter(conversation__in=tenant.conversations.filter(theirs)),
-        "steps": tenant.steps.filter(theirs),
-        "recalls": tenant.recalls.filter(theirs),
-    }
-    if action == Action.PERSON_ERASED:
-        stores["fingerprints"] = tenant.fingerprints.filter(theirs)
-    return stores
-
-
-def _facts(action: Action, target: UUID, agent: UUID | None) -> QuerySet[Fact]:
-    if action == Action.SCOPE_ERASED:
-        return Fact.including_erased.filter(scope=target)
-    scopes = Scope.across_tenants.filter(Q(agent=agent) if agent else Q(), person=target)
-    return Fact.including_erased.filter(scope__in=scopes)
 
 
 def _next_ids(store: str, rows: QuerySet[Any]) -> list[Any]:

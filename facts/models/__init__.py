@@ -4,6 +4,7 @@ from facts.models.digests import Digest
 from facts.models.erasures import (
     CitedTurn,
     Erasure,
+    HeldPart,
     Removal,
     RemovalKind,
     Search,
@@ -26,6 +27,7 @@ __all__ = [
     "Fact",
     "FactIndex",
     "FactType",
+    "HeldPart",
     "Origin",
     "Proposal",
     "ProposalStatus",

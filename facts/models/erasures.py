@@ -42,6 +42,15 @@ class Erasure(models.Model):
     def is_held(self) -> bool:
         return self.held_copy is not None
 
+    def whole_held_copy(self) -> dict[str, list[dict[str, Any]]]:
+        """`held_copy`, joined with the parts that a large erasure's later steps have added."""
+        whole: dict[str, list[dict[str, Any]]] = {}
+        parts = self.held_parts.order_by("created_at").values_list("rows", flat=True)
+        for part in (self.held_copy or {}, *parts):
+            for store, rows in part.items():
+                whole.setdefault(store, []).extend(rows)
+        return whole
+
     @property
     def progress(self) -> int:
         """How much is done, in percent: of removing rows, and then of searching for copies."""
@@ -92,6 +101,16 @@ class Unfinished(TenantOwned):
 
     class Meta:
         default_related_name = "unfinished"
+
+
+class HeldPart(TenantOwned):
+    """More of a receipt's `held_copy`: the rows that went in one step of a large erasure."""
+
+    erasure = models.ForeignKey(Erasure, models.CASCADE)
+    rows = models.JSONField(encoder=DjangoJSONEncoder, help_text="By store, as in `held_copy`.")
+
+    class Meta:
+        default_related_name = "held_parts"
 
 
 class CitedTurn(models.Model):

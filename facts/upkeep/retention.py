@@ -123,6 +123,8 @@ def apply_retention(tenant: Tenant, now: datetime) -> int:
     actor, removed = Actor.system(tenant), 0
     while any((batch := _next_batch(stores)).values()):
         with chain.writing(actor):  # Each filter applies again: a legal hold may be new.
+            if deleting.unfinished_and_held(tenant):
+                break  # Some of these rows may still have to be copied. A later run takes the rest.
             counts = {n: rows.filter(pk__in=batch[n]).delete()[0] for n, rows in stores.items()}
             receipt = Erasure(tenant=tenant, action=Action.RETENTION_APPLIED, target=tenant.pk)
             receipt.counts = counts

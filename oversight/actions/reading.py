@@ -49,13 +49,17 @@ def read_held_copy(actor: Actor, erasure: Erasure, reason: str) -> dict[str, Any
     """What a legal hold has kept of an erasure."""
     actor.require_compliance()
     require_reason(reason)
-    if erasure.held_copy is None:
+    if erasure.is_deleting:
+        raise Conflict(_("The copy is still being made. Try again when the deleting has ended."))
+    copy = erasure.whole_held_copy()
+    # Asked last, since a release at this moment takes the parts away.
+    if not actor.tenant.erasures.filter(pk=erasure.pk, held_copy__isnull=False).exists():
         raise Conflict(_("No copy is kept. This erasure is complete."))
     # Erased people too: their history goes on while a hold keeps their words.
     people: list[UUID | None] = [UUID(person) for person in erasure.reach["people"]]
     with chain.writing(actor):
         _record(actor, people or [None], reason, "held_copy", erasure.pk)
-    return erasure.held_copy
+    return copy
 
 
 def explain(actor: Actor, event: Event, reason: str) -> None:

@@ -14,6 +14,7 @@ ERASED = {
     "facts.Proposal": f"{CONTENT} past",
     "facts.FactIndex": "sentence subject",
     "facts.Erasure": "held_copy",  # When the hold is released.
+    "facts.HeldPart": "rows",  # Likewise.
     "conversations.Conversation": "name state summary",
     "conversations.Turn": "text words vectors",
     "facts.Search": "encrypted_wordings",

@@ -165,7 +165,7 @@ def test_a_hold_placed_halfway_keeps_what_is_said_from_then_on(acme, ana, monkey
     legal_holds.place_hold(acme.operator, acme.person("ana"), reason="Matter 12")
     say(ana, "Hello again", name="d")
     tasks.finish_erasures()
-    assert (texts(ana, "d"), tables_holding("London")) == (["Hello again"], set())
+    assert (texts(ana, "d"), tables_holding("London")) == (["Hello again"], {"facts_heldpart"})
 
 
 def test_the_receipt_does_not_say_halfway_that_the_bytes_are_gone(acme, ana, monkeypatch):
@@ -224,6 +224,6 @@ def test_a_scope_takes_its_cited_turns_and_their_replies(acme, monkeypatch, is_h
         ["What is the capital of Peru?"],
         False,
     )
-    kept = {"facts_erasure"} if is_held else set()
+    kept = {"facts_heldpart"} if is_held else set()
     assert tables_holding("nightly") == tables_holding("Duly") == kept
     assert_unbroken(acme)
