@@ -5,7 +5,7 @@ from celery import shared_task
 from accounts.models import Tenant
 from audit.models import Chain
 from conversations.actions import jobs
-from facts.erasure import compaction, encoding, search, wholes
+from facts.erasure import compaction, encoding, search, tenants, wholes
 from facts.learning import extract
 from facts.reader import reader
 from facts.upkeep import reindex, rescan, retention
@@ -44,6 +44,7 @@ def search_for_copies() -> None:
 @shared_task(every=2)
 def finish_erasures() -> None:
     wholes.carry_on.start(wholes.due().values_list("tenant", "pk"))
+    tenants.carry_on.start(tenants.due().values_list("pk"))
 
 
 @shared_task(every=10)

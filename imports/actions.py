@@ -127,8 +127,7 @@ def advance(batch: Import, strand: int | None = None) -> bool:
     Two callers may take the same rows at once. Each row is still written once, and in its order.
     """
     recovery.catch_up(batch.tenant.chain)
-    fresh = Import.across_tenants.select_related("tenant").filter(pk=batch.pk).first()
-    if fresh is None or fresh.due_at is None or fresh.due_at > timezone.now():
+    if (fresh := due().select_related("tenant").filter(pk=batch.pk).first()) is None:
         return False
     actor = Actor.system(fresh.tenant)
     match fresh.status:
@@ -145,7 +144,8 @@ def advance(batch: Import, strand: int | None = None) -> bool:
 
 
 def due() -> QuerySet[Import]:
-    return Import.across_tenants.filter(due_at__lte=timezone.now()).order_by("due_at")
+    imports = Import.across_tenants.filter(tenant__erased_at=None)
+    return imports.filter(due_at__lte=timezone.now()).order_by("due_at")
 
 
 def settle(rows: QuerySet[ImportRow], outcome: RowOutcome) -> int:

@@ -53,7 +53,8 @@ def drop_waiting_rows(
 ) -> dict[str, int]:
     assert erasure.tenant is not None
     rows = _reached(erasure, erasure.tenant, found)
-    count = rows.count() if preview else settle(rows, ERASED)
+    go_later = erasure.action == Action.TENANT_ERASED  # In steps, with its other rows.
+    count = rows.count() if preview or go_later else settle(rows, ERASED)
     return {"import_rows": count} if count else {}
 
 

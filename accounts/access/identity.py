@@ -47,8 +47,8 @@ def portal_session(credential_id: str, via: Via) -> Actor:
 
 def people_of(login: User) -> list[Person]:
     """The people that a login acts through, one in each of its tenants."""
-    people = login.people.filter(is_active=True).select_related("tenant__chain")
-    found = list(people.order_by("tenant__name"))
+    people = login.people.filter(is_active=True, tenant__erased_at=None)
+    found = list(people.select_related("tenant__chain").order_by("tenant__name"))
     if sum(recovery.catch_up(person.tenant.chain) for person in found):
         return people_of(login)
     return found
@@ -140,6 +140,7 @@ def _load(which: UUID | str, *kinds: CredentialKind) -> Credential:
         credential is None
         or credential.kind not in kinds
         or not credential.is_live
+        or credential.tenant.erased_at
         or (credential.person and not credential.person.is_active)
     ):
         raise Unauthenticated(_("The credential is unknown, expired or revoked."))

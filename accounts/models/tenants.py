@@ -20,6 +20,11 @@ def encrypted_random_key() -> str:
     return encryption.encrypt(random_key())
 
 
+class _Unerased(models.Manager["Tenant"]):
+    def get_queryset(self) -> models.QuerySet["Tenant"]:
+        return super().get_queryset().filter(erased_at=None)
+
+
 class Tenant(models.Model):
     chain = models.OneToOneField(Chain, models.PROTECT, primary_key=True, db_column="id")
     slug = models.SlugField(unique=True)
@@ -30,6 +35,12 @@ class Tenant(models.Model):
     rescan_skips_model = models.BooleanField(default=False, editable=False)
     pepper = models.TextField(default=encrypted_random_key, editable=False)
     created_at = models.DateTimeField(default=timezone.now)
+    erased_at = models.DateTimeField(
+        null=True, editable=False, help_text="A later step deletes the row."
+    )
+
+    objects: ClassVar[models.Manager["Tenant"]] = _Unerased()
+    including_erased: ClassVar[models.Manager["Tenant"]] = models.Manager()
 
     def __str__(self) -> str:
         return self.name

@@ -38,4 +38,4 @@ def scrub_files() -> None:
 
 def _waiting() -> QuerySet[Erasure]:
     """An erasure whose rows are still going waits for a later rewrite."""
-    return Erasure.across_tenants.filter(scrubbed_at=None, unfinished=None)
+    return Erasure.across_tenants.filter(scrubbed_at=None, unfinished=None, tenant__erased_at=None)

@@ -12,18 +12,17 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 
 from accounts.access import members, scopes
-from accounts.actions import logins
 from accounts.actions.people import require_not_self
 from accounts.actor import Actor
-from accounts.errors import Conflict, Forbidden, NotFound
-from accounts.models import Agent, Person, Scope, Tenant, User
+from accounts.errors import Forbidden, NotFound
+from accounts.models import Agent, Person, Scope
 from audit import chain
 from audit.models import Event
 from audit.vocabulary import Action
 from conversations.models import Turn
 from facts.access import facts
 from facts.actions import versions
-from facts.erasure import citations, deleting, removals, search, sweeps, tombstones, wholes
+from facts.erasure import citations, deleting, removals, search, sweeps, tenants, tombstones, wholes
 from facts.erasure.stores import Sweep
 from facts.erasure.texts import Passage
 from facts.models import (
@@ -147,21 +146,7 @@ def erase_tenant(actor: Actor, *, preview: bool = False) -> Erasure:
     if actor.credential:
         raise Forbidden(_("Only an admin or the operator can erase a tenant."))
     actor.require_admin()
-    tenant = actor.tenant
-    if preview:
-        return _previewed(sweeps.of_tenant(tenant))
-    with chain.writing(actor):
-        if tenant.holds.filter(released_at=None).exists():
-            raise Conflict(_("A legal hold is in place. Release it first."))
-        deleting.unhide(tenant=tenant)  # No earlier erasure will get to them now.
-        erasure = carry_out(actor, sweeps.of_tenant(tenant))
-        staff = list(User.objects.filter(people__tenant=tenant))
-        User.objects.filter(pk__in=tenant.people.values("pk")).delete()
-        User.objects.filter(pk__in=tenant.agents.values("pk")).delete()
-        for login in staff:
-            logins.drop_if_unused(login)
-        Tenant.objects.filter(pk=tenant.pk).delete()
-        return erasure
+    return _previewed(sweeps.of_tenant(actor.tenant)) if preview else tenants.erase(actor)
 
 
 def erase_proposal(actor: Actor, proposal: Proposal) -> Erasure:

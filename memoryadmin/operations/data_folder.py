@@ -34,7 +34,8 @@ def unwritable() -> str:
 def wrong_secret() -> str:
     """The first tenant decides, so that of two folders exactly one is right."""
     home.follow_secret()
-    pepper = Tenant.objects.order_by("created_at").values_list("pepper", flat=True).first()
+    tenants = Tenant.including_erased.order_by("created_at")  # `objects` needs a migrated table.
+    pepper = tenants.values_list("pepper", flat=True).first()
     if pepper is None:
         return ""
     if not home.has_secret():
@@ -75,6 +76,6 @@ def has_tables() -> bool:
 
 def make_first_secret(**signal: object) -> None:
     """After migrating. A database with tenants has its secret already, wherever that is."""
-    if not home.has_secret() and has_tables() and not Tenant.objects.exists():
+    if not home.has_secret() and has_tables() and not Tenant.including_erased.exists():
         home.create_secret()
         home.follow_secret()
