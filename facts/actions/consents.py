@@ -50,9 +50,13 @@ def withdraw(
             raise NotFound(_("Nothing is kept under consent for this category."))
         if shown is not None and set(shown) != set(map(str, resting)):
             raise Stale(_("This changed after you saw it, so nothing was erased. Look again."))
-        erasure = erase.erase_facts(actor, dict.fromkeys(resting), spared=spared, rejected=asking)
-        person = actor.require_person()
-        chain.record(
-            actor, Action.CONSENT_WITHDRAWN, subject=person.pk, facts=resting, receipt=erasure.pk
+        person = actor.require_person().pk
+
+        def record(erasure: Erasure) -> None:
+            chain.record(
+                actor, Action.CONSENT_WITHDRAWN, subject=person, facts=resting, receipt=erasure.pk
+            )
+
+        return erase.erase_facts(
+            actor, dict.fromkeys(resting), spared=spared, rejected=asking, at_the_end=record
         )
-    return erasure

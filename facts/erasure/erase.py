@@ -4,7 +4,7 @@ Each `erase_` function returns the receipt. With `preview`, it counts what would
 nothing. What a legal hold or a restriction covers is copied to the receipt for compliance staff.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -22,7 +22,17 @@ from audit.vocabulary import Action
 from conversations.models import Turn
 from facts.access import facts
 from facts.actions import versions
-from facts.erasure import citations, deleting, removals, search, sweeps, tenants, tombstones, wholes
+from facts.erasure import (
+    citations,
+    deleting,
+    removals,
+    search,
+    selections,
+    sweeps,
+    tenants,
+    tombstones,
+    wholes,
+)
 from facts.erasure.stores import Sweep
 from facts.erasure.texts import Passage
 from facts.models import (
@@ -64,23 +74,26 @@ def erase_facts(
     *,
     spared: Collection[str] = (),
     rejected: Sequence[Proposal] = (),
+    at_the_end: Callable[[Erasure], object] = lambda erasure: None,
 ) -> Erasure:
     """Erase facts with one receipt. `seen` has each one's id, and the version that was shown.
 
     `spared` holds the keys of doubtful passages that are to stay. `rejected` are proposals of the
-    actor's that go too, and are counted on the receipt.
+    actor's that go too, and are counted on the receipt. `at_the_end` is called in the transaction
+    that erases the last fact.
     """
     with chain.writing(actor):
         chosen = _erasable_facts(actor, seen)
         for fact, version in zip(chosen, seen.values(), strict=True):
             fact.require_version(version)
         receipts = [_discard(actor, each, ProposalStatus.REJECTED)[0] for each in rejected]
-        if not chosen:
-            return _counting(receipts[0], proposals=len(rejected) - 1)
-        erasure = carry_out(actor, sweeps.of_facts(chosen), spared=sorted(spared))
-        # A proposal to change one of the facts has gone with it, and is counted already.
-        apart = [each for each in rejected if each.fact_id not in seen]
-        return _counting(erasure, proposals=len(apart))
+        if chosen:
+            erasure = selections.erase(actor, chosen, sorted(spared), at_the_end)
+            # A proposal to change one of the facts goes with it, and is counted then.
+            apart = [each for each in rejected if each.fact_id not in seen]
+            return _counting(erasure, proposals=len(apart))
+        at_the_end(receipts[0])
+        return _counting(receipts[0], proposals=len(rejected) - 1)
 
 
 def preview_facts(actor: Actor, fact_ids: Collection[UUID]) -> Preview:
@@ -210,9 +223,14 @@ def _own_turns(sweep: Sweep, person: UUID | None) -> list[Turn]:
 
 
 def _erasable_facts(actor: Actor, fact_ids: Collection[UUID]) -> list[Fact]:
-    if actor.is_compliance:
-        return [members.one(actor.tenant.facts.all(), pk=pk) for pk in fact_ids]
-    return [facts.managed_fact(actor, pk) for pk in fact_ids]
+    """One query finds them all. The right to erase is then checked once for each scope."""
+    visible = actor.tenant.facts.all() if actor.is_compliance else facts.facts(actor)
+    found = visible.in_bulk(fact_ids)
+    chosen = [found.get(pk) or members.one(visible, pk=pk) for pk in fact_ids]
+    if not actor.is_compliance:
+        for fact in {fact.scope_id: fact for fact in chosen}.values():
+            facts.managed_fact(actor, fact.pk)
+    return chosen
 
 
 def _require_speaks_for(actor: Actor, person: Person) -> None:

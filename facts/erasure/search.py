@@ -8,6 +8,7 @@ and a job finishes it.
 import json
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from uuid import UUID
 
@@ -60,19 +61,34 @@ def preview(sweep: Sweep) -> bool:
 def begin(actor: Actor, erasure: Erasure, sweep: Sweep, spared: Collection[str]) -> None:
     """Store the sweep's searches, to run as soon as the caller lets go of the lock."""
     searches = [_store(erasure, sought, spared) for sought in sweep.sought if sought.wordings]
-
-    def run() -> None:
-        budget = Budget(IN_A_REQUEST)
-        try:
-            for search in searches:
-                _run(actor, search, budget)
-        finally:
-            for search in searches:
-                _leave_or_close(actor, search)
-        erasure.refresh_from_db()
-
     if searches:
-        chain.after_unlocking(actor, run)
+        chain.after_unlocking(actor, lambda: run(actor, erasure, searches))
+
+
+def widen(erasure: Erasure, sweep: Sweep, spared: Collection[str]) -> None:
+    """Add the sweep's wordings and people to the erasure's stored search of each scope."""
+    for sought in (each for each in sweep.sought if each.wordings):
+        wordings, people = dict(sought.wordings), set(sought.people)
+        for earlier in erasure.searches.filter(scope_id=sought.scope):
+            for text, is_statement in _sought(earlier).wordings:
+                wordings[text] = is_statement or wordings.get(text, False)
+            people.update(filter(None, _waiting(earlier).values_list("person", flat=True)))
+            _waiting(earlier).delete()
+            earlier.delete()
+        both = list(map(Wording._make, wordings.items()))
+        _store(erasure, replace(sought, wordings=both, people=people), spared)
+
+
+def run(actor: Actor, erasure: Erasure, searches: Collection[Search]) -> None:
+    """Search for as long as a request may, and leave the rest to a job."""
+    budget = Budget(IN_A_REQUEST)
+    try:
+        for search in searches:
+            _run(actor, search, budget)
+    finally:
+        for search in searches:
+            _leave_or_close(actor, search)
+    erasure.refresh_from_db()
 
 
 def due() -> QuerySet[Search]:

@@ -9,8 +9,9 @@ from rest_framework.response import Response
 
 from accounts.access import members
 from facts.access.consents import consents
-from facts.actions.consents import withdraw
+from facts.actions.consents import facts_resting_on, withdraw
 from facts.categories import CONSENT_CODES
+from facts.erasure import selections
 from memoryadmin.api.base import AppView, PageQuery, page_of
 from memoryadmin.api.credentials import UserSerializer
 from memoryadmin.api.erasures import ReceiptSerializer, erased_once
@@ -52,7 +53,10 @@ class Withdrawal(AppView):
     def post(self, request: Request) -> Response:
         body = self.body(WithdrawalSerializer)
         on_their_word = replace(self.actor, person=members.person_named(self.actor, body["user"]))
-        receipt = erased_once(self, lambda: withdraw(on_their_word, body["category"]))
+        category = body["category"]
+        # Its key is saved after the last batch, so that a retry finishes one that was cut short.
+        is_long = len(facts_resting_on(on_their_word, category)) > selections.FACTS_AT_ONCE
+        receipt = erased_once(self, lambda: withdraw(on_their_word, category), in_batches=is_long)
         return Response(self.show(ReceiptSerializer, receipt), 201)
 
 

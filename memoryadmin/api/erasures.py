@@ -62,11 +62,14 @@ class ReceiptSerializer(serializers.Serializer[Any]):
     )
 
 
-def erased_once(view: AppView, perform: Callable[[], Erasure]) -> Erasure:
+def erased_once(
+    view: AppView, perform: Callable[[], Erasure], *, in_batches: bool = False
+) -> Erasure:
     return view.once(
         perform,
         ids=lambda receipt: receipt.pk,
         again=lambda pk: members.one(receipts(view.actor), pk=pk),
+        in_batches=in_batches,
     )
 
 
