@@ -106,6 +106,25 @@ def drop_spent_rows(now: datetime) -> int:
 
 def apply_retention(tenant: Tenant, now: datetime) -> int:
     """Remove old turns, conversations, traces and recalls, except of those in `preserved`."""
+    actor, removed = Actor.system(tenant), 0
+    while any((batch := _next_batch(_too_old(tenant, now))).values()):
+        with chain.writing(actor):
+            if deleting.unfinished_and_held(tenant):
+                break  # Some of these rows may still have to be copied. A later run takes the rest.
+            stores = _too_old(tenant, now)  # Asked again under the lock: a legal hold may be new.
+            counts = {n: rows.filter(pk__in=batch[n]).delete()[0] for n, rows in stores.items()}
+            if not any(counts.values()):
+                continue
+            receipt = Erasure(tenant=tenant, action=Action.RETENTION_APPLIED, target=tenant.pk)
+            receipt.counts = counts
+            deleting.save_receipt(receipt)
+            chain.record(actor, Action.RETENTION_APPLIED, counts=counts)
+        removed += sum(counts.values())
+        renew_lease()
+    return removed
+
+
+def _too_old(tenant: Tenant, now: datetime) -> dict[str, QuerySet[Any]]:
     policy = tenant.policy
     talk, trace, recall = (
         now - timedelta(days=days)
@@ -114,25 +133,12 @@ def apply_retention(tenant: Tenant, now: datetime) -> int:
     kept = members.preserved(tenant)
     conversations = by_age(Conversation, tenant).filter(active_at__lte=talk)
     turns = by_age(Turn, tenant).filter(created_at__lte=talk)
-    stores: dict[str, QuerySet[Any]] = {
+    return {
         "turns": turns.exclude(conversation__person__in=kept),
         "conversations": conversations.exclude(person__in=kept),
         "trace_steps": by_age(Step, tenant).filter(created_at__lte=trace).exclude(person__in=kept),
         "recalls": by_age(Recall, tenant).filter(created_at__lte=recall).exclude(person__in=kept),
     }
-    actor, removed = Actor.system(tenant), 0
-    while any((batch := _next_batch(stores)).values()):
-        with chain.writing(actor):  # Each filter applies again: a legal hold may be new.
-            if deleting.unfinished_and_held(tenant):
-                break  # Some of these rows may still have to be copied. A later run takes the rest.
-            counts = {n: rows.filter(pk__in=batch[n]).delete()[0] for n, rows in stores.items()}
-            receipt = Erasure(tenant=tenant, action=Action.RETENTION_APPLIED, target=tenant.pk)
-            receipt.counts = counts
-            deleting.save_receipt(receipt)
-            chain.record(actor, Action.RETENTION_APPLIED, counts=counts)
-        removed += sum(counts.values())
-        renew_lease()
-    return removed
 
 
 def _next_batch(stores: dict[str, QuerySet[Any]]) -> dict[str, list[Any]]:

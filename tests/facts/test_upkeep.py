@@ -107,6 +107,24 @@ def test_hold_stops_retention_for_its_person_alone(acme, days_pass):
     assert [turn.text for turn in acme.tenant.turns.all()] == ["I am ana"]
 
 
+def test_hold_placed_while_retention_runs_keeps_the_rest(acme, monkeypatch):
+    ana = acme.token()
+    for text in ("One", "Two", "Three"):
+        ok(ana.post("/conversations/c/turns", {"role": "user", "text": text}))
+    monkeypatch.setattr(retention, "BATCH", 1)
+    choose = retention._next_batch
+
+    def choose_and_then_hold(stores):
+        batch = choose(stores)
+        if acme.tenant.turns.count() == 2 and not acme.tenant.holds.exists():
+            legal_holds.place_hold(acme.operator, acme.person("ana"), reason="A dispute")
+        return batch
+
+    monkeypatch.setattr(retention, "_next_batch", choose_and_then_hold)
+    retention.apply_retention(acme.tenant, timezone.now() + timedelta(days=40))
+    assert (acme.tenant.turns.count(), acme.events("retention.applied").count()) == (2, 1)
+
+
 def test_still_true_is_asked_before_expiry_and_yes_renews(acme, days_pass):
     fact = acme.token().store(SPANISH)
     assert not to_recheck(acme.actor())
