@@ -185,7 +185,7 @@ def _verdict(actor: Actor, where: Destination, fields: Fields) -> Line:
         known = verdict.target.pk if verdict.target else None
         return Line(fields, RowOutcome(RowResult(verdict.result), verdict.reasons, known))
     is_instruction = bool(draft.steps or draft.standing_order)
-    doubts = safety.weigh(reading, actor.tenant.policy, is_instruction=is_instruction).holds
+    doubts = safety.weigh(reading, actor.tenant.policy, is_instruction=is_instruction).doubts
     warnings = [Reason("may_be_private") for doubt in doubts if doubt.code in _PRIVATE]
     if _was_removed(actor, where, verdict):
         warnings.append(Reason("removed_before"))

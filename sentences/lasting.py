@@ -45,7 +45,7 @@ def clauses(models: Models, message: str, asked: str = "") -> list[str]:
     return [clause for start, end in spans if (clause := message[start:end].strip(_EDGES))]
 
 
-def holds_one(models: Models, text: str) -> bool:
+def has_one(models: Models, text: str) -> bool:
     return bool(_chances(models, models.vocabulary.ids(text))[0, 0] >= HOLDS_ONE)
 
 

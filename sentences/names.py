@@ -69,7 +69,7 @@ def unique_names(models: Models, fact: str) -> set[str]:
     return unspaced | set(_spaced_names(models, undisguise(fact)[0]))
 
 
-def holds_name(text: str, folded: str, name: str) -> bool:
+def has_name(text: str, folded: str, name: str) -> bool:
     """`folded` is `fold(text)`. A long name is found even inside a word, as in projectZarquon."""
     if name != name.lower():
         # Before another capitalised word it is part of some other name.

@@ -93,24 +93,24 @@ def _coverage(query: str, candidates: Sequence[Sentence]) -> Scores:
     asked = ([term for term in asked if term not in _LIGHT_TERMS] or asked)[:MOST_TERMS]
     if not asked:
         return np.zeros(len(candidates))
-    holds = _holders(asked, candidates)
-    spread = np.maximum(holds.sum(axis=1), 1)
+    contains = _containing(asked, candidates)
+    spread = np.maximum(contains.sum(axis=1), 1)
     rarity = np.log((len(candidates) + 4) / (spread + 0.5))
-    return rarity @ holds / rarity.sum()
+    return rarity @ contains / rarity.sum()
 
 
-def _holders(asked: Sequence[str], candidates: Sequence[Sentence]) -> NDArray[np.bool_]:
+def _containing(asked: Sequence[str], candidates: Sequence[Sentence]) -> NDArray[np.bool_]:
     """A row for each term, true for the candidates that hold it."""
     hashes = np.frombuffer(b"".join([each.term_hashes for each in candidates]), TERM_HASH)
     counts = [len(each.term_hashes) // TERM_HASH.itemsize for each in candidates]
     owners = np.repeat(np.arange(len(candidates)), counts)
-    holds = np.zeros((len(asked), len(candidates)), bool)
+    contains = np.zeros((len(asked), len(candidates)), bool)
     rows, columns = np.nonzero(hash_terms(asked)[:, None] == hashes)
-    holds[rows, owners[columns]] = True
+    contains[rows, owners[columns]] = True
     for row, term in enumerate(asked):
         # A word of one character may stand alone on one side and within a phrase on the other.
         if is_unspaced(term) and len(term) == 1:
-            holds[row] = [term in each.text for each in candidates]
+            contains[row] = [term in each.text for each in candidates]
         elif is_unspaced(term):
-            holds[row, owners[np.isin(hashes, hash_terms(term))]] = True
-    return holds
+            contains[row, owners[np.isin(hashes, hash_terms(term))]] = True
+    return contains

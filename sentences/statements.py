@@ -49,7 +49,7 @@ def _in_window(models: Models, window: str, question: str) -> Iterator[Statement
     if question and (assent := answers.opening_yes_or_no(window)):
         # The model judges the statement better than it does a bare "yes".
         text = answers.statement(question, assent)
-        if text and lasting.holds_one(models, text):
+        if text and lasting.has_one(models, text):
             yield Statement(_as_sentence(text), assent, is_assent=True)
         question = ""
     for clause in clauses:
@@ -105,10 +105,10 @@ def _worded(models: Models, clause: str, window: str, question: str) -> str:
     if pronoun := _PRONOUN.match(clause):
         owner = _owner(f"{question} {window.partition(clause)[0]}")
         clause = owner and _in_place_of(pronoun, owner) + clause[pronoun.end() :]
-    elif is_answer and (words <= SHORT_ANSWER or not lasting.holds_one(models, clause)):
+    elif is_answer and (words <= SHORT_ANSWER or not lasting.has_one(models, clause)):
         return answers.statement(question, clause)
     # The model lets one clause's colour run into its neighbours, so each is read again alone.
-    return clause if clause == window.strip(" .") or lasting.holds_one(models, clause) else ""
+    return clause if clause == window.strip(" .") or lasting.has_one(models, clause) else ""
 
 
 def _owner(earlier: str) -> str:

@@ -101,19 +101,19 @@ def add_facts(actor: Actor, scope: Scope) -> None:
 
 
 def report(label: str, erasing: Callable[[], Erasure]) -> None:
-    holds, acquire = [], lock.acquire
+    locks, acquire = [], lock.acquire
 
     @contextmanager
     def timed_lock(tenant_id: UUID) -> Iterator[lock.Lock]:
         with acquire(tenant_id) as held:
             started = time.perf_counter(), time.process_time()
             yield held
-            holds.append((time.perf_counter() - started[0], time.process_time() - started[1]))
+            locks.append((time.perf_counter() - started[0], time.process_time() - started[1]))
 
     started = time.process_time()
     with patch.object(lock, "acquire", timed_lock):
         receipt = erasing()
-    cpu, (held, held_cpu) = time.process_time() - started, max(holds)
+    cpu, (held, held_cpu) = time.process_time() - started, max(locks)
     print(
         f"{label:24}{cpu:8.2f}{held * 1000:10.0f}{held_cpu * 1000:13.0f}"
         f"{receipt.counts['turns']:7}{receipt.progress:9}%"

@@ -63,7 +63,7 @@ def carry_out(actor: Actor, verdict: Verdict) -> Outcome:
         case Result.REFUSED:
             return refuse(actor, verdict)
         case Result.HELD:
-            return hold(actor, verdict)
+            return save_proposal(actor, verdict)
         case Result.UNCHANGED:
             return _leave_unchanged(actor, verdict)
     outcome = store(actor, verdict)
@@ -138,7 +138,7 @@ def _renew(actor: Actor, fact: Fact, verdict: Verdict) -> None:
     versions.record(actor, fact, Action.FACT_RENEWED)
 
 
-def hold(actor: Actor, verdict: Verdict, **dates: datetime) -> Outcome:
+def save_proposal(actor: Actor, verdict: Verdict, **dates: datetime) -> Outcome:
     """Queue the write as a proposal. An import passes its own `created_at` and `lapses_at`."""
     candidate, draft = _save_new_scope(verdict), verdict.reading.draft
     proposal = Proposal(

@@ -103,7 +103,7 @@ class Matcher:
         restates = gist.restatements_of(wording.text)
         for passage, folded in self._folded.items():
             for name in unique:
-                if names.holds_name(self._plain[passage], folded, name):
+                if names.has_name(self._plain[passage], folded, name):
                     yield passage, Certainty.CLEAR if name == name.lower() else Certainty.DOUBTFUL
             is_fact = passage.speaker == pairs.FACT
             if exact(folded) or (wording.is_statement and restates(folded, is_fact)):
@@ -118,7 +118,7 @@ class Matcher:
     def _unique_names(self, wording: Wording) -> Iterator[str]:
         if wording.is_statement and self._models:
             for name in names.unique_names(self._models, wording.text):
-                if not any(names.holds_name(text, fold(text), name) for text in self._still_kept):
+                if not any(names.has_name(text, fold(text), name) for text in self._still_kept):
                     yield name
 
     @cached_property

@@ -27,7 +27,7 @@ _NORMAL_IN_INSTRUCTIONS = {
 @dataclass(frozen=True)
 class Safety:
     refusals: tuple[Reason, ...]
-    holds: tuple[Reason, ...]
+    doubts: tuple[Reason, ...]
     consent_categories: tuple[str, ...]  # It may be kept only with consent for each of these.
 
     def lacking_consent(self, fact: Fact | None, given: Iterable[str] = ()) -> list[Reason]:
@@ -42,13 +42,13 @@ class Safety:
 def weigh(
     reading: Reading, policy: Policy, *, is_instruction: bool, is_personal: bool = False
 ) -> Safety:
-    """Sort a reading's findings into refusals, reasons to hold, and categories to ask consent for.
+    """Sort a reading's findings into refusals, doubts, and categories to ask consent for.
 
     Consent is asked only for a personal fact, since a shared one has no one person to give it.
     """
     draft = reading.draft
     refusals = list(blocked(draft, policy))
-    holds, asked = [], []
+    doubts, asked = [], []
     for field, finding in reading.findings:
         concern = finding.concern
         if concern in policy.allowed_categories:
@@ -58,15 +58,15 @@ def weigh(
         if is_personal and concern in policy.consent_categories:
             asked.append(str(concern))
         elif concern in _ONLY_HELD:
-            holds.append(Reason(concern, field))
+            doubts.append(Reason(concern, field))
         elif finding.clear:
             refusals.append(Reason(concern, field))
         else:
-            holds.append(Reason(concern, field, doubtful=True))
+            doubts.append(Reason(concern, field, doubtful=True))
     if len(draft.text) > MAX_TEXT:
         refusals.append(Reason("too_long"))
     return Safety(
-        tuple(dict.fromkeys(refusals)), tuple(dict.fromkeys(holds)), tuple(dict.fromkeys(asked))
+        tuple(dict.fromkeys(refusals)), tuple(dict.fromkeys(doubts)), tuple(dict.fromkeys(asked))
     )
 
 

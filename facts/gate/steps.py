@@ -36,7 +36,7 @@ def decide(actor: Actor, reading: Reading, *, approver: Actor | None = None) -> 
             yield_to_a_newer_fact,
             refuse_an_approval_without_consent,
             make_room,
-            hold_for_approval,
+            ask_for_approval,
         ],
     )
 
@@ -70,14 +70,14 @@ def refuse_what_may_not_be_learned(write: Write) -> Verdict | None:
 def refuse_what_is_unfit(write: Write) -> Verdict | None:
     """Refuse a writer without the role, text that the policy forbids, and too little evidence.
 
-    All the reasons are given together. What is only doubtful is noted for `hold_for_approval`.
+    All the reasons are given together. What is only doubtful is noted for `ask_for_approval`.
     """
     reasons = [
         *(() if write.place.is_writable else [Reason("scope_not_writable", "scope")]),
         *write.safety.refusals,
         *evidence.refusals(write.actor, write.reading, write.cited, write.evidence),
     ]
-    write.doubts += [*write.safety.holds, *evidence.doubts(write.reading, write.evidence)]
+    write.doubts += [*write.safety.doubts, *evidence.doubts(write.reading, write.evidence)]
     waived = _WAIVED_BY_APPROVAL if write.approver else ()
     return write.refusal(reason for reason in reasons if reason.code not in waived)
 
@@ -154,7 +154,7 @@ def refuse_what_lacks_consent(write: Write) -> Verdict | None:
 def make_room(write: Write) -> Verdict | None:
     """If the scope is full, choose the facts to retire. Refuse if too few of them may go."""
     # Approving a held write replaces the facts that it contradicts, which frees their places.
-    leaving = write.conflicts if _reasons_to_hold(write) else ()
+    leaving = write.conflicts if _reasons_to_ask(write) else ()
     evictions = capacity.evictions(write.candidate, write.place, leaving)
     if evictions is None:
         return write.verdict(Result.REFUSED, [Reason("full", "scope")])
@@ -162,15 +162,15 @@ def make_room(write: Write) -> Verdict | None:
     return None
 
 
-def hold_for_approval(write: Write) -> Verdict | None:
+def ask_for_approval(write: Write) -> Verdict | None:
     """Hold a write that needs a person's approval. An autonomous run is refused instead."""
-    if not (reasons := _reasons_to_hold(write)):
+    if not (reasons := _reasons_to_ask(write)):
         return None
     held = write.verdict(Result.HELD, reasons)
     return held.refused(Reason("needs_approval"), *reasons) if write.actor.autonomous else held
 
 
-def _reasons_to_hold(write: Write) -> list[Reason]:
+def _reasons_to_ask(write: Write) -> list[Reason]:
     """A person's own write is held only by its scope's rules, or for their consent."""
     if write.approver:
         return []

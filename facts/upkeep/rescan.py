@@ -143,6 +143,6 @@ def offends(fact: Fact, reading: Reading, policy: Policy) -> bool:
     )
     if weighed.lacking_consent(fact):
         return True
-    unconfirmed = () if fact.vouched else weighed.holds
+    unconfirmed = () if fact.vouched else weighed.doubts
     codes = {reason.code for reason in (*weighed.refusals, *unconfirmed)}
     return bool(codes & {*SENSITIVE, "secret"})

@@ -143,9 +143,9 @@ class FactEntry(Entry):
         if weighed.refusals:
             return RowOutcome(RowResult.REFUSED, weighed.refusals)
         kinds = {"procedure": draft.steps, "standing_order": draft.standing_order}
-        holds = [Reason(code) for code, applies in kinds.items() if applies]
+        waits = [Reason(code) for code, applies in kinds.items() if applies]
         return RowOutcome(
-            RowResult.WAITING, (*weighed.lacking_consent(None), *holds, *weighed.holds)
+            RowResult.WAITING, (*weighed.lacking_consent(None), *waits, *weighed.doubts)
         )
 
     def write(self, author: Actor, batch: Import) -> RowOutcome:

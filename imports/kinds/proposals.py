@@ -67,7 +67,7 @@ class ProposalEntry(FactEntry):
         # Nobody has approved it, even if the gate here would ask nobody.
         held = replace(verdict, result=Result.HELD, reasons=verdict.reasons or self._held_for)
         dates = {"created_at": row["created_at"], "lapses_at": row["lapses_at"]}
-        return RowOutcome.of(remember.hold(author, held, **dates))
+        return RowOutcome.of(remember.save_proposal(author, held, **dates))
 
     @property
     def _held_for(self) -> tuple[Reason, ...]:

@@ -1,12 +1,12 @@
 import pytest
 
 from sentences.gist import Likeness, gist, likeness, restatements_of
-from sentences.names import exact_wording, holds_name, unique_names
+from sentences.names import exact_wording, has_name, unique_names
 from sentences.normalise import fold
 
 
 def is_given_away(models, fact, text):
-    return any(holds_name(text, fold(text), name) for name in unique_names(models, fact))
+    return any(has_name(text, fold(text), name) for name in unique_names(models, fact))
 
 
 @pytest.mark.parametrize(
