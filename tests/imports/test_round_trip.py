@@ -50,7 +50,7 @@ def live_a_life(world):
     token, ana = world.token("+ana"), world.actor("+ana")
     helper = world.tenant.agents.get(name="helper")
     people.rename(ana, ana.person, "Ana Example")
-    say(token, "chat", "I live in Lisbon.", " =I have a cat named Marzipan.\nShe is shy.")
+    say(token, "chat", "I live in Lisbon.", "I have a cat named Marzipan.", " =A1\nShe is shy.")
     say(world.token("+ana", mode="read_only"), "chat", "Just browsing.")
     ok(token.put("/conversations/chat", {"state": {"step": 2, "seat": None}}))
     ok(token.put("/conversations/chat/summary", {"text": "Small talk.", "through_turn": 2}))
