@@ -1,8 +1,10 @@
 """Rewriting SQLite's files after erasures: deleted text otherwise lingers in them."""
 
+from uuid import UUID
+
 from django.core.cache import cache
-from django.db import connection
-from django.db.models import QuerySet
+from django.db import connection, transaction
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from facts.models import Erasure
@@ -25,15 +27,22 @@ def scrub_when_rested() -> None:
 
 
 def scrub_files() -> None:
-    waiting = list(_waiting().values_list("pk", flat=True))
-    if not waiting:
+    if not (before := _stages()):
         return
     with connection.cursor() as cursor:
         cursor.execute("VACUUM")
         cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         blocked_by_reader = cursor.fetchone()[0]
-    if not blocked_by_reader:
-        Erasure.across_tenants.filter(pk__in=waiting).update(scrubbed_at=timezone.now())
+    if blocked_by_reader:
+        return
+    with transaction.atomic():  # An erasure that took a step meanwhile needs another rewrite.
+        done = [pk for pk, stage in _stages().items() if stage == before.get(pk)]
+        Erasure.across_tenants.filter(pk__in=done).update(scrubbed_at=timezone.now())
+
+
+def _stages() -> dict[UUID, object]:
+    """How far each waiting erasure has got."""
+    return {pk: rest for pk, *rest in _waiting().values_list("pk", "counts", Count("searches"))}
 
 
 def _waiting() -> QuerySet[Erasure]:

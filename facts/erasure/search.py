@@ -196,6 +196,8 @@ def _leave_or_close(actor: Actor, search: Search) -> None:
         wake("facts.tasks.search_for_copies")
         return
     with chain.writing(actor):
+        for erasure in search.tenant.erasures.filter(searches=search.pk):
+            deleting.save_receipt(erasure)  # The wordings must leave SQLite's files too.
         search.tenant.searches.filter(pk=search.pk).delete()
         release_withheld(search.tenant)
 
