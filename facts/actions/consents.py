@@ -4,7 +4,7 @@ The chain can never be erased, so its events say that consent was given or withd
 fact. The category is kept only as long as the fact.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from uuid import UUID
 
 from django.utils.translation import gettext as _
@@ -41,6 +41,7 @@ def withdraw(
     *,
     shown: Collection[str] | None = None,
     spared: Collection[str] = (),
+    at_the_end: Callable[[Erasure], object] = lambda erasure: None,
 ) -> Erasure:
     """Erase the facts that rest on the person's consent, and the proposals that ask for more."""
     with chain.writing(actor):
@@ -56,6 +57,7 @@ def withdraw(
             chain.record(
                 actor, Action.CONSENT_WITHDRAWN, subject=person, facts=resting, receipt=erasure.pk
             )
+            at_the_end(erasure)
 
         return erase.erase_facts(
             actor, dict.fromkeys(resting), spared=spared, rejected=asking, at_the_end=record

@@ -12,6 +12,7 @@ from facts.access.consents import consents
 from facts.actions.consents import facts_resting_on, withdraw
 from facts.categories import CONSENT_CODES
 from facts.erasure import selections
+from facts.models import Erasure
 from memoryadmin.api.base import AppView, PageQuery, page_of
 from memoryadmin.api.credentials import UserSerializer
 from memoryadmin.api.erasures import ReceiptSerializer, erased_once
@@ -54,9 +55,15 @@ class Withdrawal(AppView):
         body = self.body(WithdrawalSerializer)
         on_their_word = replace(self.actor, person=members.person_named(self.actor, body["user"]))
         category = body["category"]
-        # Its key is saved after the last batch, so that a retry finishes one that was cut short.
+
+        def save_key(receipt: Erasure) -> None:
+            """With the last batch, so a retry finishes what is left or else gets this receipt."""
+            erased_once(self, lambda: receipt)
+
         is_long = len(facts_resting_on(on_their_word, category)) > selections.FACTS_AT_ONCE
-        receipt = erased_once(self, lambda: withdraw(on_their_word, category), in_batches=is_long)
+        receipt = erased_once(
+            self, lambda: withdraw(on_their_word, category, at_the_end=save_key), in_batches=is_long
+        )
         return Response(self.show(ReceiptSerializer, receipt), 201)
 
 

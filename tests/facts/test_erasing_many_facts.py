@@ -1,24 +1,26 @@
 """Facts that are chosen together go a few at a time, onto one receipt."""
 
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from types import SimpleNamespace
 from uuid import UUID, uuid4
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from accounts.errors import Forbidden, NotFound, Stale
 from audit import chain
 from facts import tasks
 from facts.actions import lifetime
-from facts.erasure import deleting, erase, legal_holds, search, selections
+from facts.erasure import compaction, deleting, erase, legal_holds, search, selections
 from facts.models import Search
 from tests.conversations.talk import say, texts
 from tests.facts.test_consent import DIABETES, PEANUTS, agree
 from tests.facts.test_copies import LONDON, NURSE, cite
 from tests.facts.test_large_erasures import verified
-from tests.leftovers import tables_holding
+from tests.leftovers import files_holding, tables_holding
 from tests.restores import lost_to_a_restore
-from tests.world import ok
+from tests.world import World, ok
 
 DOG = "Has a dog named Biscuit."
 SAID = {NURSE: "I work as a nurse.", LONDON: "I live in London.", DOG: "My dog is called Biscuit."}
@@ -136,15 +138,59 @@ def test_a_hold_keeps_a_copy_of_every_step(acme, seen):
     assert [fact["text"] for fact in receipt.held_copy["facts"]] == list(SAID)
 
 
-def test_a_withdrawal_that_was_cut_short_is_finished_by_its_retry(acme, monkeypatch):
+@pytest.mark.sqlite
+def test_a_step_that_waited_for_a_rewrite_gets_another(transactional_db, monkeypatch):
+    acme = World("acme")
+    nurse, dog = (UUID(acme.token().store(text)) for text in (NURSE, DOG))
+    crashing(monkeypatch, lambda: erase.erase_facts(acme.actor(), {nurse: 1, dog: 1}))
+
+    @contextmanager
+    def then_a_step():
+        with connection.cursor() as cursor:
+            yield cursor
+        with chain.writing(acme.operator):
+            selections._take_step(acme.operator, acme.tenant.erasures.get(), [dog], [])
+
+    with monkeypatch.context() as patch:
+        patch.setattr(compaction, "connection", SimpleNamespace(cursor=then_a_step))
+        compaction.scrub_files()
+    compaction.scrub_files()
+    assert files_holding("Biscuit") == set()
+
+
+@pytest.mark.sqlite
+def test_the_stored_wordings_leave_the_files_when_the_search_ends(transactional_db, monkeypatch):
+    acme = World("acme")
+    seen = {UUID(acme.token().store(text)): 1 for text in (NURSE, DOG)}
+    crashing(monkeypatch, lambda: erase.erase_facts(acme.actor(), seen))
+    compaction.scrub_files()
+    wordings = Search.across_tenants.get().encrypted_wordings
+    Search.across_tenants.update(due_at=timezone.now())
+    tasks.search_for_copies()
+    compaction.scrub_files()
+    assert files_holding(wordings) == set()
+
+
+@pytest.fixture
+def withdraw(acme):
     ok(acme.app.put("/policy", {"consent_categories": ["health"]}))
     for text in (PEANUTS, DIABETES):
         agree(acme, acme.token(), text)
 
-    def withdraw():
-        body = {"user": "ana", "category": "health"}
-        return acme.app.post("/consents/withdraw", body, **{"Idempotency-Key": "k"})
+    body = {"user": "ana", "category": "health"}
+    return lambda: acme.app.post("/consents/withdraw", body, **{"Idempotency-Key": "k"})
 
+
+def test_a_withdrawal_that_died_in_its_search_gives_its_retry_the_receipt(
+    acme, withdraw, monkeypatch
+):
+    with monkeypatch.context() as patch, suppress(ZeroDivisionError):
+        patch.setattr(search, "run", lambda *_: 1 / 0)
+        withdraw()
+    assert ok(withdraw())["id"] == str(acme.tenant.erasures.get().pk)
+
+
+def test_a_withdrawal_that_was_cut_short_is_finished_by_its_retry(acme, withdraw, monkeypatch):
     crashing(monkeypatch, withdraw)
     assert (acme.tenant.facts.count(), acme.events("consent.withdrawn").count()) == (1, 0)
     assert ok(withdraw()) == ok(withdraw())
