@@ -12,7 +12,6 @@ from accounts.models import Hold, Person, Scope, Tenant
 from accounts.signals import restriction_lifted
 from audit import chain
 from audit.vocabulary import Action
-from facts import signals
 from facts.erasure import deleting
 from facts.models import Erasure
 
@@ -66,7 +65,7 @@ def drop_released_copies(tenant: Tenant, **signal: object) -> None:
     """Finish the erasures whose copy no hold or restriction keeps any longer."""
     for erasure in tenant.erasures.filter(held_copy__isnull=False):
         if not deleting.must_keep_copy(erasure):
-            signals.erasing.send(Erasure, erasure=erasure, preview=False, found=[])
+            tenant.notes.filter(event__target=erasure.pk).delete()  # The reasons for reading it.
             erasure.held_parts.all().delete()
             erasure.held_copy = None
             deleting.save_receipt(erasure)

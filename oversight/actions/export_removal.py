@@ -39,10 +39,6 @@ def drop(which: QuerySet[Export], status: ExportStatus) -> int:
 @receiver(signals.erasing)
 def _join_erasure(erasure: Erasure, preview: bool, **signal: object) -> dict[str, int]:
     assert erasure.tenant is not None
-    if not erasure._state.adding:
-        # A hold was released. Exports went at the erasure; reasons for reading its copy go now.
-        erasure.tenant.notes.filter(event__target=erasure.pk).delete()
-        return {}
     touched = erasure.tenant.exports.filter(status__in=Export.KEPT)
     if erasure.action != Action.TENANT_ERASED:
         named = Mention.objects.filter(named__in=erasure.reach["people"] + erasure.reach["scopes"])

@@ -14,7 +14,7 @@ from accounts.errors import Conflict
 from facts.actions import lifetime
 from facts.actions.remember import remember
 from facts.drafts import Draft
-from facts.erasure import erase
+from facts.erasure import erase, legal_holds
 from imports import access, actions
 from imports.tasks import advance_imports
 from sentences import judge
@@ -201,6 +201,15 @@ def test_an_erasure_reaches_rows_that_are_waiting(acme, what, reached):
     assert erasing(*arguments).counts["import_rows"] == len(reached)
     found = finish(acme, batch)
     assert [row for row, outcome in enumerate(found) if outcome == "refused erased"] == reached
+
+
+def test_releasing_a_hold_leaves_the_rows_of_a_later_import(acme):
+    acme.token().store(CAT)
+    hold = legal_holds.place_hold(acme.operator, acme.person("ana"), reason="A dispute")
+    erase.erase_memory(acme.operator, acme.person("ana"))
+    batch = preview(acme, lines(TEA))
+    legal_holds.release_hold(acme.operator, hold.pk, reason="Settled")
+    assert finish(acme, batch) == ["stored"]
 
 
 def test_work_goes_in_slices_and_can_be_cancelled_between_them(acme, monkeypatch):
