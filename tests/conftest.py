@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from functools import lru_cache
@@ -13,26 +14,36 @@ from sentences.models.network import Network
 from tests.servers import Server, needs
 from tests.world import World
 
-SLOW = (  # They start servers, or try every route, every form or many generated inputs.
+SLOW = (  # They start processes, or try every route, every form, many rows or many inputs.
+    "tests/api/test_requests.py::test_a_bundle_has_every_row",
     "tests/api/test_schema.py",
+    "tests/console/test_uploads.py::test_a_big_upload",
+    "tests/conversations/test_language_model.py::test_the_client_library_is_not_loaded",
     "tests/demo/",
     "tests/docs/test_install.py",
+    "tests/facts/test_costs.py",
+    "tests/facts/test_large_erasures.py",
+    "tests/facts/test_long_writes.py",
     "tests/facts/test_promises.py",
     "tests/faults/",
+    "tests/imports/test_choosing.py::test_a_managers_rules",
+    "tests/imports/test_choosing.py::test_rules_that_need_a_second_person",
+    "tests/imports/test_round_trip.py",
     "tests/operations/test_serve.py",
     "tests/oversight/test_backup.py",
     "tests/pages/test_every_form.py::test_form_",
-    "tests/portal/test_every_page.py::test_ten_times",
     "tests/review/test_query_counts.py",
     "tests/routes/test_table.py::test_only_the_listed_roles",
     "tests/signin/test_served.py",
     "tests/test_journey.py",
+    "tests/training/test_shipped.py::test_loading_the_models",
     "tests/upgrades/",
 )
 
 
 def _is_slow(item):
-    return item.nodeid.startswith(SLOW) or item.get_closest_marker("install")
+    listed = item.nodeid.startswith(SLOW)
+    return listed or "ten_times" in item.name or item.get_closest_marker("install")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -48,6 +59,10 @@ def pytest_collection_modifyitems(config, items):
     other = "sqlite" if os.environ.get("TEST_DATABASE_URL") else "postgres"
     config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(other)])
     items[:] = [item for item in items if not item.get_closest_marker(other)]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or every full collection would walk all the modules and tests again.
 
 
 @pytest.fixture(scope="session", autouse=True)
