@@ -25,7 +25,7 @@ from benchmarks.speed.store import FACTS_OF_ANA, Store
 from tests.servers import Server
 
 SECONDS = 3  # A heavy request is sent again and again for at least this long.
-TURN_SECONDS = 5
+TURN_SECONDS = 20  # Twice the period at which new turns are encoded, so that this work counts.
 CLIENTS = 16
 WRITERS = 8
 
