@@ -110,8 +110,8 @@ def changes(actor: Actor, fact: Fact) -> list[Change]:
 
 def recalls_of(actor: Actor, fact: Fact) -> QuerySet[Recall]:
     """The times that an agent was given this fact for the person, newest first."""
-    given = recalls.recalls(actor).filter(Recall.gave(fact.pk), created_at__gte=fact.created_at)
-    return given.select_related("agent")
+    given = recalls.recalls(actor).filter(Recall.gave("fact", fact.pk))
+    return given.filter(created_at__gte=fact.created_at).select_related("agent")
 
 
 def recalls_by_agent(actor: Actor, fact: Fact) -> QuerySet[Recall, Any]:

@@ -13,7 +13,7 @@ from facts.models import FactIndex, Recall
 def drop_what_was_derived(scope: Scope, holder: Person | Agent, **signal: object) -> None:
     is_person = isinstance(holder, Person)
     recalls = holder.recalls if is_person else recalls_open_to(scope).filter(agent=holder.pk)
-    given = recalls.filter(Recall.gave(scope.pk), created_at__gte=scope.created_at)
+    given = recalls.filter(Recall.gave("scope", scope.pk), created_at__gte=scope.created_at)
     exposure, conversations = Exposure(scope.tenant, given), scope.tenant.conversations
     freshness.require_rereading(conversations.filter(pk__in=exposure.readers))
     forget.drop_summaries(conversations.filter(pk__in=exposure.fed))

@@ -123,7 +123,7 @@ def of_person(person: Person) -> Sweep:
 def of_scope(scope: Scope) -> Sweep:
     """A shared scope, and for each of its facts all that erasing it alone would reach."""
     sweep = _of_entries(scope, scope.pk, scope.facts.values("pk"))
-    _add_recorded_copies(sweep, scope, Recall.gave(scope.pk), since=scope.created_at)
+    _add_recorded_copies(sweep, scope, Recall.gave("scope", scope.pk), since=scope.created_at)
     sweep.action, sweep.proposals = Action.SCOPE_ERASED, scope.proposals.all()
     about_it = by_age(Note, scope.tenant).filter(event__scope=scope.pk)
     sweep.include("notes", ids_of(erasable(about_it, scope.tenant)))
@@ -195,7 +195,7 @@ def _of_facts_in(scope: Scope, facts: list[Fact]) -> Sweep:
     ]
     ids, times = zip(*((fact.pk, fact.created_at) for fact in facts), *twins, strict=True)
     sweep = _of_entries(scope, ids[0], list(ids))
-    gave_them = Q(*map(Recall.gave, ids), _connector=Q.OR)
+    gave_them = Q(*(Recall.gave("fact", pk) for pk in ids), _connector=Q.OR)
     wordings = _add_recorded_copies(sweep, scope, gave_them, since=min(times))
     distinct = {removals.wording(w): w for w in wordings}
     sweep.removals = [removals.of(scope, w, RemovalKind.ERASED) for w in distinct.values()]

@@ -1,6 +1,7 @@
+from typing import Literal
 from uuid import UUID
 
-from django.db import models
+from django.db import connection, models
 
 from accounts.models import Agent, Person, TenantOwned, age_index
 
@@ -30,8 +31,11 @@ class Recall(TenantOwned):
         ]
 
     @staticmethod
-    def gave(fact_or_scope_id: UUID) -> models.Q:
-        return models.Q(items__icontains=str(fact_or_scope_id))
+    def gave(key: Literal["fact", "scope"], pk: UUID) -> models.Q:
+        # PostgreSQL would turn each row into text first, which takes many times as long.
+        if connection.features.supports_json_field_contains:
+            return models.Q(items__contains=[{key: str(pk)}])
+        return models.Q(items__icontains=str(pk))
 
     @property
     def fact_ids(self) -> list[UUID]:
