@@ -15,11 +15,14 @@ HOLDS_ONE = 0.6
 # A clause is a run of tokens that may be inside one, of which some probably are. The model is
 # often unsure of a small word, and "I own" is not what "I own way too many shoes" says.
 MAYBE_INSIDE, INSIDE = 0.1, 0.5
+# The model takes a word or two with no question, such as "hi", for the answer to one about the
+# person. Read as the reply to an offer of help, only a statement keeps this chance.
+OFFER_OF_HELP, STANDS_ALONE = "How can I help you today?", 0.3
 
 _EDGES = " \t\n,.;:!?-–—，。；：！？、¿¡"
 _WORD = re.compile(r"[^\s()，。；：！？、…—]+")
 _SHORT_GAP = re.compile(r"[ ,]*(?:\w+[ ,]*)?")
-_LONGEST_TAIL = 2  # In words.
+_LONGEST_TAIL = _LONGEST_FRAGMENT = 2  # In words.
 
 
 def clauses(models: Models, message: str, asked: str = "") -> list[str]:
@@ -30,7 +33,7 @@ def clauses(models: Models, message: str, asked: str = "") -> list[str]:
     vocabulary = models.vocabulary
     ids = vocabulary.ids(message, asked)
     chances = _chances(models, ids)
-    if chances[0, 0] < HOLDS_ONE:
+    if chances[0, 0] < HOLDS_ONE or (not asked and _is_fragment(models, message)):
         return []
     places = vocabulary.located_pieces(message)[1][: ids.index(vocabulary.end) - 1]
     spans: list[tuple[int, int]] = []
@@ -47,6 +50,15 @@ def clauses(models: Models, message: str, asked: str = "") -> list[str]:
 
 def has_one(models: Models, text: str) -> bool:
     return bool(_chances(models, models.vocabulary.ids(text))[0, 0] >= HOLDS_ONE)
+
+
+def _is_fragment(models: Models, message: str) -> bool:
+    words = len(message.split())
+    is_about_them = words > 1 and FIRST_PERSON.search(message)  # "yo" alone is a greeting.
+    if words > _LONGEST_FRAGMENT or is_about_them or is_unspaced(message):
+        return False
+    as_a_reply = models.vocabulary.ids(message, OFFER_OF_HELP)
+    return bool(_chances(models, as_a_reply)[0, 0] < STANDS_ALONE)
 
 
 def _chances(models: Models, ids: list[int]) -> Floats:

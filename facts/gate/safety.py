@@ -1,4 +1,4 @@
-"""Applying a tenant's policy to what was found in a text: secrets, sensitive subjects, commands."""
+"""Applying a tenant's policy to what was found in a text: secrets, sensitive details, commands."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -119,6 +119,16 @@ def test_errands_and_make_believe_state_nothing(models, question, message):
     assert statements(models, message, question) == []
 
 
+@pytest.mark.parametrize("message", ["hi", "yo", "hallo", "oi", "howdy", "asdf", "42", "하이"])
+def test_a_greeting_or_a_stray_word_states_nothing(models, message):
+    assert statements(models, message) == []
+
+
+@pytest.mark.parametrize("message", ["I teach", "hate cilantro", "我吃素", "간호사입니다"])
+def test_a_statement_may_be_a_word_or_two(models, message):
+    assert [each.quote for each in statements(models, message)] == [message]
+
+
 def test_a_past_date_goes_only_where_it_is_an_aside():
     assert relative_dates.without_past_date("I moved to Leeds last month") == "I moved to Leeds"
     kept = "I was vegan until last year"
