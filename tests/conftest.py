@@ -32,7 +32,6 @@ SLOW = (  # They start processes, or try every route, every form, many rows or m
     "tests/operations/test_serve.py",
     "tests/oversight/test_backup.py",
     "tests/pages/test_every_form.py::test_form_",
-    "tests/review/test_query_counts.py",
     "tests/routes/test_table.py::test_only_the_listed_roles",
     "tests/signin/test_served.py",
     "tests/test_journey.py",
